@@ -9,7 +9,7 @@ from kronos_council import Council
 from kronos_council.core.configuration import configure
 from kronos_council.core.events import Event
 from kronos_council.core.model import Model, Piece, Request, Traits
-from kronos_council.council.casting import Casting, bring_on
+from kronos_council.council.model_choice import Casting, bring_on
 from kronos_council.models.chat import Connections
 
 CONTEXT_TOKENS = 6144

@@ -20,7 +20,7 @@ import aiohttp
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from kronos_council import Council
-from kronos_council.core.access import Visitor
+from kronos_council.core.summaries import Visitor
 from kronos_council.records import schema
 from tests.conftest import Simulator
 from tests.server.servers import OWNER, Server

@@ -34,8 +34,8 @@ from kronos_council.core.verdicts import (
     VerifiedVerdict,
 )
 from kronos_council.council.attachments import Upload
-from kronos_council.council.door import Council
-from kronos_council.council.sources import check
+from kronos_council.council.checks import check
+from kronos_council.council.council import Council
 from kronos_council.models.scripted import ScriptedModel
 
 __all__ = [

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
 from tests.cli.helpers import events_in
 
 

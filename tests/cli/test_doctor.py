@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kronos_council.models import embedded
-from kronos_council.models.embedded.shelf import Source
+from kronos_council.models.embedded.model_cache import Source
 
 
 def rows(output):

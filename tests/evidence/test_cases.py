@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from kronos_council.core.bubbles import dwell
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import parse_event
-from kronos_council.council.sources import case_events, case_list, case_packages, match_case
+from kronos_council.council.checks import case_events, case_list, case_packages, match_case
 from kronos_council.evidence.cases.casebook import SHIPPED, Casebook
 from kronos_council.evidence.cases.meaning import meaning
 from kronos_council.evidence.cases.staging import stage
@@ -84,7 +84,7 @@ def test_another_language_is_staged_in_english():
 def test_same_bytes_in_every_process_with_nothing_heavy_loaded():
     program = (
         "import sys\n"
-        "from kronos_council.council.sources import case_events, case_list\n"
+        "from kronos_council.council.checks import case_events, case_list\n"
         "for card in case_list():\n"
         "    print(*(event.model_dump_json() for event in case_events(card.id)), sep='\\n')\n"
         "assert not {'tree_sitter', 'unearth', 'httpx2', 'sqlalchemy'} & set(sys.modules)\n"

@@ -11,7 +11,7 @@ import tarfile
 import pytest
 
 from kronos_council.core.errors import BadInput
-from kronos_council.council.sources import recheck_cases
+from kronos_council.council.checks import recheck_cases
 from kronos_council.evidence.cases import npm
 from kronos_council.evidence.cases.casebook import SHIPPED, Casebook
 from kronos_council.evidence.cases.recheck import recheck

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kronos_council.core.access import Visitor
 from kronos_council.core.errors import Refused
 from kronos_council.core.settings import Settings
+from kronos_council.core.summaries import Visitor
 from kronos_council.guards.guards import Guards
 from kronos_council.records.store import Store
 from tests.records.samples import ANN, BOB

@@ -6,7 +6,7 @@ import pytest
 
 from kronos_council.core.errors import BadInput, Refused, Stopped, StoreFailed
 from kronos_council.core.settings import Settings
-from kronos_council.guards import keeper
+from kronos_council.guards import lease_renewer
 from kronos_council.guards.guards import Guards
 from kronos_council.records.store import Store
 from tests.records.samples import USAGE, keep, opening, opinion
@@ -26,7 +26,7 @@ os._exit(9)
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     for name in ("LOOK_SECONDS", "QUEUED_LOOK_SECONDS"):
-        monkeypatch.setattr(keeper, name, 0.03)
+        monkeypatch.setattr(lease_renewer, name, 0.03)
 
 
 async def test_the_queue_is_bounded_and_moves_in_order_across_processes(guards):
@@ -109,7 +109,7 @@ async def test_a_silent_process_loses_its_lease_and_can_write_no_more(guards, st
 
 
 async def test_a_lease_is_renewed_while_it_is_held_and_not_once_dropped(guards, clock, monkeypatch):
-    monkeypatch.setattr(keeper, "RENEW_SECONDS", 0)
+    monkeypatch.setattr(lease_renewer, "RENEW_SECONDS", 0)
     here, there = guards(), guards()
     held = await here.admit("a", 0.5, slots=9)
     await here.admit("dropped", 0.25, slots=9)
@@ -145,7 +145,7 @@ async def test_without_the_store_nothing_is_admitted_and_debates_halt(home, clus
     with cluster.outage(url):
         with pytest.raises(Refused) as caught:
             await gate.admit("b", 0.1, slots=9)
-        monkeypatch.setattr(keeper, "GIVE_UP_SECONDS", 0.1)
+        monkeypatch.setattr(lease_renewer, "GIVE_UP_SECONDS", 0.1)
         assert caught.value.code == (await running.halted()).code == "store_unreachable"
     await running.settle(0.05, 0, 0)
     assert (await gate.spending()).today.spent_usd == 0.05

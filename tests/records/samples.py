@@ -2,10 +2,10 @@
 
 from datetime import date, datetime
 
-from kronos_council.core.access import Visitor
 from kronos_council.core.events import Adjourned, Convened, RoundOpened, Said, Thinking, TurnEnded
 from kronos_council.core.motion import Motion
 from kronos_council.core.panel import chair_member, default_panel
+from kronos_council.core.summaries import Visitor
 from kronos_council.core.verdicts import (
     Claim,
     Evidence,

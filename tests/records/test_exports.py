@@ -7,8 +7,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kronos_council.core.access import Summary
 from kronos_council.core.events import Adjourned, Notice, parse_event
+from kronos_council.core.summaries import Summary
 from kronos_council.records.exports import export
 from kronos_council.records.record import Record
 from tests.records import samples

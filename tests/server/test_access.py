@@ -151,7 +151,7 @@ async def test_bad_bodies_are_refused_by_name(serve, visit):
 
 
 async def test_open_requests_are_limited_but_not_the_owners(serve, visit, own):
-    limit = {"server.gate.MAX_OPEN_REQUESTS_A_NETWORK": 1}
+    limit = {"server.middleware.MAX_OPEN_REQUESTS_A_NETWORK": 1}
     visitor = visit(server := serve(constants=limit, chair_model="fault-stall"))
     watching = visitor.watch(await own(server).convene())
     await anext(watching)
@@ -171,7 +171,9 @@ async def test_open_requests_are_limited_but_not_the_owners(serve, visit, own):
     ],
 )
 def test_a_client_that_stalls_is_dropped(serve, sent):
-    server = serve(constants={"server.run.STALLED_SECONDS": 0.1, "server.gate.BODY_SECONDS": 0.1})
+    server = serve(
+        constants={"server.run.STALLED_SECONDS": 0.1, "server.middleware.BODY_SECONDS": 0.1}
+    )
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
         connection.sendall(sent)
         assert connection.makefile("rb").read()[:12] in (b"", b"HTTP/1.1 400")

@@ -120,7 +120,7 @@ async def test_the_queue_is_told_its_place_and_then_is_full(serve, own):
 
 
 async def test_a_quiet_stream_is_pinged(serve, own):
-    owner = own(serve(constants={"server.audience.PING_SECONDS": 0.05}, **STALLS))
+    owner = own(serve(constants={"server.sse.PING_SECONDS": 0.05}, **STALLS))
     async with owner.stream("GET", f"/api/debates/{await owner.convene()}/events") as stream:
         assert stream.headers["content-type"].startswith("text/event-stream")
         assert await anext(line async for line in stream.aiter_lines() if line == ": ping")

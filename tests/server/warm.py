@@ -5,7 +5,7 @@ import importlib
 
 from kronos_council.core import events
 from kronos_council.core.frozen import Frozen
-from kronos_council.council.sources import match_case
+from kronos_council.council.checks import match_case
 
 for module in (
     "kronos_council._public",

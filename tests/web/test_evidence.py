@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from kronos_council.council import sources
+from kronos_council.council import checks
 from tests.evidence.conftest import wheel_cache, wheelhouse  # noqa: F401
 from tests.support.debates import hold, talkative
 
@@ -23,9 +23,9 @@ def plain(text):
 
 def test_the_cases_play_in_a_loop_with_no_model_and_show_their_evidence(serve, visit):
     tab = visit(serve(model := talkative()))
-    cases = sources.case_list("en")
+    cases = checks.case_list("en")
     tab(".docket li").first.get_by_text("Evidence").click()
-    evidence = sources.case_events(cases[0].id, "en")[-1].claims[0].evidence[0]
+    evidence = checks.case_events(cases[0].id, "en")[-1].claims[0].evidence[0]
     for part in (evidence.sha256, f"{evidence.file}:{evidence.line}", evidence.excerpt):
         expect(tab("#case-dialog .source").first).to_contain_text(part)
     tab.button("Close").click()
@@ -45,7 +45,7 @@ def test_a_picked_case_stays_at_its_verdict(serve, visit):
     tab.advance(600)
     expect(card.locator("h2")).to_have_text("Verdict · ✅ verified")
     expect(card).to_contain_text("No model was asked")
-    verdict = sources.case_events(sources.case_list("en")[-1].id, "en")[-1]
+    verdict = checks.case_events(checks.case_list("en")[-1].id, "en")[-1]
     expect(card.locator(".ruling")).to_have_text(plain(verdict.ruling))
     expect(tab("#follow-up")).to_be_hidden()
 

@@ -7,10 +7,10 @@ from contextlib import aclosing, suppress
 
 from kronos_council.core.errors import Stopped
 from kronos_council.core.events import Event
-from kronos_council.council.door import Council
-from kronos_council.council.sitting import Sitting
+from kronos_council.council.council import Council
+from kronos_council.council.sitting import Run
 
-Source = Sitting | AsyncGenerator[tuple[int, Event]]
+Source = Run | AsyncGenerator[tuple[int, Event]]
 Opener = Callable[[], Awaitable[Source]]
 
 
@@ -55,7 +55,7 @@ class Feed:
             opening = asyncio.ensure_future(opener())
             halted.add_done_callback(lambda _: opening.cancel())
             source = await opening
-            if isinstance(source, Sitting):
+            if isinstance(source, Run):
                 halted.add_done_callback(lambda _: source.stop("interrupted"))
                 await self._gather(source.follow())
                 await source.ended()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
-    from kronos_council.council.door import Council
+    from kronos_council.council.council import Council
 
 
 def option(*names: str, metavar: str | None = None, help: str) -> Any:
@@ -46,6 +46,6 @@ def config_file(context: Context) -> str | None:
 
 
 def open_council(context: Context, **settings: Any) -> "Council":
-    from kronos_council.council.door import Council
+    from kronos_council.council.council import Council
 
     return Council(config=config_file(context), **settings)

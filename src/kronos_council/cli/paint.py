@@ -11,8 +11,8 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
+from kronos_council.core.blocks import EXCERPT_INDENT, Block, Layout
 from kronos_council.core.events import Member
-from kronos_council.core.layout import EXCERPT_INDENT, Block, Layout
 from kronos_council.core.text import one_line, printable
 from kronos_council.core.verdicts import Verdict
 

@@ -5,8 +5,8 @@ from textwrap import indent
 
 from kronos_council.cli import streams
 from kronos_council.cli.words import describe_progress, layout_for, opening_label, say
+from kronos_council.core.blocks import Block
 from kronos_council.core.events import Convened, Event, Progress, Queued, Said
-from kronos_council.core.layout import Block
 from kronos_council.core.text import one_line
 
 

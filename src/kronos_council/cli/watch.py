@@ -9,7 +9,7 @@ from kronos_council.cli import streams
 from kronos_council.cli.feed import Feed, Opener
 from kronos_council.core.errors import KronosError, Stopped
 from kronos_council.core.events import Adjourned, Convened, Event, is_ending
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
 
 _POLL_SECONDS = 0.1  # Windows takes Ctrl-C only between waits
 
@@ -33,7 +33,7 @@ def watch(
             if as_json:
                 _relay(feed, streams.write_json)
             elif streams.is_terminal():
-                from kronos_council.cli.theatre import perform
+                from kronos_council.cli.terminal import perform
 
                 perform(feed, paced=not fast, already_seen=already_seen)
             else:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from kronos_council.cli import streams
+from kronos_council.core.blocks import Layout
 from kronos_council.core.events import Convened, Progress
 from kronos_council.core.languages import locale_language, parse_language
-from kronos_council.core.layout import Layout
 from kronos_council.core.phrases import Phrasebook, phrase
 
 say = Phrasebook(Path(__file__).with_name("phrases.toml"))

@@ -14,6 +14,8 @@ KronosError
 
 from typing import Literal
 
+from kronos_council.core.messages import Message
+
 Guard = Literal[
     "daily_debates",
     "daily_usd",
@@ -30,12 +32,23 @@ Guard = Literal[
 
 
 class KronosError(Exception):
-    """`code` is stable and machine-readable; the message is for the user."""
+    """`code` is the kind of error, stable and machine-readable; `message` is its cause.
+
+    Kronos always gives a `Message`. Plain text comes only from a user's own model.
+    """
 
     exit_status = 4
     code: str = "failed"
     debate_id: str | None = None
     """The debate that the error adjourned, if one had begun."""
+
+    def __init__(self, message: Message | str) -> None:
+        super().__init__(message)
+        self.message = message
+
+    def words(self, language: str) -> str:
+        """The cause and the way out. `str(error)` is the same in English."""
+        return self.message.words(language) if isinstance(self.message, Message) else self.message
 
 
 class BadInput(KronosError):
@@ -53,7 +66,7 @@ class NotFound(BadInput):
 
 class StillRunning(BadInput):
     def __init__(self, debate_id: str) -> None:
-        super().__init__(f"Debate {debate_id} is still running. Watch it, or stop it first.")
+        super().__init__(Message("errors.still_running", id=debate_id))
 
 
 class Refused(KronosError):
@@ -61,7 +74,9 @@ class Refused(KronosError):
 
     exit_status = 3
 
-    def __init__(self, guard: Guard, message: str, retry_after: int | None = None) -> None:
+    def __init__(
+        self, guard: Guard, message: Message | str, retry_after: int | None = None
+    ) -> None:
         super().__init__(message)
         self.code = guard
         self.retry_after = retry_after
@@ -79,7 +94,7 @@ class ModelFailed(KronosError):
 
     def __init__(
         self,
-        message: str,
+        message: Message | str,
         failure: Failure = "fatal",
         *,
         billed: bool = True,
@@ -111,6 +126,6 @@ class Stopped(KronosError):
 
     exit_status = 130
 
-    def __init__(self, halt: Halt, message: str = "The debate was stopped.") -> None:
-        super().__init__(message)
+    def __init__(self, halt: Halt, message: Message | str | None = None) -> None:
+        super().__init__(message or Message("errors.stopped"))
         self.code = halt

@@ -4,6 +4,7 @@ import tomllib
 from functools import cached_property
 from pathlib import Path
 
+from kronos_council.core.messages import CATALOGUE
 from kronos_council.core.verdicts import Usage
 
 
@@ -22,7 +23,7 @@ class Phrasebook:
         return entry.get(language, entry["en"]).format(**values)
 
 
-phrase = Phrasebook(Path(__file__).with_suffix(".toml"))
+phrase = Phrasebook(CATALOGUE / "labels.toml")
 
 
 def describe_usage(usage: Usage, language: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import AsyncGenerator, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kronos_council.core.access import Allowance, ExportFormat, Spending, Summary, Visitor
 from kronos_council.core.events import Event
 from kronos_council.core.settings import Settings
+from kronos_council.core.summaries import Allowance, ExportFormat, Spending, Summary, Visitor
 
 if TYPE_CHECKING:
     from kronos_council.guards.guards import Guards

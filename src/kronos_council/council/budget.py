@@ -9,9 +9,9 @@ from kronos_council.core.model import Price, estimate_tokens, most_tokens
 from kronos_council.core.motion import Motion
 from kronos_council.core.panel import CHAIR_ID
 from kronos_council.core.settings import Settings
-from kronos_council.council.casting import Actor, Cast
-from kronos_council.debate.proceedings import MAX_EXHIBITS, MIN_VOICES
+from kronos_council.council.model_choice import Actor, Cast
 from kronos_council.debate.prompts import EXHIBIT_CHARACTERS, Prompts
+from kronos_council.debate.rounds import MAX_EXHIBITS, MIN_VOICES
 from kronos_council.models.endpoints import Endpoint
 
 STAND_IN_PRICE = Price(5, 30)

@@ -14,12 +14,12 @@ from kronos_council.core.settings import Settings
 from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import Finding, UnverifiedVerdict, Usage
 from kronos_council.council.budget import Budget
-from kronos_council.council.casting import Cast, bring_on
 from kronos_council.council.journal import Journal
 from kronos_council.council.meter import Meter
+from kronos_council.council.model_choice import Cast, bring_on
 from kronos_council.council.words import say
-from kronos_council.debate.minutes import Minutes
-from kronos_council.debate.proceedings import Proceedings
+from kronos_council.debate.rounds import Rounds
+from kronos_council.debate.transcript import Transcript
 
 if TYPE_CHECKING:
     from kronos_council.evidence.exhibits import Exhibits
@@ -38,7 +38,7 @@ class Docket:
     exhibits: "Exhibits | None" = None
 
     def __post_init__(self) -> None:
-        self.minutes = Minutes(self.past)
+        self.minutes = Transcript(self.past)
         self.index_notices: list[str] = []
         paid = {(turn.seat, turn.round) for turn in self.held}
         to_speak = self.minutes.still_to_speak(self.motion)
@@ -104,7 +104,7 @@ class Hearing:
 
     async def _debate(self) -> UnverifiedVerdict:
         docket = self._docket
-        proceedings = Proceedings(docket.motion, docket.settings, self, docket.minutes, docket.held)
+        proceedings = Rounds(docket.motion, docket.settings, self, docket.minutes, docket.held)
         seconds = docket.budget.deadline_seconds()
         try:
             async with asyncio.timeout(seconds):

@@ -13,7 +13,7 @@ from kronos_council.core.panel import Panel, default_panel, read_panel, shipped_
 from kronos_council.core.text import did_you_mean, printable, unmarked
 from kronos_council.core.verdicts import UnverifiedVerdict
 from kronos_council.council.attachments import File
-from kronos_council.debate.minutes import Minutes
+from kronos_council.debate.transcript import Transcript
 
 if TYPE_CHECKING:
     from kronos_council.records.record import Record
@@ -109,7 +109,7 @@ def precedent_of(record: "Record") -> Precedent:
     if verdict.type != "verdict":
         raise BadInput(f"Debate {convened.id} has no verdict to follow up. Resume it first.")
     names = {seat.id: seat.name for seat in convened.seats}
-    last_words = {turn.seat: turn.text for turn in Minutes(record.events).turns}
+    last_words = {turn.seat: turn.text for turn in Transcript(record.events).turns}
     conditions = verdict.conditions if isinstance(verdict, UnverifiedVerdict) else ()
     before = record.motion.precedent if record.motion else None
     return Precedent(

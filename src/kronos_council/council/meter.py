@@ -25,8 +25,8 @@ from kronos_council.council.budget import (
     charged_price,
     overflow,
 )
-from kronos_council.council.casting import Cast
-from kronos_council.debate.clerk import OutOfTokens
+from kronos_council.council.model_choice import Cast
+from kronos_council.debate.ports import OutOfTokens
 from kronos_council.models.thoughts import ThoughtFilter
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from kronos_council.council.words import adjournment, say
 _log = logging.getLogger("kronos_council")
 
 
-class Sitting:
+class Run:
     """It runs whether or not anyone follows it. A case has no `hearing`, and is over at once."""
 
     def __init__(self, journal: Journal, hearing: Hearing | None = None) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from kronos_council.core.access import Allowance, Period, Spending, Visitor
 from kronos_council.core.errors import Refused, StillRunning, StoreFailed
 from kronos_council.core.settings import Settings
+from kronos_council.core.summaries import Allowance, Period, Spending, Visitor
 from kronos_council.guards import leases, ledger, visitors
-from kronos_council.guards.keeper import Keeper, unreachable
+from kronos_council.guards.lease_renewer import LeaseRenewer, unreachable
 from kronos_council.guards.reservation import Reservation
 from kronos_council.records import log, schema
 from kronos_council.records.feed import POLL_SECONDS
@@ -22,7 +22,7 @@ class Guards:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings = store, settings
         self._database, self._clock = store.database, store.clock
-        self._keeper = Keeper(store)
+        self._keeper = LeaseRenewer(store)
 
     async def admit(
         self,

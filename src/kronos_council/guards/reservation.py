@@ -7,14 +7,14 @@ from sqlalchemy import Connection
 from kronos_council.core.errors import KronosError, StoreFailed
 from kronos_council.core.settings import Settings
 from kronos_council.guards import leases, ledger
-from kronos_council.guards.keeper import Keeper, Standing
+from kronos_council.guards.lease_renewer import LeaseRenewer, Standing
 from kronos_council.records import schema
 from kronos_council.records.store import Store
 
 
 class Reservation:
     def __init__(
-        self, store: Store, settings: Settings, keeper: Keeper, token: str, position: int
+        self, store: Store, settings: Settings, keeper: LeaseRenewer, token: str, position: int
     ) -> None:
         self._store, self._settings, self._keeper, self._token = store, settings, keeper, token
         self._standing = Standing(position)

@@ -4,9 +4,9 @@ import math
 
 from sqlalchemy import Connection, select
 
-from kronos_council.core.access import Visitor
 from kronos_council.core.errors import Guard, Refused
 from kronos_council.core.settings import Settings
+from kronos_council.core.summaries import Visitor
 from kronos_council.guards.ledger import raise_longest
 from kronos_council.records.schema import arrivals
 

@@ -10,7 +10,7 @@ from mcp.types import ToolAnnotations
 
 from kronos_council.core.errors import Stopped
 from kronos_council.core.threads import blocking
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
 from kronos_council.mcp.tools import Tools
 
 _INSTRUCTIONS = (

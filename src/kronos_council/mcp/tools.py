@@ -17,10 +17,10 @@ from kronos_council.core.languages import parse_language
 from kronos_council.core.phrases import phrase
 from kronos_council.core.text import did_you_mean
 from kronos_council.core.threads import in_thread
-from kronos_council.council import sources
+from kronos_council.council import checks
 from kronos_council.council.attachments import Upload
-from kronos_council.council.door import Council
-from kronos_council.council.sitting import Sitting
+from kronos_council.council.council import Council
+from kronos_council.council.sitting import Run
 from kronos_council.mcp.results import Debate, Ruling, debate_of, labelled, ruling_of
 
 Language = Annotated[str | None, Field(description="A language code, such as en or ko.")]
@@ -47,7 +47,7 @@ class Cases(BaseModel):
 class Tools:
     def __init__(self, council: Council) -> None:
         self._council = council
-        self._endings: dict[Sitting, asyncio.Task[None]] = {}
+        self._endings: dict[Run, asyncio.Task[None]] = {}
 
     async def council_ask(
         self,
@@ -98,7 +98,7 @@ class Tools:
         with _as_tool_errors():
             spoken = self._language(language)
             verdict = await in_thread(
-                lambda: sources.check(
+                lambda: checks.check(
                     package,
                     *spellings,
                     index_url=self._council.settings.index_url,
@@ -112,7 +112,7 @@ class Tools:
     async def list_cases(self, language: Language = None) -> Cases:
         """List the curated cases: questions whose verdicts are computed from published sources."""
         with _as_tool_errors():
-            cards = sources.case_list(self._language(language))
+            cards = checks.case_list(self._language(language))
         return Cases(cases=[Case(id=card.id, question=card.question) for card in cards])
 
     async def council_case(
@@ -123,8 +123,8 @@ class Tools:
     ) -> Annotated[CallToolResult, Debate]:
         """Get one curated case: scripted speech, and a verified verdict with its evidence."""
         with _as_tool_errors():
-            if sources.match_case(id) is None:  # or else it would be debated, and paid for
-                known = (card.id for card in sources.case_list())
+            if checks.match_case(id) is None:  # or else it would be debated, and paid for
+                known = (card.id for card in checks.case_list())
                 raise NotFound(f"There is no such case.{did_you_mean(id, known)}")
             return await self._attend(await self._council.convene(id, language=language), context)
 
@@ -137,7 +137,7 @@ class Tools:
     def _language(self, asked: str | None) -> str:
         return parse_language(asked or self._council.settings.language or "en")
 
-    async def _attend(self, sitting: Sitting, context: Context[Any, Any]) -> CallToolResult:
+    async def _attend(self, sitting: Run, context: Context[Any, Any]) -> CallToolResult:
         events: list[Event] = []
         # A cancelled call cannot wait for its record to be closed, so a task of its own does.
         self._endings[sitting] = asyncio.create_task(sitting.ended())

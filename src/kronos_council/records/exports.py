@@ -6,9 +6,9 @@ from html import escape
 from pathlib import Path
 from textwrap import indent
 
-from kronos_council.core.access import ExportFormat
+from kronos_council.core.blocks import Block
 from kronos_council.core.events import for_clients
-from kronos_council.core.layout import Block
+from kronos_council.core.summaries import ExportFormat
 from kronos_council.core.text import one_line, printable
 from kronos_council.records.outline import Outline
 from kronos_council.records.record import Record

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kronos_council.core.blocks import Block, Layout
 from kronos_council.core.events import Adjourned, Convened, Event, Said, Thinking, TurnEnded
-from kronos_council.core.layout import Block, Layout
 
 
 class Outline:

@@ -1,9 +1,9 @@
 """A stored debate, whole."""
 
-from kronos_council.core.access import Summary
 from kronos_council.core.events import Event
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.motion import Motion, Turn
+from kronos_council.core.summaries import Summary
 
 
 class Record(Frozen):

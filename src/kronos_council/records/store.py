@@ -12,10 +12,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from kronos_council.core.access import Summary, Visitor
 from kronos_council.core.errors import BadInput, StillRunning
 from kronos_council.core.events import Convened, Event, TurnEnded
 from kronos_council.core.motion import Motion, Turn
+from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.core.text import printable
 from kronos_council.records import log
 from kronos_council.records.database import Database

@@ -8,11 +8,11 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.settings import APP_NAME
-from kronos_council.council.door import Council
-from kronos_council.server import debates, evidence, lobby
-from kronos_council.server.chamber import Chamber
-from kronos_council.server.gate import Gate
+from kronos_council.council.council import Council
+from kronos_council.server import debates, evidence, pages
+from kronos_council.server.middleware import Gate
 from kronos_council.server.problems import Problem, explain_problems
+from kronos_council.server.state import Chamber
 
 _DESCRIPTION = """The owner sends `Authorization: Bearer TOKEN`. Anyone else is a visitor, known by
 a signed cookie. Only a verdict whose `verified` is true was computed from published sources."""
@@ -34,7 +34,7 @@ def create_app(council: Council) -> FastAPI:
         redoc_url=None,
     )
     app.state.chamber = chamber
-    for routes in (debates, evidence, lobby):
+    for routes in (debates, evidence, pages):
         app.include_router(routes.router)
     explain_problems(app)
     app.add_middleware(Gate, chamber=chamber)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from kronos_council.core.access import Summary, Visitor
-from kronos_council.server.chamber import Chamber
+from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.server.problems import Rejected, forbidden
+from kronos_council.server.state import Chamber
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
 
-from kronos_council.core.access import ExportFormat
 from kronos_council.core.errors import BadInput, KronosError, ModelFailed, NotFound, StillRunning
+from kronos_council.core.summaries import ExportFormat
 from kronos_council.council.attachments import Upload
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
 from kronos_council.council.intake import Options
-from kronos_council.server.audience import EventStream
 from kronos_council.server.calls import Call, Caller
-from kronos_council.server.chamber import opening_of
 from kronos_council.server.problems import Rejected, forbidden
-from kronos_council.server.shapes import Debate, History, NewDebate, Started
+from kronos_council.server.schemas import Debate, History, NewDebate, Started
+from kronos_council.server.sse import EventStream
+from kronos_council.server.state import opening_of
 
 router = APIRouter(prefix="/api/debates")
 

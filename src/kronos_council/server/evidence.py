@@ -8,10 +8,10 @@ from packaging.utils import canonicalize_name
 from kronos_council.core.errors import BadSetting, SourceFailed
 from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
-from kronos_council.council import sources
+from kronos_council.council import checks
 from kronos_council.server.calls import Call, Caller
 from kronos_council.server.problems import forbidden
-from kronos_council.server.shapes import Cases, NewCheck, PlayedCase
+from kronos_council.server.schemas import Cases, NewCheck, PlayedCase
 
 router = APIRouter(prefix="/api")
 
@@ -21,7 +21,7 @@ def checkable(call: Caller) -> list[str] | None:
     if call.visitor is None:
         return None
     listed = call.chamber.settings.visitor_packages
-    names = sources.case_packages() if listed is None else listed
+    names = checks.case_packages() if listed is None else listed
     return sorted({canonicalize_name(name) for name in names})
 
 
@@ -35,8 +35,8 @@ async def cases(language: str = "en") -> Cases:
 def _cases(language: str) -> Cases:
     return Cases(
         cases=[
-            PlayedCase(id=c.id, question=c.question, events=sources.case_events(c.id, language))
-            for c in sources.case_list(language)
+            PlayedCase(id=c.id, question=c.question, events=checks.case_events(c.id, language))
+            for c in checks.case_list(language)
         ]
     )
 
@@ -54,7 +54,7 @@ async def check(call: Call, asked: NewCheck) -> VerifiedVerdict | InconclusiveVe
         )
     call.chamber.rates.count("checks", call.visitor)
     read = partial(
-        sources.check,
+        checks.check,
         asked.package,
         *asked.spellings,
         index_url=call.chamber.settings.index_url,

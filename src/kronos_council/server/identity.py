@@ -8,7 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from itsdangerous import BadSignature, Signer
 from starlette.requests import HTTPConnection
 
-from kronos_council.core.access import Visitor
+from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import forbidden
 
 OWNER_COOKIE, VISITOR_COOKIE = "kronos_owner", "kronos_visitor"

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from typing import Literal
 
-from kronos_council.core.access import Visitor
+from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import Rejected
 
 Act = Literal["checks", "cases", "uploads", "searches", "exports"]

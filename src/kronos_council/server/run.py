@@ -14,11 +14,11 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from kronos_council.core.errors import BadInput, ModelFailed
 from kronos_council.core.settings import LOOPBACK, Settings
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
 from kronos_council.server.app import create_app
-from kronos_council.server.chamber import Chamber
 from kronos_council.server.debates import check_models
 from kronos_council.server.problems import logger
+from kronos_council.server.state import Chamber
 
 MIN_TOKEN_CHARACTERS = 16
 MAX_CONNECTIONS = 5000

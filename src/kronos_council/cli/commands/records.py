@@ -14,7 +14,7 @@ from kronos_council.core.errors import BadInput
 from kronos_council.core.text import did_you_mean
 
 if TYPE_CHECKING:
-    from kronos_council.core.access import ExportFormat, Summary
+    from kronos_council.core.summaries import ExportFormat, Summary
     from kronos_council.council.archive import Archive
 
 T = TypeVar("T")

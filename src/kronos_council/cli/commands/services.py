@@ -63,12 +63,12 @@ def doctor(
     """
     from kronos_council.cli.listing import write_entry
     from kronos_council.core.threads import blocking
-    from kronos_council.council import checkup
+    from kronos_council.council import doctor as doctor_checks
 
     statuses = [0]
     styles = {"ok": "bold green", "skipped": "bold yellow", "failed": "bold red"}
 
-    def report(result: checkup.Result) -> None:
+    def report(result: doctor_checks.Result) -> None:
         statuses.append(result.exit_status)
         outcome = (result.outcome.ljust(7), styles[result.outcome])
         write_entry([outcome, (result.subject, "bold")], result.detail)
@@ -76,13 +76,13 @@ def doctor(
     try:
         council = open_council(context, model=model, chair_model=chair_model, base_url=base_url)
     except BadInput as error:
-        checkup.examine_unsettled(error, report)
+        doctor_checks.examine_unsettled(error, report)
     else:
-        for name, value, source in checkup.settings_in_force(council.configuration):
+        for name, value, source in doctor_checks.settings_in_force(council.configuration):
             style = "dim" if source == "default" else ""
             write_entry([(name.ljust(19), style), (value, style or "bold"), (f"({source})", "dim")])
         streams.write()
-        blocking(checkup.examine(council, report))
+        blocking(doctor_checks.examine(council, report))
     return max(statuses)
 
 

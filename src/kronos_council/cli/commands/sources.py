@@ -40,13 +40,13 @@ def check(
     or a keyword such as "read_csv(sep=)". The exit status is 1 unless every one is current.
     """
     from kronos_council.cli.words import layout_for, reader_language
-    from kronos_council.council import sources
+    from kronos_council.council import checks
 
     settings = _settings(context, index_url, language)
     # What a script reads does not change with the locale.
     for_a_person = streams.is_terminal() and not as_json
     language = reader_language(settings.language or (None if for_a_person else "en"))
-    verdict = sources.check(
+    verdict = checks.check(
         package, *spellings, index_url=settings.index_url, language=language, notify=streams.tell
     )
     if as_json:
@@ -86,16 +86,16 @@ def cases(
     """
     from kronos_council.cli.listing import write_entry
     from kronos_council.cli.words import reader_language, say
-    from kronos_council.council import sources
+    from kronos_council.council import checks
 
     if save is not None and not recheck:
         raise BadInput("--save writes what --recheck reads. Add --recheck.")
     settings = _settings(context, index_url, language)
     spoken = reader_language(settings.language)
     named = " ".join(case or ())
-    case_id = sources.match_case(named) if case else None
+    case_id = checks.match_case(named) if case else None
     if case and case_id is None:
-        known = (card.id for card in sources.case_list())
+        known = (card.id for card in checks.case_list())
         raise NotFound(f"There is no case '{named}'.{did_you_mean(named, known)}")
     if recheck:
         return _recheck(case_id, save, settings.index_url, spoken, as_json)
@@ -110,7 +110,7 @@ def cases(
             fast=fast,
             stored=settings.store,
         )
-    for card in sources.case_list(spoken):
+    for card in checks.case_list(spoken):
         if as_json:
             streams.write_json(card)
         else:
@@ -125,7 +125,7 @@ def _recheck(
 ) -> int:
     from kronos_council.cli.listing import write_entry
     from kronos_council.core.files import user_path
-    from kronos_council.council.sources import recheck_cases
+    from kronos_council.council.checks import recheck_cases
 
     styles = {"holding": "bold green", "changed": "bold red", "not checkable": "bold yellow"}
     results = recheck_cases(

@@ -19,10 +19,10 @@ from huggingface_hub.utils.tqdm import tqdm
 from kronos_council.core.errors import BadInput, KronosError, ModelFailed
 from kronos_council.core.events import Progress
 from kronos_council.core.text import one_line
-from kronos_council.models.embedded import shelf
+from kronos_council.models.embedded import model_cache
 from kronos_council.models.embedded.child import Parent, Report
 from kronos_council.models.embedded.gguf_header import trained_context
-from kronos_council.models.embedded.shelf import Source
+from kronos_council.models.embedded.model_cache import Source
 
 SAFETENSORS = "model.safetensors"
 _TIMEOUT_SECONDS = 15
@@ -47,8 +47,8 @@ def describe(repo: str, file: str | None = None) -> Source:
 
         context = check_layout(repo, partial(_read_json, repo))
     source = Source(repo, file, context, preferred=preferred)
-    if ready := shelf.find(source.name):
-        shelf.keep(ready := replace(ready, preferred=preferred))
+    if ready := model_cache.find(source.name):
+        model_cache.keep(ready := replace(ready, preferred=preferred))
         return ready
     if _cached(repo, file):
         return source
@@ -59,17 +59,17 @@ def describe(repo: str, file: str | None = None) -> Source:
 def fetch(source: Source, report: Report) -> Source:
     repo, name = source.repo, source.name
     assert repo
-    shelf.folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(shelf.place(name, ".lock")):
-        if ready := shelf.find(name):
+    model_cache.folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(model_cache.place(name, ".lock")):
+        if ready := model_cache.find(name):
             return ready
         path = _cached(repo, source.file) or _download(repo, source, report)
         try:
             if source.file == SAFETENSORS:
                 from kronos_council.models.embedded.convert import convert
 
-                _need_room(shelf.folder(), path.stat().st_size * 6 // 10)
-                converted = shelf.place(name, ".gguf")
+                _need_room(model_cache.folder(), path.stat().st_size * 6 // 10)
+                converted = model_cache.place(name, ".gguf")
                 convert(path, partial(_read_json, repo), converted, report)
                 path = converted
             context = trained_context(path)
@@ -79,7 +79,7 @@ def fetch(source: Source, report: Report) -> Source:
                 f"download it again, {_OTHERWISE}."
             ) from None
         ready = replace(source, context_tokens=context, download_bytes=0, path=str(path))
-        shelf.keep(ready)
+        model_cache.keep(ready)
         return ready
 
 

@@ -11,10 +11,10 @@ from kronos_council.core.errors import BadInput, KronosError, ModelFailed
 from kronos_council.core.files import user_path
 from kronos_council.core.languages import UNDETERMINED
 from kronos_council.core.phrases import Phrasebook
-from kronos_council.models.embedded import shelf
+from kronos_council.models.embedded import model_cache
 from kronos_council.models.embedded.child import Child, Crashed, Report
 from kronos_council.models.embedded.gguf_header import trained_context
-from kronos_council.models.embedded.shelf import Source
+from kronos_council.models.embedded.model_cache import Source
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
 STAND_IN = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -60,14 +60,16 @@ def fetch(weights: Weights, report: Report, cancelled: threading.Event) -> Path:
     source = weights.source
     if source.repo is not None:
         job = {"fetch": asdict(source)}
-        source = shelf.find(source.name) or _ask_hub(job, report, cancelled)
+        source = model_cache.find(source.name) or _ask_hub(job, report, cancelled)
     assert source.path
     return Path(source.path)
 
 
 def _default(language: str) -> Weights:
-    refusal = shelf.Refusal(DEFAULT)
-    can_stand_in = language in _MAY_BE_ENGLISH and shelf.find(STAND_IN) and not shelf.find(DEFAULT)
+    refusal = model_cache.Refusal(DEFAULT)
+    can_stand_in = (
+        language in _MAY_BE_ENGLISH and model_cache.find(STAND_IN) and not model_cache.find(DEFAULT)
+    )
     if can_stand_in and (age := refusal.age()) is not None:
         if age > _ASK_AGAIN_SECONDS:
             threading.Thread(target=_ask_again, args=[refusal], daemon=True).start()
@@ -83,7 +85,7 @@ def _default(language: str) -> Weights:
     return _stand_in(language)
 
 
-def _ask_again(refusal: shelf.Refusal) -> None:
+def _ask_again(refusal: model_cache.Refusal) -> None:
     """See whether the hub has relented, for the sake of the next debate; this one does not wait."""
     with suppress(KronosError, OSError):
         refusal.note()
@@ -104,7 +106,7 @@ def _stand_in(language: str) -> Weights:
 def _from_hub(name: str, language: str) -> Weights:
     _check_language(name, language)
     owner, repo, *file = name.split("/", 2)
-    source = shelf.find(name) or _ask_hub({"describe": [f"{owner}/{repo}", *file]})
+    source = model_cache.find(name) or _ask_hub({"describe": [f"{owner}/{repo}", *file]})
     shown = PurePosixPath(source.file).stem if source.is_gguf else repo
     return _weights(shown, source.name, source, language)
 

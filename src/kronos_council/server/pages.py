@@ -4,15 +4,15 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from kronos_council.core import bubbles
-from kronos_council.core.access import Allowance
 from kronos_council.core.languages import parse_language
 from kronos_council.core.panel import chair_member
 from kronos_council.core.phrases import phrase
+from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
 from kronos_council.council.intake import MAX_TOPIC_CHARACTERS
 from kronos_council.server.calls import Call
 from kronos_council.server.evidence import checkable
-from kronos_council.server.shapes import ChamberFacts, Health, NamedPanel, Pacing
+from kronos_council.server.schemas import ChamberFacts, Health, NamedPanel, Pacing
 from kronos_council.server.static import static_file
 
 router = APIRouter()

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kronos_council.core.access import Visitor
-from kronos_council.server.chamber import Chamber
+from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import Rejected, forbidden
+from kronos_council.server.state import Chamber
 
 MAX_BODY_BYTES = 64_000
 MAX_UPLOAD_BYTES = 16_000_000

@@ -9,15 +9,15 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from kronos_council.core.access import Summary, Visitor
 from kronos_council.core.errors import KronosError, StoreFailed
 from kronos_council.core.events import Adjourned, Convened, Event
-from kronos_council.council.door import Council
-from kronos_council.council.sitting import Sitting
-from kronos_council.server.audience import Audience, Events
+from kronos_council.core.summaries import Summary, Visitor
+from kronos_council.council.council import Council
+from kronos_council.council.sitting import Run
 from kronos_council.server.identity import Identities
 from kronos_council.server.problems import logger
 from kronos_council.server.rates import Rates
+from kronos_council.server.sse import Audience, Events
 
 UNSTORED_SECONDS = 300
 """How long a debate that is not stored can still be watched after its end."""
@@ -27,7 +27,7 @@ _CHECKS_AT_ONCE = 2
 
 @dataclass
 class _Hosted:
-    sitting: Sitting
+    sitting: Run
     visitor_id: str | None
     stored: bool
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -78,7 +78,7 @@ class Chamber:
     def may_attach(self, visitor: Visitor | None) -> bool:
         return visitor is None or (self.settings.visitors and self.settings.visitor_attachments)
 
-    def host(self, sitting: Sitting, visitor: Visitor | None, *, stored: bool) -> None:
+    def host(self, sitting: Run, visitor: Visitor | None, *, stored: bool) -> None:
         hosted = self._hosted[sitting.id] = _Hosted(
             sitting, visitor.id if visitor else None, stored
         )
@@ -150,7 +150,7 @@ class Chamber:
                     running[debate_id].sitting.stop("unwatched")
 
 
-async def opening_of(sitting: Sitting) -> Convened:
+async def opening_of(sitting: Run) -> Convened:
     async with aclosing(sitting.follow()) as events:
         _, convened = await anext(events)
     assert isinstance(convened, Convened)

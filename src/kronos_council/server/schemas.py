@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Base64Bytes, ConfigDict, Field
 
-from kronos_council.core.access import Summary
 from kronos_council.core.events import Event, Member, Order
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.summaries import Summary
 from kronos_council.council.attachments import MAX_ATTACHMENTS
 
 Name = Annotated[str, Field(max_length=255)]

@@ -6,25 +6,25 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, Unpack
 
-from kronos_council.core.access import Visitor
 from kronos_council.core.configuration import configure
 from kronos_council.core.errors import Refused, StillRunning, StoreFailed
 from kronos_council.core.events import Convened, Event, Resumed
 from kronos_council.core.languages import locale_language, parse_language, topic_language
 from kronos_council.core.motion import Motion
 from kronos_council.core.panel import CHAIR_ID, Panel, chair_member
+from kronos_council.core.summaries import Visitor
 from kronos_council.core.threads import blocking, in_thread
 from kronos_council.core.verdicts import Verdict
 from kronos_council.council import intake
 from kronos_council.council.archive import Archive
 from kronos_council.council.attachments import read_attachments
 from kronos_council.council.budget import Estimate
-from kronos_council.council.casting import Casting, ModelChoice, settings_to_resume, specs_for
+from kronos_council.council.checks import case_events, match_case
 from kronos_council.council.hearing import Docket, Hearing
 from kronos_council.council.intake import Options, PanelChoice, Panels
 from kronos_council.council.journal import Journal
-from kronos_council.council.sitting import Sitting
-from kronos_council.council.sources import case_events, match_case
+from kronos_council.council.model_choice import Casting, ModelChoice, settings_to_resume, specs_for
+from kronos_council.council.sitting import Run
 from kronos_council.council.words import say
 
 
@@ -93,7 +93,7 @@ class Council:
 
     async def convene(
         self, topic: str, *, visitor: Visitor | None = None, **options: Unpack[Options]
-    ) -> Sitting:
+    ) -> Run:
         """Admit a debate and start it in the background."""
         topic, debate_id = intake.clean_topic(topic), secrets.token_hex(12)
         keep = self.settings.store if options.get("store") is None else options.get("store")
@@ -103,7 +103,7 @@ class Council:
             if keep and not visitor and isinstance(events[0], Convened):
                 await self.archive.store.create(events[0], None)
                 await self.archive.store.append(debate_id, 2, events[1:])
-            return Sitting(Journal(debate_id, None, events))
+            return Run(Journal(debate_id, None, events))
         docket = await self._docket(topic, options)
         convened, motion = _convened(debate_id, docket), docket.motion if keep else None
         return await self._admit(debate_id, docket, convened, visitor, motion)
@@ -114,12 +114,12 @@ class Council:
         *,
         visitor: Visitor | None = None,
         chair_model: ModelChoice | None = None,
-    ) -> Sitting:
+    ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
         record = await self.archive.load(debate_id)
         motion = record.motion
         if motion is None or record.summary.state == "decided":
-            return Sitting(Journal(debate_id, None, record.events))
+            return Run(Journal(debate_id, None, record.events))
         if record.summary.state == "running":
             raise StillRunning(debate_id)
         specs = motion.models | {
@@ -187,7 +187,7 @@ class Council:
         opening: Convened | Resumed,
         visitor: Visitor | None,
         stored_motion: Motion | None,
-    ) -> Sitting:
+    ) -> Run:
         await docket.open_packages()
         store = self.archive.store if stored_motion else None
         try:
@@ -213,7 +213,7 @@ class Council:
             await reservation.settle(0, 0, 0)
             raise
         journal = Journal(debate_id, store, [*docket.past, opening])
-        return Sitting(journal, Hearing(docket, reservation, journal))
+        return Run(journal, Hearing(docket, reservation, journal))
 
 
 def _case_for(topic: str, options: Options) -> str | None:
@@ -240,7 +240,7 @@ def _convened(debate_id: str, docket: Docket) -> Convened:
     )
 
 
-async def _attend(sitting: Sitting) -> AsyncGenerator[Event]:
+async def _attend(sitting: Run) -> AsyncGenerator[Event]:
     try:
         async for _, event in sitting.follow():
             yield event

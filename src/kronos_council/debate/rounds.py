@@ -24,19 +24,19 @@ from kronos_council.core.phrases import Phrasebook
 from kronos_council.core.settings import Settings
 from kronos_council.core.verdicts import UnverifiedVerdict
 from kronos_council.debate.chair import read_verdict, verdict_schema
-from kronos_council.debate.clerk import Clerk, OutOfTokens
-from kronos_council.debate.floor import Floor
-from kronos_council.debate.minutes import Minutes
+from kronos_council.debate.ports import Clerk, OutOfTokens
 from kronos_council.debate.prompts import Entry, Prompts
 from kronos_council.debate.retries import with_retries
+from kronos_council.debate.speaking_order import Floor
 from kronos_council.debate.speech import Speech, fingerprint
+from kronos_council.debate.transcript import Transcript
 
 MIN_VOICES = 2
 MAX_EXHIBITS = 12
 _phrase = Phrasebook(Path(__file__).with_name("phrases.toml"))
 
 
-class Proceedings:
+class Rounds:
     """Runs whatever `minutes` do not hold yet. `held` turns are replayed without a call."""
 
     def __init__(
@@ -44,7 +44,7 @@ class Proceedings:
         motion: Motion,
         limits: Settings,
         clerk: Clerk,
-        minutes: Minutes,
+        minutes: Transcript,
         held: Iterable[Turn] = (),
     ) -> None:
         self._motion, self._limits, self._clerk, self._minutes = motion, limits, clerk, minutes

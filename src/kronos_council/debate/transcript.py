@@ -7,7 +7,7 @@ from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.verdicts import Finding
 
 
-class Minutes:
+class Transcript:
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self._entries: dict[tuple[str, int] | str, Turn | Finding] = {}
         self.completed: set[tuple[str, int]] = set()

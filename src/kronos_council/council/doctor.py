@@ -19,8 +19,8 @@ from kronos_council.core.languages import parse_language
 from kronos_council.core.model import Finished, Model, Request, most_tokens
 from kronos_council.core.text import one_line
 from kronos_council.council.budget import charged_price
-from kronos_council.council.casting import Actor, Casting, bring_on, specs_for
-from kronos_council.council.door import Council
+from kronos_council.council.council import Council
+from kronos_council.council.model_choice import Actor, Casting, bring_on, specs_for
 from kronos_council.evidence.listing import without_credentials
 from kronos_council.models.chat import Connections
 from kronos_council.models.embedded import Weights

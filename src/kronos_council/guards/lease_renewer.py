@@ -57,7 +57,7 @@ class Standing:
             self._wakers.discard(wake)
 
 
-class Keeper:
+class LeaseRenewer:
     def __init__(self, store: Store) -> None:
         self._store = store
         # Weak, so that a reservation dropped unsettled is no longer renewed, and expires.
