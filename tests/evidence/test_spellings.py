@@ -19,7 +19,6 @@ from kronos_council.evidence.spellings import (
     Spelling,
     parse_spelling,
 )
-from kronos_council.evidence.words import say
 
 FILES = {
     "tables/__init__.py": '''
@@ -118,10 +117,6 @@ def test_the_same_bytes_cold_cached_and_from_many_threads(published):
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(ask, range(8)))) == 1
-
-
-def test_every_phrase_is_in_both_languages():
-    assert all(set(entry) == {"en", "ko"} for entry in say.entries.values())
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,15 @@ class Evidence(Frozen):
     excerpt: str = ""
 
 
+class Use(Frozen):
+    """One place in the user's own code."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    """In a notebook, the cell (the first is 1) within which `line` counts."""
+
+
 class Finding(Frozen):
     """What the source says of one spelling. It is verified unless its status is `unknown`."""
 
@@ -43,12 +52,18 @@ class Finding(Frozen):
     meaning: str
     """The full name that the spelling was taken to mean."""
     status: Status
+    exists: bool | None = None
+    """Whether the name is there, which the source may prove even when the status is `unknown`."""
     reason: str
     evidence: tuple[Evidence, ...]
     replacement: str | None = None
     since: str | None = None
+    removed_in: str | None = None
+    """The first release that lacks it, where the releases that were read prove that."""
     candidates: tuple[str, ...] = ()
     """What an ambiguous spelling could mean."""
+    uses: tuple[Use, ...] = ()
+    """Where scanned code uses it."""
 
 
 class Claim(Frozen):

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from kronos_council.core.errors import BadInput
+from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
 from kronos_council.core.verdicts import Finding, InconclusiveVerdict, VerifiedVerdict
 from kronos_council.evidence.findings import Examiner
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import MAX_SPELLINGS, parse_spelling
-from kronos_council.evidence.words import say
 
 
 def check(
@@ -41,14 +41,16 @@ def check(
     living = [finding for finding in findings if finding.status == "current"]
     unsettled = [finding for finding in findings if finding.status == "unknown"]
     if unsettled:
-        ruling = say("ruling_unsettled", language, release=release, names=_listed(unsettled))
+        ruling = say("check.ruling_unsettled", language, release=release, names=_listed(unsettled))
         if living:
-            ruling += " " + say("ruling_also", language, names=_listed(living))
+            ruling += " " + say("check.ruling_also", language, names=_listed(living))
     else:
         key = ("ruling_none", "ruling_one", "ruling_several")[min(len(living), 2)]
         if not living and len(findings) == 1:
             key = f"ruling_{findings[0].status}"
-        ruling = say(key, language, release=release, names=_listed(living or list(findings)))
+        ruling = say(
+            f"check.{key}", language, release=release, names=_listed(living or list(findings))
+        )
     return (InconclusiveVerdict if unsettled else VerifiedVerdict)(
         ruling=ruling,
         rationale=" ".join(_summary(finding, language) for finding in findings),
@@ -64,7 +66,7 @@ def _listed(findings: list[Finding]) -> str:
 def _summary(finding: Finding, language: str) -> str:
     key = "summary_replaced" if finding.replacement else f"summary_{finding.status}"
     return say(
-        key,
+        f"check.{key}",
         language,
         name=finding.meaning,
         replacement=(finding.replacement or "").replace("`", ""),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
 from kronos_council.core.verdicts import Evidence, Finding
 from kronos_council.evidence.judging.outcomes import Outcome, unknown
@@ -13,7 +14,6 @@ from kronos_council.evidence.reading.syntax import Unreadable
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import Spelling, parse_spelling
 from kronos_council.evidence.wheels import Wheel
-from kronos_council.evidence.words import say
 
 MAX_CANDIDATES = 20
 MAX_QUOTED_CHARS = 300
@@ -56,11 +56,12 @@ class Examiner:
         detail = one_line(outcome.detail)
         if len(detail) > MAX_QUOTED_CHARS:
             detail = detail[:MAX_QUOTED_CHARS] + "…"
+        section = "check" if outcome.why in ("ambiguous", "unplaced") else "reasons"
         return Finding(
             spelling=typed,
             meaning=meaning,
             status=outcome.status,
-            reason=say(outcome.why, self._language, detail=detail, count=len(names)),
+            reason=say(f"{section}.{outcome.why}", self._language, detail=detail, count=len(names)),
             evidence=tuple(self._evidence(outcome)),
             replacement=outcome.replacement and one_line(outcome.replacement),
             since=outcome.since and one_line(outcome.since),

@@ -14,11 +14,11 @@ from packaging.version import InvalidVersion, Version
 
 from kronos_council.core.errors import BadInput, BadSetting, NotFound, SourceFailed
 from kronos_council.core.files import user_path
+from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
 from kronos_council.evidence.cache import cache_folder, replacing
 from kronos_council.evidence.listing import Release, Unreachable, without_credentials
 from kronos_council.evidence.wheels import Wheel
-from kronos_council.evidence.words import say
 
 if TYPE_CHECKING:
     from kronos_council.evidence.index import Index
@@ -119,7 +119,7 @@ class Releases:
             if refresh or not remembered:
                 raise
             day = date.fromtimestamp(asked)
-            self._notify(say("offline", self._language, package=package, date=day))
+            self._notify(say("downloads.offline", self._language, package=package, date=day))
             return remembered
         if not releases:
             raise NotFound(
@@ -148,7 +148,7 @@ class Releases:
             wheel = Wheel(release.path_in(cache_folder()), released)
             if wheel.sha256 == release.sha256:
                 return wheel
-        self._notify(say("downloading", self._language, archive=release.archive))
+        self._notify(say("downloads.downloading", self._language, archive=release.archive))
         return Wheel(self._index().download(release), released)
 
     def _index(self) -> "Index":
