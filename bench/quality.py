@@ -27,6 +27,7 @@ from kronos_council.core.languages import topic_language
 from kronos_council.core.model import Request
 from kronos_council.core.panel import CHAIR_ID, default_panel
 from kronos_council.debate.speech import fingerprint
+from kronos_council.debate.transcript import Transcript
 
 SEATS = default_panel().seats
 NEARLY_THE_SAME = 0.8
