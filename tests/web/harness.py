@@ -80,7 +80,7 @@ class Held:
             yield piece
 
 
-class Line:
+class Relay:
     """A relay between browser and server that can be cut, or can swallow what it carries."""
 
     def __init__(self, server):

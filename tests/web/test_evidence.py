@@ -24,7 +24,7 @@ def plain(text):
 def test_the_cases_play_in_a_loop_with_no_model_and_show_their_evidence(serve, visit):
     tab = visit(serve(model := talkative()))
     cases = checks.case_list("en")
-    tab(".docket li").first.get_by_text("Evidence").click()
+    tab(".case-list li").first.get_by_text("Evidence").click()
     evidence = checks.case_events(cases[0].id, "en")[-1].claims[0].evidence[0]
     for part in (evidence.sha256, f"{evidence.file}:{evidence.line}", evidence.excerpt):
         expect(tab("#case-dialog .source").first).to_contain_text(part)

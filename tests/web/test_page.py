@@ -1,7 +1,7 @@
 """The page as a whole: weight, languages, first screen and accessibility."""
 
-import json
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import get_args
 
@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import kronos_council
 from kronos_council.core.errors import Guard, Halt, ModelFailed
+from kronos_council.core.messages import section
 from tests.support.debates import RULING, talkative
 from tests.web.harness import DESKTOP, PHONE
 
@@ -34,14 +35,16 @@ def test_every_module_is_preloaded():
     assert sorted(named) == sorted(path.name for path in WEB.glob("js/*"))
 
 
-def test_both_languages_have_every_phrase_and_word_every_guard():
-    english, korean = (json.loads((WEB / f"words/{c}.json").read_bytes()) for c in ("en", "ko"))
+def test_no_module_imports_itself_through_others():
+    imports = {
+        path.name: re.findall(r'from "\./(\w+\.js)"', path.read_text("utf-8"))
+        for path in WEB.glob("js/*")
+    }
+    assert list(TopologicalSorter(imports).static_order())[-1] == "main.js"
 
-    def fields(words):
-        return {key: set(re.findall(r"{\w+}", text)) for key, text in words.items()}
 
-    assert fields(english) == fields(korean)
-    assert {f"why_{code}" for code in get_args(Guard) + get_args(Halt)} <= english.keys()
+def test_the_page_words_every_guard():
+    assert {f"why_{code}" for code in get_args(Guard) + get_args(Halt)} <= section("page").keys()
 
 
 def test_an_event_split_across_reads_is_read_once(serve, visit):

@@ -5,8 +5,8 @@ from fastapi.responses import RedirectResponse
 
 from kronos_council.core import bubbles
 from kronos_council.core.languages import parse_language
+from kronos_council.core.messages import section
 from kronos_council.core.panel import chair_member
-from kronos_council.core.phrases import phrase
 from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
 from kronos_council.council.intake import MAX_TOPIC_CHARACTERS
@@ -54,7 +54,10 @@ async def chamber(call: Call, language: str = "en") -> ChamberFacts:
         packages=checkable(call),
         panels=[NamedPanel(name=name, seats=one.members(language)) for name, one in panels.items()],
         chair=chair_member(language),
-        phrases={key: words.get(language, words["en"]) for key, words in phrase.entries.items()},
+        phrases={
+            key: words.get(language, words["en"])
+            for key, words in (section("labels") | section("page")).items()
+        },
         pacing=Pacing(
             min_dwell=bubbles.MIN_DWELL,
             catch_up_after=bubbles.CATCH_UP_AFTER,

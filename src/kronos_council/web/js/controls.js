@@ -13,12 +13,12 @@ const KEYS = {
   v: "skip",
   x: "stop",
 };
-let sitting;
+let playback;
 let speed = 1;
 
 export function showControls(current) {
-  sitting = current;
-  const { id, stock, ambient, verdict, paused, pacer, mine, connected } = sitting;
+  playback = current;
+  const { id, stock, ambient, verdict, paused, pacer, mine, connected } = playback;
   const over = Boolean(verdict) && !ambient;
   const playing = !over && Boolean(id || stock);
   const focused = document.activeElement;
@@ -63,16 +63,16 @@ function onKey(event) {
 
 export function setUpControls() {
   document.addEventListener("keydown", onKey);
-  $("pause").onclick = () => sitting.pause(!sitting.paused);
-  $("next").onclick = () => sitting.pacer.next();
+  $("pause").onclick = () => playback.pause(!playback.paused);
+  $("next").onclick = () => playback.pacer.next();
   $("speed").onclick = () => {
     speed = SPEEDS[(SPEEDS.indexOf(speed) + 1) % SPEEDS.length];
-    sitting.pacer.setSpeed(speed);
-    showControls(sitting);
+    playback.pacer.setSpeed(speed);
+    showControls(playback);
   };
   $("skip").onclick = () => {
-    if (!sitting.verdict) sitting.pacer.skip(!sitting.pacer.skipping);
-    showControls(sitting);
+    if (!playback.verdict) playback.pacer.skip(!playback.pacer.skipping);
+    showControls(playback);
   };
   $("read").onclick = () => {
     $("verdict").focus({ preventScroll: true });

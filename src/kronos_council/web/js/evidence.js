@@ -1,7 +1,7 @@
 // What published sources say: findings, claims, and the excerpts that they rest on.
 
 import { el } from "./dom.js";
-import { label, memberOf, prose } from "./speech.js";
+import { label, memberOf, prose } from "./prose.js";
 import { say } from "./words.js";
 
 const COLOURS = {
@@ -65,8 +65,8 @@ export function exhibit(event) {
   return node;
 }
 
-export function claim({ seat, value, outcome, reason, evidence }, sitting, open) {
-  const { name, emoji, colour } = memberOf(sitting, seat);
+export function claim({ seat, value, outcome, reason, evidence }, debate, open) {
+  const { name, emoji, colour } = memberOf(debate, seat);
   return el(
     "div.finding",
     el(

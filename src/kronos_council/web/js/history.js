@@ -2,9 +2,9 @@
 
 import { get, remove } from "./api.js";
 import { $, el, fill } from "./dom.js";
-import { bookmarks } from "./memory.js";
+import { bookmarks } from "./storage.js";
 import { explain } from "./notice.js";
-import { label, prose } from "./speech.js";
+import { label, prose } from "./prose.js";
 import { language, retention, say } from "./words.js";
 
 const PAGE = 20;

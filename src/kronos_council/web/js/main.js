@@ -4,13 +4,13 @@ import { loadArt } from "./art.js";
 import { acceptDrops } from "./attachments.js";
 import { setUpCheck } from "./check.js";
 import { setUpControls } from "./controls.js";
-import { showDocket } from "./docket.js";
+import { showCases } from "./cases.js";
 import { $ } from "./dom.js";
 import { setUpHistory } from "./history.js";
-import { showAllowance } from "./hud.js";
-import { preferences } from "./memory.js";
+import { showAllowance } from "./meters.js";
+import { preferences } from "./storage.js";
 import { rewordNotice, showNotice } from "./notice.js";
-import { composers, forget, home, pick, replay, restage, resume, route } from "./programme.js";
+import { composers, forget, home, pick, replay, playAgain, resume, route } from "./playlist.js";
 import { language, otherLanguage, speak, wordPage } from "./words.js";
 
 function showTheme(theme) {
@@ -24,7 +24,7 @@ function showWords() {
   wordPage();
   $("language").lang = otherLanguage();
   for (const composer of composers) composer.show();
-  showDocket(pick);
+  showCases(pick);
   showAllowance();
 }
 
@@ -37,7 +37,7 @@ $("language").onclick = () =>
     () => {
       preferences.set("language", language);
       showWords();
-      restage();
+      playAgain();
       rewordNotice();
     },
     (failure) => showNotice(failure, { title: "title_lost" }),

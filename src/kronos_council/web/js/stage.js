@@ -3,10 +3,10 @@
 import { figure } from "./art.js";
 import { $, el, fill } from "./dom.js";
 import { findingLabel } from "./evidence.js";
-import { label, labelSitting, memberOf, prose, speech } from "./speech.js";
+import { label, labelDebate, memberOf, prose, speech } from "./prose.js";
 import { chamber, number, say } from "./words.js";
 
-let sitting;
+let debate;
 let places = new Map();
 let heard = false;
 let aside = false;
@@ -42,9 +42,9 @@ function bubble(member, body, tag) {
 }
 
 /** The page's own words on the proceedings, shown at the chair. */
-const announce = (text, extra) => bubble(sitting.chair, [el("p", text), extra]);
+const announce = (text, extra) => bubble(debate.chair, [el("p", text), extra]);
 const spoken = (selector, content) =>
-  el(selector, { lang: sitting.language, dir: "auto" }, content);
+  el(selector, { lang: debate.language, dir: "auto" }, content);
 
 export const stage = {
   /** Seat the default panel, with nothing before it yet. */
@@ -57,11 +57,11 @@ export const stage = {
   },
 
   convened(event, options) {
-    sitting = event;
+    debate = event;
     aside = options.aside;
     heard = false;
     $("air").ariaLive = options.ambient ? "off" : "polite";
-    labelSitting($("kind"), event, aside ? "label_aside" : "label_case");
+    labelDebate($("kind"), event, aside ? "label_aside" : "label_case");
     fill($("topic"), prose(event.topic)).lang = event.language ?? "";
     seatAll(event);
     announce(say("convening"));
@@ -87,7 +87,7 @@ export const stage = {
   },
 
   thinking({ seat, round }) {
-    const member = memberOf(sitting, seat);
+    const member = memberOf(debate, seat);
     // The last words stay up while the next seat thinks.
     if (round === null) announce(say("weighing"));
     else if (!heard) announce(say("has_floor", { name: member.name }));
@@ -97,7 +97,7 @@ export const stage = {
 
   said(event) {
     heard = true;
-    bubble(memberOf(sitting, event.seat), spoken("p.words", speech(event, sitting)));
+    bubble(memberOf(debate, event.seat), spoken("p.words", speech(event, debate)));
   },
 
   finding(event) {
@@ -106,9 +106,9 @@ export const stage = {
       el("code", event.spelling),
       ` · ${say(`status_${event.status}`)}`,
     ];
-    bubble(sitting.chair, el("p.clamp", words), findingLabel(event));
+    bubble(debate.chair, el("p.clamp", words), findingLabel(event));
   },
 
   verdict: (event) =>
-    bubble(sitting.chair, spoken("p.clamp", prose(event.ruling)), label(event.label)),
+    bubble(debate.chair, spoken("p.clamp", prose(event.ruling)), label(event.label)),
 };

@@ -3,12 +3,12 @@
 import { figure } from "./art.js";
 import { $, el, fill } from "./dom.js";
 import { exhibit } from "./evidence.js";
-import { roundTitle } from "./hud.js";
-import { labelSitting, memberOf, prose, speech } from "./speech.js";
+import { roundTitle } from "./meters.js";
+import { labelDebate, memberOf, prose, speech } from "./prose.js";
 import { say } from "./words.js";
 
 const scroll = $("transcript");
-let sitting;
+let debate;
 let lastEnd = 0;
 let words = null; // the paragraph of the turn in progress
 
@@ -38,15 +38,15 @@ function write(parent, ...nodes) {
 const note = (text) => write(scroll, el("p.note.quiet", text));
 
 function openTurn({ seat, round }) {
-  const member = memberOf(sitting, seat);
-  const portrait = el("div.portrait", figure(member, sitting.seats.indexOf(member)));
+  const member = memberOf(debate, seat);
+  const portrait = el("div.portrait", figure(member, debate.seats.indexOf(member)));
   const marks = {
     "data-colour": member.colour,
     "data-speaker": seat,
     "data-round": round,
     tabindex: -1,
   };
-  words = el("p.words", { lang: sitting.language, dir: "auto" });
+  words = el("p.words", { lang: debate.language, dir: "auto" });
   write(
     scroll,
     el(
@@ -61,9 +61,9 @@ function openTurn({ seat, round }) {
 
 export const transcript = {
   convened(event) {
-    sitting = event;
+    debate = event;
     words = null;
-    labelSitting($("record-kind"), event);
+    labelDebate($("record-kind"), event);
     fill(
       scroll,
       el("p.subject", { lang: event.language, dir: "auto" }, prose(event.topic)),
@@ -82,12 +82,12 @@ export const transcript = {
   said(event) {
     if (words) words.append(" ");
     else openTurn(event);
-    write(words, speech(event, sitting));
+    write(words, speech(event, debate));
   },
 
   turn({ seat, failed }) {
     words = null;
-    if (failed) note(`${say("missing")}: ${memberOf(sitting, seat).name}`);
+    if (failed) note(`${say("missing")}: ${memberOf(debate, seat).name}`);
   },
 
   finding: (event) => write(scroll, exhibit(event)),

@@ -2,26 +2,26 @@
 
 import { el } from "./dom.js";
 import { claim, finding } from "./evidence.js";
-import { memberOf, prose } from "./speech.js";
+import { memberOf, prose } from "./prose.js";
 import { jumpTo } from "./transcript.js";
 import { say, usageParts } from "./words.js";
 
 const section = (key, ...content) => el("section", el("h3", say(key)), content);
 const listed = (key, items, show) => items?.length > 0 && section(key, items.map(show));
 
-function quote(cited, sitting) {
-  const text = el("q", { lang: sitting.language }, prose(cited.text));
+function quote(cited, debate) {
+  const text = el("q", { lang: debate.language }, prose(cited.text));
   if (cited.attachment)
     return el("p.quote", { "data-colour": "slate" }, text, el("cite", cited.attachment));
-  const { name, colour } = memberOf(sitting, cited.seat);
+  const { name, colour } = memberOf(debate, cited.seat);
   const place = el("cite", `${name} · ${say("round", { number: cited.round })} →`);
   return el("button.quote", { "data-colour": colour, onclick: () => jumpTo(cited) }, text, place);
 }
 
-function opinion(verdict, sitting, text) {
+function opinion(verdict, debate, text) {
   const { side, changed, conditions, quotes, dropped_quotes, missing, models, usage } = verdict;
-  const winner = side && memberOf(sitting, side);
-  const names = (ids) => ids.map((id) => memberOf(sitting, id).name).join(", ");
+  const winner = side && memberOf(debate, side);
+  const names = (ids) => ids.map((id) => memberOf(debate, id).name).join(", ");
   const stance = [
     winner ? say("sides_with", winner) : verdict.compromise && say("compromise"),
     changed !== null && say(changed ? "ruling_changes" : "ruling_stands"),
@@ -39,7 +39,7 @@ function opinion(verdict, sitting, text) {
           conditions.map((one) => text("li", one)),
         ),
       ),
-    support: listed("quotes", quotes, (cited) => quote(cited, sitting)),
+    support: listed("quotes", quotes, (cited) => quote(cited, debate)),
     footnotes: [
       dropped_quotes > 0 && say("dropped_quotes", { count: dropped_quotes }),
       missing.length > 0 && `${say("missing")}: ${names(missing)}`,
@@ -49,7 +49,7 @@ function opinion(verdict, sitting, text) {
   };
 }
 
-function computed({ claims = [], findings, read_on, overrode_majority, consensus }, sitting) {
+function computed({ claims = [], findings, read_on, overrode_majority, consensus }, debate) {
   const rule = consensus
     ? "consensus"
     : overrode_majority
@@ -58,19 +58,19 @@ function computed({ claims = [], findings, read_on, overrode_majority, consensus
   return {
     stance: claims.length > 0 && el("p.side", say(rule)),
     support: [
-      listed("claims", claims, (one) => claim(one, sitting, true)),
+      listed("claims", claims, (one) => claim(one, debate, true)),
       listed("findings", findings, (one) => finding(one, !claims.length)),
     ],
-    footnotes: [sitting && say("scripted"), read_on && say("read_on", { date: read_on })],
+    footnotes: [debate && say("scripted"), read_on && say("read_on", { date: read_on })],
   };
 }
 
-/** `sitting` is the debate's `convened` event; a check has none. */
-export function verdictCard(verdict, sitting) {
+/** `debate` is the debate's `convened` event; a check has none. */
+export function verdictCard(verdict, debate) {
   const text = (selector, words) =>
-    el(selector, { lang: sitting?.language, dir: "auto" }, prose(words));
+    el(selector, { lang: debate?.language, dir: "auto" }, prose(words));
   const parts =
-    verdict.label === "unverified" ? opinion(verdict, sitting, text) : computed(verdict, sitting);
+    verdict.label === "unverified" ? opinion(verdict, debate, text) : computed(verdict, debate);
   const reasons = ["rationale", "dissent"]
     .filter((key) => verdict[key])
     .map((key) => section(key, text("p", verdict[key])));

@@ -1,8 +1,8 @@
 // The page's language, and what the server says of the chamber in it.
 
-import { get, request } from "./api.js";
+import { get } from "./api.js";
 import { icon, name } from "./dom.js";
-import { preferences } from "./memory.js";
+import { preferences } from "./storage.js";
 
 const LANGUAGES = ["en", "ko"];
 const browsers = navigator.languages.map((tag) => tag.slice(0, 2));
@@ -12,27 +12,21 @@ export let language = [preferences.get("language"), ...browsers, "en"].find((cod
 );
 export let chamber;
 export let cases;
-let phrases;
 
 export const otherLanguage = () => LANGUAGES.find((code) => code !== language);
 
 /** Nothing changes unless all of it arrives. The chamber can open without its cases. */
 export async function speak(code) {
-  const [own, described, docket] = await Promise.all([
-    request(`/static/words/${code}.json`).then((response) => response.json()),
+  [chamber, { cases }] = await Promise.all([
     get("chamber", { language: code }),
     get("cases", { language: code }).catch(() => ({ cases: [] })),
   ]);
-  [language, chamber, cases, phrases] = [
-    code,
-    described,
-    docket.cases,
-    { ...described.phrases, ...own },
-  ];
+  language = code;
 }
 
-export const knows = (key) => key in phrases;
-export const say = (key, values) => phrases[key].replace(/\{(\w+)\}/g, (_, field) => values[field]);
+export const knows = (key) => key in chamber.phrases;
+export const say = (key, values) =>
+  chamber.phrases[key].replace(/\{(\w+)\}/g, (_, field) => values[field]);
 export const number = (value) => value.toLocaleString(language);
 export const size = (bytes) =>
   bytes < 1e6

@@ -3,19 +3,19 @@
 import { get, post } from "./api.js";
 import { Composer } from "./composer.js";
 import { chosenSpeed, showControls } from "./controls.js";
-import { markPlaying, openEvidence } from "./docket.js";
+import { markPlaying, openEvidence } from "./cases.js";
 import { $, fill } from "./dom.js";
-import { hud, showAllowance } from "./hud.js";
-import { bookmarks } from "./memory.js";
+import { meters, showAllowance } from "./meters.js";
+import { bookmarks } from "./storage.js";
 import { clearNotice, showNotice } from "./notice.js";
 import { showSharing } from "./sharing.js";
-import { Sitting } from "./sitting.js";
+import { Playback } from "./playback.js";
 import { stage } from "./stage.js";
 import { verdictCard } from "./verdict.js";
 import { cases, language, say } from "./words.js";
 
 const MISTAKES = ["bad_input", "too_large"]; // the typist can mend these, so they show at the box
-let sitting = null;
+let playback = null;
 let recorded = null; // the id of the debate in the transcript, which ambient cases never overwrite
 let typed = null; // the debate last convened here: its id, its topic and the box that it came from
 let stopping = null; // the request to stop, which a resume must not overtake
@@ -25,18 +25,18 @@ const topicBox = new Composer($("convene"), { words: "topic", panels: true, send
 const followUpBox = new Composer($("follow-up"), { words: "follow", send: followUp });
 export const composers = [followUpBox, topicBox];
 
-function sit(options, onEnd = () => {}) {
-  sitting?.close();
+function play(options, onEnd = () => {}) {
+  playback?.close();
   fill($("verdict"));
-  const current = new Sitting({
+  const current = new Playback({
     ...options,
     onEnd,
-    onChange: (event) => current === sitting && show(event),
+    onChange: (event) => current === playback && show(event),
   });
-  sitting = current;
+  playback = current;
   if (!options.stock) {
     stage.clear(options.id ? "convening" : "idle");
-    hud.convened({});
+    meters.convened({});
   }
   markPlaying(options.stock);
   current.pacer.setSpeed(chosenSpeed());
@@ -45,10 +45,10 @@ function sit(options, onEnd = () => {}) {
 }
 
 function show(event) {
-  const { id, ambient, convened, verdict, mine, unrecorded } = sitting;
+  const { id, ambient, convened, verdict, mine, unrecorded } = playback;
   if (event && !unrecorded) {
     recorded = id ?? null;
-    showSharing(sitting, Boolean(verdict));
+    showSharing(playback, Boolean(verdict));
   }
   if (event?.type === "verdict" && !ambient) {
     fill($("verdict"), verdictCard(verdict, convened));
@@ -58,14 +58,14 @@ function show(event) {
   document.title = `${id && convened ? convened.topic.slice(0, 80) : say("chronopolis")} · Kronos Council`;
   $("convene").hidden = Boolean(id) && !verdict;
   $("follow-up").hidden = !(mine && verdict?.label === "unverified");
-  showControls(sitting);
+  showControls(playback);
 }
 
 function ambient({ aside = false, paused = false } = {}) {
   const stock = cases[caseIndex % cases.length];
-  sit({ stock, ambient: true, aside, paused, unrecorded: Boolean(recorded) }, () => {
+  play({ stock, ambient: true, aside, paused, unrecorded: Boolean(recorded) }, () => {
     caseIndex += 1;
-    ambient(sitting);
+    ambient(playback);
   });
 }
 
@@ -77,7 +77,7 @@ function go(path) {
 }
 
 function watch(id, { mine = false, paused = false } = {}) {
-  const current = sit({ id, mine, paused }, (failure) => failure && fallBack(failure));
+  const current = play({ id, mine, paused }, (failure) => failure && fallBack(failure));
   get(`debates/${id}`).then(
     (summary) => {
       current.mine = summary.mine;
@@ -91,8 +91,8 @@ const offerToResume = (id) => ({ words: "resume", run: () => resume(id) });
 
 /** Leave a debate that has no verdict: its transcript stays, and the stage returns to ambient. */
 function fallBack(failure) {
-  const { id, convened, mine } = sitting;
-  if (convened) showSharing(sitting, failure.adjourned);
+  const { id, convened, mine } = playback;
+  if (convened) showSharing(playback, failure.adjourned);
   ambient({ aside: true });
   if (mine && convened && !topicBox.box.value && !convened.follows)
     topicBox.box.value = convened.topic;
@@ -129,7 +129,7 @@ async function convene(fields) {
 }
 
 function followUp(fields) {
-  return begin({ ...fields, follow_up: sitting.id }, followUpBox);
+  return begin({ ...fields, follow_up: playback.id }, followUpBox);
 }
 
 function open(id, options) {
@@ -154,16 +154,16 @@ export async function resume(id) {
 }
 
 function stop() {
-  if (!sitting.mine) return home();
+  if (!playback.mine) return home();
   // If this does not get through, the server stops a debate that nobody watches by itself.
-  stopping = post(`debates/${sitting.id}/stop`).catch(() => {});
+  stopping = post(`debates/${playback.id}/stop`).catch(() => {});
   fallBack({ reason: "stopped" });
 }
 
 export function pick(stock) {
   go("/");
   caseIndex = cases.indexOf(stock);
-  sit({ stock });
+  play({ stock });
 }
 
 export function home() {
@@ -172,7 +172,7 @@ export function home() {
 }
 
 export function forget(id) {
-  if (id === recorded || id === sitting.id) home();
+  if (id === recorded || id === playback.id) home();
 }
 
 /** Play what the address names. */
@@ -185,13 +185,13 @@ export function route() {
 }
 
 /** Play the same thing again in the page's new language. */
-export function restage() {
-  const { id, stock, paused } = sitting;
-  if (id) watch(id, sitting);
-  else if (sitting.ambient) ambient(sitting);
-  else sit({ stock: cases.find((other) => other.id === stock.id), paused });
+export function playAgain() {
+  const { id, stock, paused } = playback;
+  if (id) watch(id, playback);
+  else if (playback.ambient) ambient(playback);
+  else play({ stock: cases.find((other) => other.id === stock.id), paused });
 }
 
 $("stop").onclick = stop;
-$("replay").onclick = () => (sitting.id ? replay(sitting.id) : pick(sitting.stock));
-$("evidence").onclick = () => openEvidence(sitting.stock);
+$("replay").onclick = () => (playback.id ? replay(playback.id) : pick(playback.stock));
+$("evidence").onclick = () => openEvidence(playback.stock);

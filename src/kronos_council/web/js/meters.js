@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 import { number, say, usageParts } from "./words.js";
 
 const NOTHING = { input_tokens: 0, output_tokens: 0, cost_usd: 0, seconds: 0 };
-let sitting, usage, turns, begun;
+let debate, usage, turns, begun;
 
 export const roundTitle = ({ round, phase }, of = "") =>
   `${say("round", { number: round + of })} · ${say(`phase_${phase}`)}`;
@@ -19,13 +19,13 @@ function showProgress(share) {
 function showUsage(latest) {
   usage = latest;
   const parts = usageParts(usage);
-  if (sitting.kind === "case") Object.assign(parts, { time: "", tokens: say("no_model") });
+  if (debate.kind === "case") Object.assign(parts, { time: "", tokens: say("no_model") });
   for (const [id, text] of Object.entries(parts)) $(id).textContent = text;
 }
 
-export const hud = {
+export const meters = {
   convened(event) {
-    sitting = event;
+    debate = event;
     turns = new Set();
     begun = false;
     $("round").textContent = "";
@@ -35,11 +35,11 @@ export const hud = {
 
   round(event) {
     begun = true;
-    $("round").textContent = roundTitle(event, `/${sitting.rounds}`);
+    $("round").textContent = roundTitle(event, `/${debate.rounds}`);
   },
 
   turn(event) {
-    const { seats, rounds } = sitting;
+    const { seats, rounds } = debate;
     turns.add(`${event.round} ${event.seat}`);
     // The chair's ruling counts as one more turn.
     showProgress(turns.size / (rounds * seats.length + 1));

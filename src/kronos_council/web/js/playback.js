@@ -1,7 +1,7 @@
 // One debate or case being played: its events go through the pacer and out to the views.
 
-import { hud, tick } from "./hud.js";
-import { bookmarks } from "./memory.js";
+import { meters, tick } from "./meters.js";
+import { bookmarks } from "./storage.js";
 import { Pacer } from "./pacer.js";
 import { stage } from "./stage.js";
 import { follow } from "./stream.js";
@@ -10,7 +10,7 @@ import { chamber } from "./words.js";
 
 const AMBIENT_VERDICT_SECONDS = 8;
 
-export class Sitting {
+export class Playback {
   convened = null;
   verdict = null;
   paused = false;
@@ -84,7 +84,7 @@ export class Sitting {
     if (event.type === "verdict") this.verdict = event;
     // A bubble on show is not read yet: a reload shows it again.
     if (id) bookmarks.set(this.id, { read: dwell ? id - 1 : id, decided: Boolean(this.verdict) });
-    for (const view of this.unrecorded ? [stage, hud] : [stage, hud, transcript])
+    for (const view of this.unrecorded ? [stage, meters] : [stage, meters, transcript])
       view[event.type]?.(event, this);
     if (event === this.convened || event === this.verdict) this.onChange(event);
   }

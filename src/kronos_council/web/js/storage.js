@@ -1,6 +1,6 @@
 // What the browser remembers. With storage blocked, it lasts as long as the page.
 
-function shelf(storage) {
+function store(storage) {
   const fallback = new Map();
   return {
     get(key) {
@@ -20,7 +20,7 @@ function shelf(storage) {
   };
 }
 
-export const preferences = shelf("localStorage");
+export const preferences = store("localStorage");
 
 /** By debate id: `{read, decided}`, the number of events read in this tab and if the verdict was. */
-export const bookmarks = shelf("sessionStorage");
+export const bookmarks = store("sessionStorage");

@@ -35,8 +35,8 @@ export const speech = ({ seat, text }, { seats }) =>
 
 export const label = (kind) => el("span.label", { "data-label": kind }, say(`label_${kind}`));
 
-/** Turn a standing label into a sitting's: ⚡ for anything live, from its first moment. */
-export function labelSitting(node, { kind }, caseWords = "label_case") {
+/** Turn a standing label into a debate's: ⚡ for anything live, from its first moment. */
+export function labelDebate(node, { kind }, caseWords = "label_case") {
   node.dataset.label = kind === "live" ? "unverified" : "case";
   node.textContent = kind ? say(kind === "live" ? "label_unverified" : caseWords) : "";
 }

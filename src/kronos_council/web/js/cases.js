@@ -1,7 +1,7 @@
 // The stock cases: the list to pick from, and each one's evidence.
 
 import { $, el, fill } from "./dom.js";
-import { prose } from "./speech.js";
+import { prose } from "./prose.js";
 import { verdictCard } from "./verdict.js";
 import { cases, say } from "./words.js";
 
@@ -11,7 +11,7 @@ export function openEvidence({ question, events }) {
   $("case-dialog").showModal();
 }
 
-export function showDocket(pick) {
+export function showCases(pick) {
   const entry = (stock, index) =>
     el(
       "li",
@@ -26,12 +26,12 @@ export function showDocket(pick) {
         say("evidence"),
       ),
     );
-  fill($("docket"), cases.map(entry));
+  fill($("case-list"), cases.map(entry));
   $("cases").hidden = !cases.length;
 }
 
 export function markPlaying(stock) {
-  $("docket")
+  $("case-list")
     .querySelectorAll(".pick")
     .forEach((button, index) => (button.ariaCurrent = cases[index] === stock));
 }

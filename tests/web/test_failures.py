@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from kronos_council.core.errors import ModelFailed
 from tests.support.debates import RULING, TOPIC, talkative
-from tests.web.harness import Held, Line
+from tests.web.harness import Held, Relay
 
 
 def fell_back(tab, why):
@@ -86,7 +86,7 @@ def test_stop_stops_the_models_and_history_resumes(serve, visit):
 def interrupted(serve, visit):
     """A tab that is part-way through a debate, the line that it uses, and the waiting model."""
     model = Held(talkative(), "hearsay")
-    with closing(Line(serve(model, unwatched_seconds=300))) as line:
+    with closing(Relay(serve(model, unwatched_seconds=300))) as line:
         yield visit(line).convene(), line, model
 
 
