@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.files import explain, read_toml, tidy_keys, user_path
+from kronos_council.core.messages import Message
 from kronos_council.core.model import split_spec
 from kronos_council.core.settings import APP_NAME, PriceSetting, Settings
 
@@ -68,9 +69,14 @@ def _check(layer: Mapping[str, Any], source: str) -> Settings:
     try:
         return Settings(**layer)
     except ValidationError as error:
-        places = {"environment": f"A {_PREFIX} variable", "argument": "A setting"}
+        places = {
+            "environment": Message("settings.variable"),
+            "argument": Message("settings.given"),
+        }
         problem = explain(error, [*Settings.model_fields, *PriceSetting.model_fields])
-        raise BadInput(f"{places.get(source, source)}: {problem}") from None
+        raise BadInput(
+            Message("settings.mistake", where=places.get(source, source), why=problem)
+        ) from None
 
 
 def _from_file(file: Path) -> dict[str, Any]:
@@ -99,11 +105,12 @@ def _from_environment() -> dict[str, Any]:
             try:
                 layer[name] = json.loads(value)
             except (ValueError, RecursionError):
-                raise BadInput(f'{variable} takes a JSON object, as in {{"name": …}}.') from None
+                raise BadInput(Message("settings.takes_json", variable=variable)) from None
         elif name in Settings.model_fields:
             layer[name] = value.strip()
         elif near := get_close_matches(name, Settings.model_fields, 1, _likeness(name)):
-            raise BadInput(f"{variable} is not a setting. Did you mean {_PREFIX}{near[0].upper()}?")
+            meant = _PREFIX + near[0].upper()
+            raise BadInput(Message("settings.unknown_variable", variable=variable, meant=meant))
     return layer
 
 

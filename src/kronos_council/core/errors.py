@@ -12,9 +12,10 @@ KronosError
 └── Stopped         exit 130
 """
 
+import errno
 from typing import Literal
 
-from kronos_council.core.messages import Message
+from kronos_council.core.messages import Message, section
 
 Guard = Literal[
     "daily_debates",
@@ -45,6 +46,10 @@ class KronosError(Exception):
     def __init__(self, message: Message | str) -> None:
         super().__init__(message)
         self.message = message
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Exceptions are unpickled by calling their class with `args`, which subclasses do not take.
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
     def words(self, language: str) -> str:
         """The cause and the way out. `str(error)` is the same in English."""
@@ -129,3 +134,10 @@ class Stopped(KronosError):
     def __init__(self, halt: Halt, message: Message | str | None = None) -> None:
         super().__init__(message or Message("errors.stopped"))
         self.code = halt
+
+
+def os_cause(error: OSError) -> Message | str:
+    """Why a file or a socket failed. The system has only English words for it."""
+    name = errno.errorcode.get(error.errno or 0, "").lower()
+    known = f"os_{name}" in section("errors")
+    return Message(f"errors.os_{name}") if known else error.strerror or type(error).__name__

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kronos_council.core.errors import BadInput
+from kronos_council.core.messages import Message
 
 UNDETERMINED = "und"
 _HANGUL = re.compile("[가-힣]")
@@ -36,7 +37,7 @@ def parse_language(typed: str) -> str:
     """Read `ko`, `ko-KR`, `Korean` or `한국어` as `ko`."""
     if code := _code_of(typed):
         return code
-    raise BadInput("That language is not known. Give its code, such as en, ko or de.")
+    raise BadInput(Message("settings.unknown_language"))
 
 
 def language_name(code: str) -> str:

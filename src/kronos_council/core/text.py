@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from difflib import get_close_matches
+
+from kronos_council.core.messages import Message
 
 _ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 # Controls but tab and newline, direction overrides, byte-order marks and lone surrogates.
@@ -25,9 +26,11 @@ def unmarked(text: str) -> str:
     return _LABEL_MARK.sub("", text)
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """Return a sentence, with its leading space, that names the nearest word or all of them."""
+def did_you_mean(word: str, known: Iterable[str]) -> Message:
+    """A sentence, with its leading space, that names the nearest word or all of them."""
+    from difflib import get_close_matches
+
     choices = sorted(known)
     if near := get_close_matches(word.lower(), choices, n=1):
-        return f" Did you mean '{near[0]}'?"
-    return f" Choose from: {', '.join(choices)}."
+        return Message("errors.did_you_mean", word=near[0])
+    return Message("errors.choose_from", words=", ".join(choices))
