@@ -61,7 +61,7 @@ async def many_records(settings):
     limits = ("daily_debates", "visitor_hourly", "network_burst", "network_hourly")
     council = Council(**settings, **dict.fromkeys(limits, 10**6))
     archive, visitor = council.archive, Visitor(id="abc", network="office")
-    await (first := await council.convene(TOPIC)).ended()
+    await (first := await council.start(TOPIC)).ended()
     events = (await archive.load(first.id)).events
 
     async def admit():

@@ -65,7 +65,7 @@ async def test_a_turn_that_finished_before_it_had_the_floor_is_not_paid_for_twic
             others_done.release()
 
     council = Council(SlowOpener(), rounds=1)
-    sitting = await council.convene(TOPIC)
+    sitting = await council.start(TOPIC)
     await others_done.acquire()
     await others_done.acquire()
     sitting.stop()
@@ -128,7 +128,7 @@ async def test_a_debate_cancelled_as_it_is_admitted_never_seems_to_run():
     council = Council(talkative(), rounds=1)
     await council.archive.history()
     for delay in range(30):
-        convening = asyncio.create_task(council.convene(TOPIC))
+        convening = asyncio.create_task(council.start(TOPIC))
         await asyncio.sleep(delay / 5000)
         convening.cancel()
         await asyncio.wait([convening])

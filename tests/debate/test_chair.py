@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronos_council.core.motion import Motion, Turn
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.panel import default_panel
 from kronos_council.debate.chair import read_verdict
 from tests.support.debates import RULING, hold, talkative
@@ -108,9 +108,9 @@ values = st.recursive(
 
 @given(st.fixed_dictionaries(dict.fromkeys(RULING, values) | {"ruling": st.just("Yes.")}))
 def test_whatever_the_fields_hold_only_real_words_are_quoted(fields):
-    motion = Motion(
+    setup = DebateSetup(
         topic="x", language="en", panel=default_panel(), models={}, rounds=1, order="in-turn"
     )
-    verdict = read_verdict(json.dumps(fields), motion, [Turn(seat="olddoc", round=1, text=SPEECH)])
+    verdict = read_verdict(json.dumps(fields), setup, [Turn(seat="olddoc", round=1, text=SPEECH)])
     assert len(verdict.quotes) <= 3
     assert all(quote.text in SPEECH for quote in verdict.quotes)

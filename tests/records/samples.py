@@ -2,8 +2,8 @@
 
 from datetime import date, datetime
 
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.events import Adjourned, Convened, RoundOpened, Said, Thinking, TurnEnded
-from kronos_council.core.motion import Motion
 from kronos_council.core.panel import chair_member, default_panel
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.verdicts import (
@@ -40,9 +40,9 @@ def convened(debate_id, topic="Tabs or spaces?", kind="live", language="en"):
     )
 
 
-def motion(topic="Tabs or spaces?", **more):
+def setup(topic="Tabs or spaces?", **more):
     common = {"language": "en", "models": {"kronos": "sim"}, "rounds": 1, "order": "overlap"}
-    return Motion(topic=topic, panel=default_panel(), **common, **more)
+    return DebateSetup(topic=topic, panel=default_panel(), **common, **more)
 
 
 def turn(*bubbles, seat="livewire"):
@@ -92,5 +92,5 @@ def doubt(text="Not settled."):
 
 
 async def keep(store, debate_id, *events, topic="Tabs or spaces?", visitor=None, keep_days=None):
-    await store.create(convened(debate_id, topic), motion(topic), visitor, keep_days)
+    await store.create(convened(debate_id, topic), setup(topic), visitor, keep_days)
     await store.append(debate_id, 2, events)

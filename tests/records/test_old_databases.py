@@ -28,9 +28,9 @@ async def test_it_lists_loads_exports_and_resumes(revision, home, simulator):
     ]
     assert sum(event.type == "turn" for event in first.events) == 9
     assert first.summary.cost_usd == first.events[-1].usage.cost_usd > 0
-    assert follow_up.motion.precedent.id == first.summary.id
-    assert follow_up.motion.attachments[0].text == "# 계획\nSplit billing out in May."
-    assert case.motion is None and case.events[-1].claims
+    assert follow_up.setup.precedent.id == first.summary.id
+    assert follow_up.setup.attachments[0].text == "# 계획\nSplit billing out in May."
+    assert case.setup is None and case.events[-1].claims
     assert await archive.history("결제") == [follow_up.summary]
     for record, mark in zip(records, "✅⚡⚡⚡", strict=True):
         assert mark in await archive.export(record.summary.id, "html")

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kronos_council.core.debate_setup import Attachment, Turn
 from kronos_council.core.errors import BadInput, NotFound, StoreFailed
 from kronos_council.core.events import Resumed
-from kronos_council.core.motion import Attachment, Turn
 from kronos_council.records.store import Store
 from tests.records import samples
 from tests.records.samples import ANN, BOB, STOPPED, keep, opening, opinion, turn
@@ -16,9 +16,9 @@ async def ids(store, *arguments, **options):
 
 
 async def test_a_debate_comes_back_whole_and_its_summary_follows_its_events(store, stores):
-    motion = samples.motion(attachments=(Attachment(name="plan.md", text="계획\x00 🌿"),))
+    setup = samples.setup(attachments=(Attachment(name="plan.md", text="계획\x00 🌿"),))
     log = [samples.convened("a")]
-    await store.create(log[0], motion, ANN, 30)
+    await store.create(log[0], setup, ANN, 30)
     steps = [
         (opening("One.", "Two."), "running"),
         ([STOPPED], "adjourned"),
@@ -30,7 +30,7 @@ async def test_a_debate_comes_back_whole_and_its_summary_follows_its_events(stor
         log += events
         assert (await store.describe("a"))[0].state == state
     record = await stores().load("a")
-    assert (record.events, record.motion, record.visitor_id) == (tuple(log), motion, "ann")
+    assert (record.events, record.setup, record.visitor_id) == (tuple(log), setup, "ann")
     summary = record.summary
     assert (summary.ruling, summary.label, summary.cost_usd) == ("Use spaces.", "unverified", 0.004)
 

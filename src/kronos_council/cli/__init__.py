@@ -65,7 +65,7 @@ def _report(error: KronosError, as_json: bool) -> None:
     if not isinstance(error, Stopped):
         streams.tell(f"kronos: {error}")
     if as_json:
-        from kronos_council.council.words import adjournment
+        from kronos_council.council.adjournment import adjournment
 
         with suppress(KronosError):  # the reader has left
             streams.write_json(adjournment(error))

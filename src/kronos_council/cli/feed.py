@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from kronos_council.core.errors import Stopped
 from kronos_council.core.events import Event
 from kronos_council.council.council import Council
-from kronos_council.council.sitting import Run
+from kronos_council.council.run import Run
 
 Source = Run | AsyncGenerator[tuple[int, Event]]
 Opener = Callable[[], Awaitable[Source]]

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from io import BytesIO
 
+from kronos_council.core.debate_setup import Attachment
 from kronos_council.core.errors import BadInput
 from kronos_council.core.files import user_path
 from kronos_council.core.model import most_tokens
-from kronos_council.core.motion import Attachment
 from kronos_council.core.text import one_line, printable, unmarked
 
 MAX_ATTACHMENTS = 10

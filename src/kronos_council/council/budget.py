@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput, Refused
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.model import Price, estimate_tokens, most_tokens
-from kronos_council.core.motion import Motion
 from kronos_council.core.panel import CHAIR_ID
 from kronos_council.core.settings import Settings
 from kronos_council.council.model_choice import Actor, Cast
@@ -45,15 +45,20 @@ def charged_price(actor: Actor) -> Price:
 
 class Budget:
     def __init__(
-        self, motion: Motion, cast: Cast, settings: Settings, speakers: Sequence[str], spoken: int
+        self,
+        setup: DebateSetup,
+        cast: Cast,
+        settings: Settings,
+        speakers: Sequence[str],
+        spoken: int,
     ) -> None:
         """`speakers` are the seats of the turns still to pay for, after `spoken` others."""
         self._cast, self._settings = cast, settings
-        members = motion.panel.members(motion.language)
-        stances = (seat.stance_in(motion.language) for seat in motion.panel.seats)
+        members = setup.panel.members(setup.language)
+        stances = (seat.stance_in(setup.language) for seat in setup.panel.seats)
         roster = " ".join(f"{m.name} {m.name} {m.role}" for m in members)
-        material = Prompts(motion).material + roster + max(stances, key=most_tokens)
-        exhibits = MAX_EXHIBITS * EXHIBIT_CHARACTERS // 2 if motion.packages else 0
+        material = Prompts(setup).material + roster + max(stances, key=most_tokens)
+        exhibits = MAX_EXHIBITS * EXHIBIT_CHARACTERS // 2 if setup.packages else 0
         # A visitor chooses the material, so it is reserved at the most it could count as.
         shared = PROMPT_TOKENS + max(most_tokens(material), _SHORT_MATERIAL) + exhibits
         turn = settings.turn_tokens + _LABEL_TOKENS

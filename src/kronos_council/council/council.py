@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from kronos_council.core.configuration import configure
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import Refused, StillRunning, StoreFailed
 from kronos_council.core.events import Convened, Event, Resumed
 from kronos_council.core.languages import locale_language, parse_language, topic_language
-from kronos_council.core.motion import Motion
 from kronos_council.core.panel import CHAIR_ID, Panel, chair_member
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.threads import blocking, in_thread
 from kronos_council.core.verdicts import Verdict
-from kronos_council.council import intake
+from kronos_council.council import request
+from kronos_council.council.adjournment import say
 from kronos_council.council.archive import Archive
 from kronos_council.council.attachments import read_attachments
 from kronos_council.council.budget import Estimate
 from kronos_council.council.checks import case_events, match_case
 from kronos_council.council.hearing import Docket, Hearing
-from kronos_council.council.intake import Options, PanelChoice, Panels
 from kronos_council.council.journal import Journal
 from kronos_council.council.model_choice import Casting, ModelChoice, settings_to_resume, specs_for
-from kronos_council.council.sitting import Run
-from kronos_council.council.words import say
+from kronos_council.council.request import Options, PanelChoice, Panels
+from kronos_council.council.run import Run
 
 
 class Council:
@@ -60,7 +60,7 @@ class Council:
         """Hold a whole debate and return its verdict, or raise the error that adjourned it."""
 
         async def hold() -> Verdict:
-            sitting = await self.convene(topic, **options)
+            sitting = await self.start(topic, **options)
             *_, ending = [event async for event in _attend(sitting)]
             if ending.type != "verdict":
                 assert sitting.error
@@ -71,7 +71,7 @@ class Council:
 
     async def debate(self, topic: str, **options: Unpack[Options]) -> AsyncGenerator[Event]:
         """The events of a new debate. Leaving the loop early stops it."""
-        async with aclosing(_attend(await self.convene(topic, **options))) as events:
+        async with aclosing(_attend(await self.start(topic, **options))) as events:
             async for event in events:
                 yield event
 
@@ -79,23 +79,23 @@ class Council:
         self, debate_id: str, *, chair_model: ModelChoice | None = None
     ) -> AsyncGenerator[Event]:
         """All the events of a stored debate, paying only for those that it lacks."""
-        sitting = await self.reconvene(debate_id, chair_model=chair_model)
+        sitting = await self.start_again(debate_id, chair_model=chair_model)
         async with aclosing(_attend(sitting)) as events:
             async for event in events:
                 yield event
 
     async def estimate(self, topic: str, **options: Unpack[Options]) -> Estimate:
         """The worst case that this debate would reserve. Nothing is spent or downloaded."""
-        topic = intake.clean_topic(topic)
+        topic = request.clean_topic(topic)
         if _case_for(topic, options):
             return Estimate(models={}, calls=0, debate_tokens=0, worst_usd=0, priced=True)
         return (await self._docket(topic, options)).budget.estimate()
 
-    async def convene(
+    async def start(
         self, topic: str, *, visitor: Visitor | None = None, **options: Unpack[Options]
     ) -> Run:
         """Admit a debate and start it in the background."""
-        topic, debate_id = intake.clean_topic(topic), secrets.token_hex(12)
+        topic, debate_id = request.clean_topic(topic), secrets.token_hex(12)
         keep = self.settings.store if options.get("store") is None else options.get("store")
         if case := _case_for(topic, options):
             events = case_events(case, self._language(topic, options), debate_id)
@@ -105,10 +105,10 @@ class Council:
                 await self.archive.store.append(debate_id, 2, events[1:])
             return Run(Journal(debate_id, None, events))
         docket = await self._docket(topic, options)
-        convened, motion = _convened(debate_id, docket), docket.motion if keep else None
-        return await self._admit(debate_id, docket, convened, visitor, motion)
+        convened, setup = _convened(debate_id, docket), docket.setup if keep else None
+        return await self._admit(debate_id, docket, convened, visitor, setup)
 
-    async def reconvene(
+    async def start_again(
         self,
         debate_id: str,
         *,
@@ -117,22 +117,22 @@ class Council:
     ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
         record = await self.archive.load(debate_id)
-        motion = record.motion
-        if motion is None or record.summary.state == "decided":
+        setup = record.setup
+        if setup is None or record.summary.state == "decided":
             return Run(Journal(debate_id, None, record.events))
         if record.summary.state == "running":
             raise StillRunning(debate_id)
-        specs = motion.models | {
-            CHAIR_ID: self._casting.spec_of(chair_model) or motion.models[CHAIR_ID]
+        specs = setup.models | {
+            CHAIR_ID: self._casting.spec_of(chair_model) or setup.models[CHAIR_ID]
         }
-        settings = settings_to_resume(motion, self.configuration)
-        cast = await self._casting.cast(specs, settings, motion.language)
-        docket = Docket(motion, cast, settings, record.events, record.held)
+        settings = settings_to_resume(setup, self.configuration)
+        cast = await self._casting.cast(specs, settings, setup.language)
+        docket = Docket(setup, cast, settings, record.events, record.held)
         seats = ", ".join(
-            f"{m.name} ({cast[m.id].name})" for m in motion.panel.members(motion.language)
+            f"{m.name} ({cast[m.id].name})" for m in setup.panel.members(setup.language)
         )
-        resumed = Resumed(text=say("resumed", motion.language, seats=seats))
-        return await self._admit(debate_id, docket, resumed, visitor, motion)
+        resumed = Resumed(text=say("resumed", setup.language, seats=seats))
+        return await self._admit(debate_id, docket, resumed, visitor, setup)
 
     async def aclose(self) -> None:
         await self.archive.aclose()
@@ -143,10 +143,10 @@ class Council:
         return topic_language(topic, so_far or locale_language(options.get("locale")))
 
     async def _docket(self, topic: str, options: Options) -> Docket:
-        intake.check_options(options)
+        request.check_options(options)
         settings = self.settings
         earlier = await self.archive.load(found) if (found := options.get("follow_up")) else None
-        before = earlier.motion if earlier else None
+        before = earlier.setup if earlier else None
         language = self._language(topic, options, earlier.summary.language if earlier else None)
         panel = self._panel(options.get("panel"), before)
         attachments = before.attachments if before else ()
@@ -155,7 +155,7 @@ class Council:
         specs = specs_for(panel, settings, self._known_seats)
         cast = await self._casting.cast(specs, settings, language)
         one_at_a_time = options.get("watched") or any(cast[s.id].traits.local for s in panel.seats)
-        motion = Motion(
+        setup = DebateSetup(
             topic=topic,
             language=language,
             panel=panel,
@@ -168,11 +168,11 @@ class Council:
             or ("in-turn" if one_at_a_time else "overlap"),
             attachments=attachments,
             packages=tuple(options.get("packages") or (before.packages if before else ())),
-            precedent=intake.precedent_of(earlier) if earlier else None,
+            precedent=request.precedent_of(earlier) if earlier else None,
         )
-        return Docket(motion, cast, settings)
+        return Docket(setup, cast, settings)
 
-    def _panel(self, chosen: PanelChoice | None, before: Motion | None) -> Panel:
+    def _panel(self, chosen: PanelChoice | None, before: DebateSetup | None) -> Panel:
         if chosen:
             return self.panels.find(chosen)
         return before.panel if before and not self._given_panel else self.panels.default
@@ -186,10 +186,10 @@ class Council:
         docket: Docket,
         opening: Convened | Resumed,
         visitor: Visitor | None,
-        stored_motion: Motion | None,
+        stored_setup: DebateSetup | None,
     ) -> Run:
         await docket.open_packages()
-        store = self.archive.store if stored_motion else None
+        store = self.archive.store if stored_setup else None
         try:
             reservation = await self.archive.guards.admit(
                 debate_id,
@@ -203,7 +203,7 @@ class Council:
         try:
             if store and isinstance(opening, Convened):
                 keep_days = self.settings.visitor_days if visitor else None
-                await store.create(opening, stored_motion, visitor, keep_days)
+                await store.create(opening, stored_setup, visitor, keep_days)
             elif store:
                 await store.append(debate_id, len(docket.past) + 1, [opening])
         except BaseException:
@@ -223,20 +223,20 @@ def _case_for(topic: str, options: Options) -> str | None:
 
 
 def _convened(debate_id: str, docket: Docket) -> Convened:
-    motion = docket.motion
-    members = (*motion.panel.members(motion.language), chair_member(motion.language))
+    setup = docket.setup
+    members = (*setup.panel.members(setup.language), chair_member(setup.language))
     *seats, chair = (m.model_copy(update={"model": docket.cast[m.id].name}) for m in members)
     return Convened(
         id=debate_id,
         kind="live",
-        topic=motion.topic,
-        language=motion.language,
+        topic=setup.topic,
+        language=setup.language,
         seats=tuple(seats),
         chair=chair,
-        rounds=motion.rounds,
-        order=motion.order,
-        attachments=tuple(file.name for file in motion.attachments),
-        follows=motion.precedent.id if motion.precedent else None,
+        rounds=setup.rounds,
+        order=setup.order,
+        attachments=tuple(file.name for file in setup.attachments),
+        follows=setup.precedent.id if setup.precedent else None,
     )
 
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.errors import ModelFailed
 from kronos_council.core.events import Event, Notice, Queued, usage_so_far
 from kronos_council.core.model import Model, Request
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.settings import Settings
 from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import Finding, UnverifiedVerdict, Usage
+from kronos_council.council.adjournment import say
 from kronos_council.council.budget import Budget
 from kronos_council.council.journal import Journal
 from kronos_council.council.meter import Meter
 from kronos_council.council.model_choice import Cast, bring_on
-from kronos_council.council.words import say
 from kronos_council.debate.rounds import Rounds
 from kronos_council.debate.transcript import Transcript
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Docket:
     """A debate that is ready to be admitted: new, or with `past` events and `held` turns."""
 
-    motion: Motion
+    setup: DebateSetup
     cast: Cast
     settings: Settings
     past: Sequence[Event] = ()
@@ -41,10 +41,10 @@ class Docket:
         self.minutes = Transcript(self.past)
         self.index_notices: list[str] = []
         paid = {(turn.seat, turn.round) for turn in self.held}
-        to_speak = self.minutes.still_to_speak(self.motion)
+        to_speak = self.minutes.still_to_speak(self.setup)
         speakers = [seat for seat, number in to_speak if (seat, number) not in paid]
         spoken = len(self.minutes.turns) + len(to_speak) - len(speakers)
-        self.budget = Budget(self.motion, self.cast, self.settings, speakers, spoken)
+        self.budget = Budget(self.setup, self.cast, self.settings, speakers, spoken)
         self.budget.check_feasible()
 
     @property
@@ -53,10 +53,10 @@ class Docket:
         return self.settings.concurrent_debates or (1 if embedded else 3)
 
     async def open_packages(self) -> None:
-        if packages := self.motion.packages:
+        if packages := self.setup.packages:
             from kronos_council.evidence.exhibits import Exhibits
 
-            url, language = self.settings.index_url, self.motion.language
+            url, language = self.settings.index_url, self.setup.language
             self.exhibits = await in_thread(
                 lambda: Exhibits(
                     packages, index_url=url, language=language, notify=self.index_notices.append
@@ -71,7 +71,7 @@ class Hearing:
         self._docket, self._journal = docket, journal
         self.reservation = reservation
         self._meter = Meter(docket.cast, docket.budget, reservation, usage_so_far(docket.past))
-        self.language = docket.motion.language
+        self.language = docket.setup.language
 
     async def run(self) -> UnverifiedVerdict:
         from kronos_council.models.chat import Connections
@@ -81,7 +81,7 @@ class Hearing:
             self.emit(Notice(text=text))
         async for position in self.reservation.wait():
             self.emit(Queued(position=position))
-        connections = Connections(hurried=docket.motion.order == "overlap")
+        connections = Connections(hurried=docket.setup.order == "overlap")
         try:
             context = docket.budget.context_needed()
             models: dict[str, Model] = {}
@@ -97,14 +97,14 @@ class Hearing:
     def _notices(self) -> list[str]:
         notices = [text for actor in self._docket.cast.values() for text in actor.notices]
         notices += self._docket.index_notices
-        for file in self._docket.motion.attachments:
+        for file in self._docket.setup.attachments:
             if pages := ", ".join(map(str, file.unread_pages)):
                 notices.append(say("unread_pages", self.language, name=file.name, pages=pages))
         return list(dict.fromkeys(notices))
 
     async def _debate(self) -> UnverifiedVerdict:
         docket = self._docket
-        proceedings = Rounds(docket.motion, docket.settings, self, docket.minutes, docket.held)
+        proceedings = Rounds(docket.setup, docket.settings, self, docket.minutes, docket.held)
         seconds = docket.budget.deadline_seconds()
         try:
             async with asyncio.timeout(seconds):

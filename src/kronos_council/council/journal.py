@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator, Sequence
 from typing import TYPE_CHECKING
 
 from kronos_council.core.bubbles import MIN_DWELL
+from kronos_council.core.debate_setup import Turn
 from kronos_council.core.errors import StoreFailed
 from kronos_council.core.events import Event, Said
-from kronos_council.core.motion import Turn
 
 if TYPE_CHECKING:
     from kronos_council.records.store import Store

@@ -9,10 +9,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kronos_council.core.configuration import Configuration
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Progress
 from kronos_council.core.model import FREE, Model, Price, Traits, split_spec
-from kronos_council.core.motion import Motion
 from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.settings import Settings
 from kronos_council.core.text import did_you_mean
@@ -116,25 +116,25 @@ def specs_for(
     return specs
 
 
-def settings_to_resume(motion: Motion, configuration: Configuration) -> Settings:
+def settings_to_resume(setup: DebateSetup, configuration: Configuration) -> Settings:
     """Go back to the debate's own server, but never with a key that was meant for another.
 
     Only a `base_url` given outright, and not beside another model, moves the debate.
     """
     settings, sources = configuration.settings, configuration.sources
-    names_another = sources.get("model") == "argument" and settings.model != motion.main_model
-    moved = sources.get("base_url") == "argument" and motion.base_url and not names_another
-    base_url = settings.base_url if moved else motion.base_url
+    names_another = sources.get("model") == "argument" and settings.model != setup.main_model
+    moved = sources.get("base_url") == "argument" and setup.base_url and not names_another
+    base_url = settings.base_url if moved else setup.base_url
     if settings.base_url:
         keeps_key = settings.base_url == base_url
     else:
-        same_provider = split_spec(settings.model)[0] == split_spec(motion.main_model)[0]
+        same_provider = split_spec(settings.model)[0] == split_spec(setup.main_model)[0]
         # A bare name with no address says nothing of whose key it is.
         unbound = "model" not in sources or split_spec(settings.model)[0] is None
         keeps_key = unbound or (same_provider and not base_url)
     api_key = settings.api_key if keeps_key else None
     return settings.model_copy(
-        update={"model": motion.main_model, "base_url": base_url, "api_key": api_key}
+        update={"model": setup.main_model, "base_url": base_url, "api_key": api_key}
     )
 
 

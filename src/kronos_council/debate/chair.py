@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from kronos_council.core.motion import Motion, Turn
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.text import one_line, unmarked
 from kronos_council.core.verdicts import Quote, UnverifiedVerdict, Usage
 from kronos_council.debate.prompts import COMPROMISE
@@ -37,25 +37,25 @@ def verdict_schema(sides: Sequence[str], *, follow_up: bool) -> dict[str, Any]:
     }
 
 
-def read_verdict(reply: str, motion: Motion, turns: Sequence[Turn]) -> UnverifiedVerdict | None:
+def read_verdict(reply: str, setup: DebateSetup, turns: Sequence[Turn]) -> UnverifiedVerdict | None:
     """Return None if the reply holds no ruling. The caller adds the models and the usage."""
     fields = _ruling_object(reply)
     if fields is None:
         return None
-    found = [_locate(quote, motion, turns) for quote in _lines(fields.get("quotes"))]
+    found = [_locate(quote, setup, turns) for quote in _lines(fields.get("quotes"))]
     side = _line(fields.get("side")).casefold()
     compromise = bool(_COMPROMISE.search(side))
     changed = fields.get("changed")
     return UnverifiedVerdict(
         ruling=_RULING_LABEL.sub("", _line(fields["ruling"])),
         rationale=_line(fields.get("rationale")),
-        side=None if compromise else _seat_named(side, motion),
+        side=None if compromise else _seat_named(side, setup),
         compromise=compromise,
         conditions=tuple(_lines(fields.get("conditions"))),
         dissent=_line(fields.get("dissent")),
         quotes=tuple(dict.fromkeys(filter(None, found)))[:MAX_QUOTES],
         dropped_quotes=found.count(None),
-        changed=changed if motion.precedent and isinstance(changed, bool) else None,
+        changed=changed if setup.precedent and isinstance(changed, bool) else None,
         models={},
         usage=Usage(),
     )
@@ -74,10 +74,10 @@ def _ruling_object(reply: str) -> dict[str, Any] | None:
     return None
 
 
-def _seat_named(side: str, motion: Motion) -> str | None:
+def _seat_named(side: str, setup: DebateSetup) -> str | None:
     """The one seat that `side` names, by its name or else its role."""
-    names = {seat.id: {seat.id, *seat.names} for seat in motion.panel.seats}
-    roles = {member.id: {member.role} for member in motion.panel.members(motion.language)}
+    names = {seat.id: {seat.id, *seat.names} for seat in setup.panel.seats}
+    roles = {member.id: {member.role} for member in setup.panel.members(setup.language)}
 
     def seats_in(table: dict[str, set[str]]) -> list[str]:
         folded = {seat: [*map(str.casefold, words)] for seat, words in table.items()}
@@ -102,9 +102,9 @@ def _lines(value: Any) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_line, items))))
 
 
-def _locate(quote: str, motion: Motion, turns: Sequence[Turn]) -> Quote | None:
+def _locate(quote: str, setup: DebateSetup, turns: Sequence[Turn]) -> Quote | None:
     """Find the quote, and return the source's own words and speaker rather than the chair's."""
-    anyone = "|".join(re.escape(name) for seat in motion.panel.seats for name in seat.names)
+    anyone = "|".join(re.escape(name) for seat in setup.panel.seats for name in seat.names)
     quote = re.sub(rf'^["“]?(?:{anyone}) ?:|[-–—(] ?(?:{anyone})\)?$', "", quote)
     words = quote.translate(_STRAIGHT_QUOTES).strip("\"' .…")
     if len(words) < MIN_QUOTE_CHARACTERS:
@@ -120,7 +120,7 @@ def _locate(quote: str, motion: Motion, turns: Sequence[Turn]) -> Quote | None:
     for turn in turns:
         if text := within(turn.text):
             return Quote(text=text, seat=turn.seat, round=turn.round)
-    for attachment in motion.attachments:
+    for attachment in setup.attachments:
         if text := within(one_line(attachment.text)):
             return Quote(text=text, attachment=attachment.name)
     return None

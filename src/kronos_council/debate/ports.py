@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from kronos_council.core.debate_setup import Turn
 from kronos_council.core.events import Event
 from kronos_council.core.model import Request
-from kronos_council.core.motion import Turn
 from kronos_council.core.verdicts import Finding, Usage
 
 

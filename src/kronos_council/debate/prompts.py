@@ -6,9 +6,9 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.events import phase_of
 from kronos_council.core.languages import language_name
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.panel import Seat, chair_member
 from kronos_council.core.verdicts import Finding
 
@@ -30,30 +30,30 @@ def _tagged(tag: str, text: str) -> str:
 
 
 class Prompts:
-    def __init__(self, motion: Motion) -> None:
-        self._motion = motion
-        self._members = {member.id: member for member in motion.panel.members(motion.language)}
-        self._language = language_name(motion.language)
+    def __init__(self, setup: DebateSetup) -> None:
+        self._setup = setup
+        self._members = {member.id: member for member in setup.panel.members(setup.language)}
+        self._language = language_name(setup.language)
         self._roster = ", ".join(f"{m.name} ({m.role})" for m in self._members.values())
         self.system: str = _TEXTS["rules"].format(roster=self._roster)
         self.material = "\n\n".join(self._material())
 
     def for_seat(self, seat: Seat, round_number: int, heard: Sequence[Entry]) -> str:
         texts, me = _TEXTS["seat"], self._members[seat.id]
-        stance = seat.stance_in(self._motion.language)
+        stance = seat.stance_in(self._setup.language)
         parts = [texts["who"].format(name=me.name, role=me.role, stance=stance)]
         speakers = [entry.seat for entry in heard if isinstance(entry, Turn)]
         # A seat is asked to answer only speech that its prompt contains.
         if other := self._opponent(seat.id, round_number, speakers):
-            task = texts[phase_of(round_number, self._motion.rounds)]
+            task = texts[phase_of(round_number, self._setup.rounds)]
             parts.append(task.format(other=other, role=me.role))
         else:
             parts.append(texts["alone" if speakers else "frame"])
-        if self._motion.precedent:
+        if self._setup.precedent:
             parts.append(texts["follow_up"])
         if len(speakers) < len(heard):
             parts.append(texts["exhibits"])
-        if self._motion.language != "en" and (other or not speakers):
+        if self._setup.language != "en" and (other or not speakers):
             parts.append(texts["translate"])
         parts.append(texts["language"].format(language=self._language))
         return self._prompt(heard, " ".join(parts))
@@ -65,9 +65,9 @@ class Prompts:
         # Judges favour position, so each round is read in a shuffled order.
         random.Random(seed).shuffle(turns)
         turns.sort(key=lambda turn: turn.round)
-        name = chair_member(self._motion.language).name
+        name = chair_member(self._setup.language).name
         parts = [texts["task"].format(name=name, compromise=COMPROMISE, roster=self._roster)]
-        if self._motion.precedent:
+        if self._setup.precedent:
             parts.append(texts["follow_up"])
         if exhibits:
             parts.append(_TEXTS["seat"]["exhibits"])
@@ -88,13 +88,13 @@ class Prompts:
         return self._members[others[(round_number - 1) % len(others)]].name if others else None
 
     def _material(self) -> list[str]:
-        motion = self._motion
-        blocks = [_tagged("attachment", f"{file.name}\n{file.text}") for file in motion.attachments]
-        if before := motion.precedent:
+        setup = self._setup
+        blocks = [_tagged("attachment", f"{file.name}\n{file.text}") for file in setup.attachments]
+        if before := setup.precedent:
             topics = dict.fromkeys([before.first_topic, before.topic])
             lines = [*(f"Topic: {topic}" for topic in topics), *before.arguments]
             blocks.append(_tagged("earlier", "\n".join([*lines, f"Ruling: {before.ruling}"])))
-        return [*blocks, _tagged("topic", motion.topic)]
+        return [*blocks, _tagged("topic", setup.topic)]
 
     def _prompt(self, heard: Sequence[Entry], instruction: str) -> str:
         lines = "\n".join(map(self._line, heard))

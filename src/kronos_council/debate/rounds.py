@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kronos_council.core.bubbles import Bubbler, dwell, sentences
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.errors import ModelFailed
 from kronos_council.core.events import (
     Event,
@@ -18,7 +19,6 @@ from kronos_council.core.events import (
     phase_of,
 )
 from kronos_council.core.model import Request
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.panel import CHAIR, CHAIR_ID
 from kronos_council.core.phrases import Phrasebook
 from kronos_council.core.settings import Settings
@@ -41,35 +41,35 @@ class Rounds:
 
     def __init__(
         self,
-        motion: Motion,
+        setup: DebateSetup,
         limits: Settings,
         clerk: Clerk,
         minutes: Transcript,
         held: Iterable[Turn] = (),
     ) -> None:
-        self._motion, self._limits, self._clerk, self._minutes = motion, limits, clerk, minutes
+        self._setup, self._limits, self._clerk, self._minutes = setup, limits, clerk, minutes
         self._held = {(turn.seat, turn.round): turn.text for turn in held}
-        self._prompts = Prompts(motion)
-        self._seats = {seat.id: seat for seat in motion.panel.seats}
-        self._members = {member.id: member for member in motion.panel.members(motion.language)}
+        self._prompts = Prompts(setup)
+        self._seats = {seat.id: seat for seat in setup.panel.seats}
+        self._members = {member.id: member for member in setup.panel.members(setup.language)}
         self._heard = {
             fingerprint(sentence)
             for turn in minutes.turns
-            for sentence in sentences(turn.text, motion.language)
+            for sentence in sentences(turn.text, setup.language)
         }
         self._exhibited = minutes.exhibits
         self._last_failure = ""
         self._out_of_tokens = False
 
     async def run(self, seed: str) -> UnverifiedVerdict:
-        await self._exhibit(self._motion.topic, self._emit)
-        slots = self._minutes.still_to_speak(self._motion)
+        await self._exhibit(self._setup.topic, self._emit)
+        slots = self._minutes.still_to_speak(self._setup)
         for number, in_round in groupby(slots, key=lambda slot: slot[1]):
             if number > self._minutes.round:
-                self._emit(RoundOpened(round=number, phase=phase_of(number, self._motion.rounds)))
+                self._emit(RoundOpened(round=number, phase=phase_of(number, self._setup.rounds)))
             await self._round(number, [seat for seat, _ in in_round])
             if self._out_of_tokens:
-                self._emit(Notice(text=_phrase("out_of_tokens", self._motion.language)))
+                self._emit(Notice(text=_phrase("out_of_tokens", self._setup.language)))
                 self._last_failure = "Raise debate_tokens."
             self._require_voices(number)
             if self._out_of_tokens:
@@ -100,7 +100,7 @@ class Rounds:
                 first_sentence: asyncio.Future[str] = asyncio.Future()
                 turn = asyncio.create_task(self._turn(seat, number, heard, floor, first_sentence))
                 running.append(turn)
-                if self._motion.order == "in-turn":
+                if self._setup.order == "in-turn":
                     await turn
                     heard = self._minutes.entries
                     if self._out_of_tokens:
@@ -168,7 +168,7 @@ class Rounds:
             show(bubbler.flush())
         if failure:
             self._last_failure = str(failure)
-            lost = _phrase("seat_failed", self._motion.language, name=self._members[seat].name)
+            lost = _phrase("seat_failed", self._setup.language, name=self._members[seat].name)
             post(Notice(text=f"{lost} {failure}", public_text=lost))
         await self._exhibit(speech.text, post)
         post(TurnEnded(seat=seat, round=number, failed=failed))
@@ -176,7 +176,7 @@ class Rounds:
     def _new_speech(self, seat: str) -> Speech:
         own = {*self._seats[seat].names, self._members[seat].role}
         everyone = {name for other in (CHAIR, *self._seats.values()) for name in other.names}
-        language, limit = self._motion.language, self._limits.turn_characters
+        language, limit = self._setup.language, self._limits.turn_characters
         return Speech(own, everyone - own, self._heard, language, limit)
 
     async def _speak(
@@ -205,7 +205,7 @@ class Rounds:
         await with_retries(attempt)
 
     async def _exhibit(self, text: str, post: Callable[[Event], None]) -> None:
-        if not self._motion.packages or len(self._exhibited) >= MAX_EXHIBITS:
+        if not self._setup.packages or len(self._exhibited) >= MAX_EXHIBITS:
             return
         for finding in await self._clerk.find_exhibits(text):
             if finding.meaning not in self._exhibited and len(self._exhibited) < MAX_EXHIBITS:
@@ -215,7 +215,7 @@ class Rounds:
                 shown = finding.meaning if has_arguments else finding.spelling
                 post(finding.model_copy(update={"spelling": shown}))
                 if len(self._exhibited) == MAX_EXHIBITS:
-                    language = self._motion.language
+                    language = self._setup.language
                     post(Notice(text=_phrase("enough_exhibits", language, count=MAX_EXHIBITS)))
 
     async def _rule(self, seed: str) -> UnverifiedVerdict:
@@ -225,7 +225,7 @@ class Rounds:
                 reply = await self._ask_chair(seed, again=again)
             except ModelFailed as error:
                 raise ModelFailed(f"The chair failed. {error}", code="chair_failed") from None
-            if verdict := read_verdict(reply, self._motion, self._minutes.turns):
+            if verdict := read_verdict(reply, self._setup, self._minutes.turns):
                 lost = {seat for seat, _ in self._minutes.failed - self._minutes.completed}
                 missing = tuple(seat for seat in self._seats if seat in lost)
                 return verdict.model_copy(update={"missing": missing})
@@ -238,7 +238,7 @@ class Rounds:
     async def _ask_chair(self, seed: str, *, again: bool) -> str:
         system, limit = self._prompts.system, self._limits.chair_tokens
         prompt = self._prompts.for_chair(self._minutes.entries, seed, again=again)
-        schema = verdict_schema(self._prompts.sides, follow_up=bool(self._motion.precedent))
+        schema = verdict_schema(self._prompts.sides, follow_up=bool(self._setup.precedent))
 
         async def attempt(retry: bool) -> str:
             pieces: list[str] = []

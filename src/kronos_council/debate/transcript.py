@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.events import Event, RoundOpened, Said, Thinking, TurnEnded
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.verdicts import Finding
 
 
@@ -49,8 +49,8 @@ class Transcript:
         turn = self._entries.get((seat, round_number))
         return turn.text if isinstance(turn, Turn) else ""
 
-    def still_to_speak(self, motion: Motion) -> list[tuple[str, int]]:
+    def still_to_speak(self, setup: DebateSetup) -> list[tuple[str, int]]:
         """Seats and rounds. A turn that failed or was broken off in the last round goes on."""
-        rounds = () if self.with_chair else range(max(self.round, 1), motion.rounds + 1)
-        slots = ((seat.id, number) for number in rounds for seat in motion.panel.seats)
+        rounds = () if self.with_chair else range(max(self.round, 1), setup.rounds + 1)
+        slots = ((seat.id, number) for number in rounds for seat in setup.panel.seats)
         return [slot for slot in slots if slot not in self.completed]

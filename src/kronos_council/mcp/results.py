@@ -7,8 +7,8 @@ from typing import Literal
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, Field
 
+from kronos_council.core.debate_setup import Turn
 from kronos_council.core.events import Convened, Event, Notice, Said
-from kronos_council.core.motion import Turn
 from kronos_council.core.phrases import phrase
 from kronos_council.core.verdicts import Finding, Verdict
 

@@ -20,7 +20,7 @@ from kronos_council.core.threads import in_thread
 from kronos_council.council import checks
 from kronos_council.council.attachments import Upload
 from kronos_council.council.council import Council
-from kronos_council.council.sitting import Run
+from kronos_council.council.run import Run
 from kronos_council.mcp.results import Debate, Ruling, debate_of, labelled, ruling_of
 
 Language = Annotated[str | None, Field(description="A language code, such as en or ko.")]
@@ -71,7 +71,7 @@ class Tools:
         """
         council = self._council
         with _as_tool_errors():
-            sitting = await council.convene(
+            sitting = await council.start(
                 topic,
                 language=language,
                 panel=self._council.panels.named(panel) if panel else None,
@@ -126,7 +126,7 @@ class Tools:
             if checks.match_case(id) is None:  # or else it would be debated, and paid for
                 known = (card.id for card in checks.case_list())
                 raise NotFound(f"There is no such case.{did_you_mean(id, known)}")
-            return await self._attend(await self._council.convene(id, language=language), context)
+            return await self._attend(await self._council.start(id, language=language), context)
 
     async def aclose(self) -> None:
         for sitting in self._endings:

@@ -1,8 +1,8 @@
 """A stored debate, whole."""
 
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.events import Event
 from kronos_council.core.frozen import Frozen
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.summaries import Summary
 
 
@@ -10,7 +10,7 @@ class Record(Frozen):
     summary: Summary
     visitor_id: str | None
     """None if the owner convened it."""
-    motion: Motion | None
+    setup: DebateSetup | None
     """None for a case."""
     events: tuple[Event, ...]
     """The id of each is its position, from 1."""

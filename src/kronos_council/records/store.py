@@ -12,9 +12,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.errors import BadInput, StillRunning
 from kronos_council.core.events import Convened, Event, TurnEnded
-from kronos_council.core.motion import Motion, Turn
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.core.text import printable
 from kronos_council.records import log
@@ -41,7 +41,7 @@ class Store:
     async def create(
         self,
         convened: Convened,
-        motion: Motion | None,
+        setup: DebateSetup | None,
         visitor: Visitor | None = None,
         keep_days: int | None = None,
     ) -> None:
@@ -56,7 +56,7 @@ class Store:
             "last_seq": 0,
             "label": "unverified",  # Only a verified verdict changes it.
             "language": convened.language,
-            "cost_usd": None if motion else 0.0,
+            "cost_usd": None if setup else 0.0,
             "topic": printable(convened.topic),
             "folded_topic": log.folded(convened.topic),
             "folded_ruling": "",
@@ -64,8 +64,8 @@ class Store:
 
         def write(connection: Connection) -> None:
             connection.execute(debates.insert(), row)
-            if motion:
-                body = motion.model_dump_json()
+            if setup:
+                body = setup.model_dump_json()
                 connection.execute(motions.insert(), {"debate": convened.id, "body": body})
             log.append(connection, convened.id, 1, [convened], now)
 
@@ -94,7 +94,7 @@ class Store:
     async def load(self, debate_id: str) -> Record:
         def read(connection: Connection) -> Record:
             row = log.find(connection, debate_id, self.clock())
-            motion = connection.scalar(select(motions.c.body).filter_by(debate=debate_id))
+            setup = connection.scalar(select(motions.c.body).filter_by(debate=debate_id))
             held = connection.execute(
                 select(held_turns).filter_by(debate=debate_id).order_by("round", "seat")
             ).all()
@@ -105,7 +105,7 @@ class Store:
             return Record(
                 summary=_summary(row),
                 visitor_id=row.visitor,
-                motion=Motion.model_validate_json(motion) if motion else None,
+                setup=DebateSetup.model_validate_json(setup) if setup else None,
                 events=tuple(events),
                 held=tuple(Turn(**t._mapping) for t in held if (t.round, t.seat) not in ended),
             )

@@ -8,7 +8,7 @@ from kronos_council.core.errors import BadInput, KronosError, ModelFailed, NotFo
 from kronos_council.core.summaries import ExportFormat
 from kronos_council.council.attachments import Upload
 from kronos_council.council.council import Council
-from kronos_council.council.intake import Options
+from kronos_council.council.request import Options
 from kronos_council.server.calls import Call, Caller
 from kronos_council.server.problems import Rejected, forbidden
 from kronos_council.server.schemas import Debate, History, NewDebate, Started
@@ -37,7 +37,7 @@ async def convene(call: Call, asked: NewDebate) -> Started:
     setting = await _setting(call, asked)
     stored = chamber.settings.store and asked.store is not False
     try:
-        sitting = await chamber.council.convene(
+        sitting = await chamber.council.start(
             asked.topic,
             visitor=visitor,
             language=asked.language,
@@ -129,7 +129,7 @@ async def resume(call: Call, id: str) -> Started:
     call.require_open_chamber()
     if (await call.own_debate(id)).state != "decided":
         try:
-            sitting = await call.chamber.council.reconvene(id, visitor=call.visitor)
+            sitting = await call.chamber.council.start_again(id, visitor=call.visitor)
         except NotFound:
             raise
         except StillRunning as error:

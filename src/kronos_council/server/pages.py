@@ -9,7 +9,7 @@ from kronos_council.core.messages import section
 from kronos_council.core.panel import chair_member
 from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
-from kronos_council.council.intake import MAX_TOPIC_CHARACTERS
+from kronos_council.council.request import MAX_TOPIC_CHARACTERS
 from kronos_council.server.calls import Call
 from kronos_council.server.evidence import checkable
 from kronos_council.server.schemas import ChamberFacts, Health, NamedPanel, Pacing

@@ -13,7 +13,7 @@ from kronos_council.core.errors import KronosError, StoreFailed
 from kronos_council.core.events import Adjourned, Convened, Event
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.council.council import Council
-from kronos_council.council.sitting import Run
+from kronos_council.council.run import Run
 from kronos_council.server.identity import Identities
 from kronos_council.server.problems import logger
 from kronos_council.server.rates import Rates

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from kronos_council.cli.feed import Source
     from kronos_council.council.attachments import File
     from kronos_council.council.budget import Estimate
-    from kronos_council.council.intake import Options
+    from kronos_council.council.request import Options
 
 _MOST_TOPIC_BYTES = 100_000  # far over the door's limit, which gives the better message
 
@@ -105,7 +105,7 @@ def ask(
         return _show_estimate(blocking(council.estimate(subject, **options)), as_json)
     return watch(
         council,
-        lambda: council.convene(subject, **options),
+        lambda: council.start(subject, **options),
         as_json=as_json,
         fast=fast,
         stored=council.settings.store,
@@ -148,7 +148,7 @@ def resume(
     whole_id = blocking(council.archive.resolve(debate_id))
     return watch(
         council,
-        lambda: council.reconvene(whole_id, chair_model=chair_model),
+        lambda: council.start_again(whole_id, chair_model=chair_model),
         as_json=as_json,
         fast=fast,
         already_seen=len(blocking(council.archive.load(whole_id)).events),

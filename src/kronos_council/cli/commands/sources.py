@@ -105,7 +105,7 @@ def cases(
         council = open_council(context, language=language)
         return watch(
             council,
-            lambda: council.convene(named),
+            lambda: council.start(named),
             as_json=as_json,
             fast=fast,
             stored=settings.store,

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from kronos_council.core.errors import Halt, KronosError, Stopped, StoreFailed
 from kronos_council.core.events import Event, Notice
+from kronos_council.council.adjournment import adjournment, say
 from kronos_council.council.hearing import Hearing
 from kronos_council.council.journal import Journal
-from kronos_council.council.words import adjournment, say
 
 _log = logging.getLogger("kronos_council")
 

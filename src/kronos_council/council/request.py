@@ -1,4 +1,4 @@
-"""Checking what a user asks for, and putting it as a motion."""
+"""Checking what a user asks for, and putting it as a setup."""
 
 import os
 import unicodedata
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
+from kronos_council.core.debate_setup import EarlierDebate
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Convened, Order
-from kronos_council.core.motion import Precedent
 from kronos_council.core.panel import Panel, default_panel, read_panel, shipped_panels
 from kronos_council.core.text import did_you_mean, printable, unmarked
 from kronos_council.core.verdicts import UnverifiedVerdict
@@ -102,7 +102,7 @@ class Panels:
         return {first: self.default} | {name: p for name, p in named.items() if name != first}
 
 
-def precedent_of(record: "Record") -> Precedent:
+def precedent_of(record: "Record") -> EarlierDebate:
     """The closing arguments and the ruling, but not those of the debates before that one."""
     convened, verdict = record.events[0], record.events[-1]
     assert isinstance(convened, Convened)
@@ -111,8 +111,8 @@ def precedent_of(record: "Record") -> Precedent:
     names = {seat.id: seat.name for seat in convened.seats}
     last_words = {turn.seat: turn.text for turn in Transcript(record.events).turns}
     conditions = verdict.conditions if isinstance(verdict, UnverifiedVerdict) else ()
-    before = record.motion.precedent if record.motion else None
-    return Precedent(
+    before = record.setup.precedent if record.setup else None
+    return EarlierDebate(
         id=convened.id,
         first_topic=before.first_topic if before else convened.topic,
         topic=convened.topic,

@@ -12,7 +12,7 @@ class Attachment(Frozen):
     """Pages of a PDF that hold no text."""
 
 
-class Precedent(Frozen):
+class EarlierDebate(Frozen):
     """What a follow-up knows of the debate before it. Its size does not grow along a chain."""
 
     id: str
@@ -22,7 +22,7 @@ class Precedent(Frozen):
     ruling: str
 
 
-class Motion(Frozen):
+class DebateSetup(Frozen):
     """Stored with the debate, so it holds no key."""
 
     topic: str
@@ -37,7 +37,7 @@ class Motion(Frozen):
     order: Order
     attachments: tuple[Attachment, ...] = ()
     packages: tuple[str, ...] = ()
-    precedent: Precedent | None = None
+    precedent: EarlierDebate | None = None
 
 
 class Turn(Frozen):
