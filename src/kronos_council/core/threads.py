@@ -5,9 +5,13 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_awaited: ContextVar[Future[None]] = ContextVar("awaited")
+"""In a thread that `in_thread` started: done once nobody waits for its result."""
 
 
 def _start(work: Callable[[], T]) -> Future[T]:
@@ -26,7 +30,17 @@ def _start(work: Callable[[], T]) -> Future[T]:
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(_start(work))
+    """If this is cancelled, so is any `blocking` call that `work` is in or goes on to make."""
+    awaited: Future[None] = Future()
+
+    def run() -> T:
+        _awaited.set(awaited)
+        return work()
+
+    try:
+        return await asyncio.wrap_future(_start(run))
+    finally:
+        awaited.set_result(None)
 
 
 def blocking(work: Coroutine[Any, Any, T]) -> T:
@@ -37,12 +51,17 @@ def blocking(work: Coroutine[Any, Any, T]) -> T:
         started.set_result(task := asyncio.create_task(work))
         return await task
 
-    outcome = _start(lambda: asyncio.run(run()))
-    try:
-        return outcome.result()
-    except KeyboardInterrupt:
+    def cancel(_: object = None) -> None:
         task = started.result()
         with suppress(RuntimeError):  # its loop has just closed
             task.get_loop().call_soon_threadsafe(task.cancel)
+
+    outcome = _start(lambda: asyncio.run(run()))
+    try:
+        if awaited := _awaited.get(None):
+            awaited.add_done_callback(cancel)
+        return outcome.result()
+    except KeyboardInterrupt:
+        cancel()
         outcome.exception()
         raise

@@ -18,9 +18,9 @@ from unearth.auth import MultiDomainBasicAuth
 from unearth.collector import IndexPage, parse_html_page, parse_json_response
 from unearth.fetchers import PyPIClient
 
+from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import BadSetting, SourceFailed
 from kronos_council.core.text import one_line
-from kronos_council.evidence.cache import cache_folder, replacing
 from kronos_council.evidence.listing import Release, Unreachable, without_credentials
 from kronos_council.evidence.wheels import refuse_oversized
 

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from packaging.version import InvalidVersion, Version
 
+from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import BadInput, BadSetting, NotFound, SourceFailed
 from kronos_council.core.files import user_path
 from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
-from kronos_council.evidence.cache import cache_folder, replacing
 from kronos_council.evidence.listing import Release, Unreachable, without_credentials
 from kronos_council.evidence.wheels import Wheel
 

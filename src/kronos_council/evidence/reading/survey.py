@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
+from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import SourceFailed
-from kronos_council.evidence.cache import cache_folder, replacing
 from kronos_council.evidence.reading.syntax import mask
 from kronos_council.evidence.wheels import Wheel
 
