@@ -90,9 +90,9 @@ def hub(small_gguf, tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_engines(monkeypatch):
     """Each test starts with no engine, and leaves none."""
-    bays = {}
-    monkeypatch.setattr("kronos_council.models.embedded.engine._bays", bays)
+    by_model = {}
+    monkeypatch.setattr("kronos_council.models.embedded.engine._by_model", by_model)
     yield
-    for bay in bays.values():
-        for _, child in bay.engines:
+    for engines in by_model.values():
+        for _, child in engines.running:
             child.end()

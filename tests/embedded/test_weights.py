@@ -20,7 +20,7 @@ def test_the_default_is_announced_downloaded_and_then_works_offline(hub, small_g
     model = small_gguf.read_bytes()
     hub.repos[QWEN] = {QWEN_FILE: model}
     weights = choose("", "ko")
-    (notice,) = weights.notices
+    (notice,) = (notice.words("ko") for notice in weights.notices)
     assert f"{len(model) / 1e6:.0f} MB" in notice and "--model" in notice and "내려받" in notice
     assert (weights.name, hub.downloads()) == ("Qwen3-4B-Instruct-2507-Q4_K_M", [])
 
@@ -43,14 +43,15 @@ def test_a_refusal_steps_down_and_is_remembered_until_the_hub_relents(hub, tmp_p
     hub.repos = {QWEN: 403, SMOL: smol_repo()}
     weights = choose("", "en")
     assert (weights.name, weights.spec) == ("SmolLM2-1.7B-Instruct", f"local:{SMOL}")
-    assert "weaker" in weights.notices[0] and "only English" in weights.notices[0]
-    assert "Downloading" in weights.notices[1]
+    stepped_down, download = map(str, weights.notices)
+    assert "weaker" in stepped_down and "only English" in stepped_down
+    assert "Downloading" in download
     assert "model.safetensors" not in hub.downloads()
 
     fetch(weights, lambda _: None, threading.Event())
     hub.requests.clear()
     for language in ("en", "und"):
-        assert choose("", language).notices == weights.notices[:1]
+        assert list(map(str, choose("", language).notices)) == [stepped_down]
     assert hub.requests == []
 
     hub.repos[QWEN] = {QWEN_FILE: b"GGUF"}

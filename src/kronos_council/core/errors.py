@@ -88,6 +88,24 @@ class Refused(KronosError):
 
 
 Failure = Literal["transient", "idle", "turn", "fatal"]
+Cause = Literal[
+    "bad_key",
+    "no_credit",
+    "rate_limited",
+    "overloaded",
+    "unreachable",
+    "certificate",
+    "proxy",
+    "unknown_model",
+    "bad_address",
+    "rejected",
+    "filtered",
+    "context",
+    "silent",
+    "only_reasoned",
+    "broken_reply",
+    "engine",
+]
 
 
 class ModelFailed(KronosError):
@@ -105,12 +123,19 @@ class ModelFailed(KronosError):
         billed: bool = True,
         retry_after: float | None = None,
         code: str = "model_failed",
+        cause: Cause | None = None,
     ) -> None:
         super().__init__(message)
         self.failure = failure
         self.billed = billed
+        self.cause = cause
         self.retry_after = retry_after
         self.code = "idle" if failure == "idle" else code
+
+    @property
+    def public_message(self) -> Message | None:
+        """The kind of cause and its advice, with no provider's words or address."""
+        return Message(f"causes.{self.cause}") if self.cause else None
 
 
 class SourceFailed(KronosError):

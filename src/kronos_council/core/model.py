@@ -79,6 +79,8 @@ class Traits:
     """It runs on the user's own hardware: slow, and better asked one call at a time."""
     reasons: bool = False
     """It thinks before it speaks, out of the same token limit."""
+    small: bool = False
+    """It has under about ten billion parameters, and needs short, firm instructions."""
 
 
 def estimate_tokens(text: str) -> int:

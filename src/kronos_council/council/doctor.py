@@ -1,10 +1,8 @@
-"""The door's side of `kronos doctor`: what is in force, and whether each part works."""
+"""What `kronos doctor` finds: what is in force, and whether each part works."""
 
 import asyncio
 import json
 import secrets
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import aclosing
@@ -16,6 +14,7 @@ from pydantic import SecretStr
 from kronos_council.core.configuration import Configuration
 from kronos_council.core.errors import BadInput, KronosError, ModelFailed, Refused
 from kronos_council.core.languages import parse_language
+from kronos_council.core.messages import Message, say
 from kronos_council.core.model import Finished, Model, Request, most_tokens
 from kronos_council.core.text import one_line
 from kronos_council.council.budget import charged_price
@@ -23,7 +22,7 @@ from kronos_council.council.council import Council
 from kronos_council.council.model_choice import Actor, Casting, bring_on, specs_for
 from kronos_council.evidence.listing import without_credentials
 from kronos_council.models.chat import Connections
-from kronos_council.models.embedded import Weights
+from kronos_council.models.embedded import Weights, try_engine
 
 _PROBE = Request("doctor", "Answer with one word.", "Say: ready", max_tokens=16)
 _PROBE_INPUT_TOKENS = most_tokens(_PROBE.system + _PROBE.user) + 100  # with a chat template
@@ -33,27 +32,36 @@ _NO_QUEUE = 1000  # slots: a probe does not wait behind debates
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    subject: str
+    subject: Message
     outcome: Literal["ok", "skipped", "failed"]
-    detail: str
+    notes: tuple[Message | str, ...]
     exit_status: int = 0
+
+    def words(self, language: str) -> tuple[str, str, str]:
+        """The outcome, the subject and the detail."""
+        parts = (Message(f"doctor.{self.outcome}"), self.subject, *self.notes)
+        outcome, subject, *notes = (p if isinstance(p, str) else p.words(language) for p in parts)
+        return outcome, subject, " ".join(notes)
 
 
 Report = Callable[[Result], None]
+_SETTINGS, _STORE, _ENGINE = map(Message, ("doctor.settings", "doctor.store", "doctor.engine"))
 
 
-def settings_in_force(configuration: Configuration) -> Iterator[tuple[str, str, str]]:
+def settings_in_force(
+    configuration: Configuration, language: str
+) -> Iterator[tuple[str, str, str]]:
     """Each setting's name, value and source, the defaults first. No secret is among them."""
     settings, sources = configuration.settings, configuration.sources
     values = settings.model_dump(mode="json")
     for name in sorted(values, key=lambda name: name in sources):
         value = values[name]
         if isinstance(getattr(settings, name), SecretStr):
-            value = "set, and hidden"
+            value = say("doctor.hidden", language)
         elif name == "index_url" and value:
             value = without_credentials(value).partition("?")[0]
         elif value in (None, {}, []):
-            value = "not set"
+            value = say("doctor.not_set", language)
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         yield name, one_line(shown), sources.get(name, "default")
 
@@ -66,12 +74,10 @@ async def examine(council: Council, report: Report) -> None:
             language = parse_language(council.settings.language or "en")
             casts = _casts(council)
             file = council.configuration.file
-            where = (
-                f"Read {file}." if file.exists() else f"There is no file yet; it goes in {file}."
-            )
-            report(Result("settings", "ok", where))
+            where = Message("doctor.read_file" if file.exists() else "doctor.no_file", path=file)
+            report(Result(_SETTINGS, "ok", (where,)))
         except BadInput as error:
-            report(_failure("settings", error))
+            report(_failure(_SETTINGS, error))
         report(await _try_store(council))
         report(_try_engine(needed=any(spec.startswith("local") for cast in casts for spec in cast)))
         # A model's address can depend on the others beside it, so each is tried in its own cast.
@@ -82,13 +88,14 @@ async def examine(council: Council, report: Report) -> None:
 
 def examine_unsettled(error: BadInput, report: Report) -> None:
     """What can be said when the settings cannot be read."""
-    report(_failure("settings", error))
+    report(_failure(_SETTINGS, error))
     report(_try_engine(needed=False))
-    report(Result("store and models", "skipped", "Correct the settings, then run this again."))
+    advice = Message("doctor.correct_settings")
+    report(Result(Message("doctor.store_and_models"), "skipped", (advice,)))
 
 
-def _failure(subject: str, error: KronosError) -> Result:
-    return Result(subject, "failed", str(error), error.exit_status)
+def _failure(subject: Message, error: KronosError) -> Result:
+    return Result(subject, "failed", (error.message,), error.exit_status)
 
 
 def _casts(council: Council) -> list[list[str]]:
@@ -103,45 +110,37 @@ async def _try_store(council: Council) -> Result:
     try:
         spending = await council.archive.spending()  # a write, so it proves the lock too
     except KronosError as error:
-        return _failure("store", error)
+        return _failure(_STORE, error)
     if spending.paused:
-        detail = "The kill switch is on. Lift it with `kronos pause --lift`."
-        return Result("store", "failed", detail, Refused.exit_status)
-    kind = "PostgreSQL" if settings.database_url else f"SQLite, in {settings.home}"
-    return Result("store", "ok", f"{kind}.")
+        return Result(_STORE, "failed", (Message("doctor.paused"),), Refused.exit_status)
+    kind = "doctor.postgresql" if settings.database_url else "doctor.sqlite"
+    return Result(_STORE, "ok", (Message(kind, path=settings.home),))
 
 
 def _try_engine(needed: bool) -> Result:
-    """In a process of its own, as it runs: a library built for another CPU would end ours."""
-    trial = subprocess.run([sys.executable, "-P", "-c", "import xllamacpp"], capture_output=True)
-    if trial.returncode == 0:
-        return Result("embedded engine", "ok", "llama.cpp loads on this machine.")
-    log = trial.stderr.decode(errors="replace").strip().splitlines()
-    cause = log[-1] if log else f"exit status {trial.returncode}"
-    fix = "Install the system's libgomp" if "libgomp" in cause else "Reinstall kronos-council"
-    detail = f"It does not load ({cause}). {fix}, or use a hosted model."
-    if needed:
-        return _failure("embedded engine", ModelFailed(detail))
-    return Result("embedded engine", "skipped", detail)
+    try:
+        try_engine()
+    except ModelFailed as error:
+        return _failure(_ENGINE, error) if needed else Result(_ENGINE, "skipped", (error.message,))
+    return Result(_ENGINE, "ok", (Message("doctor.engine_loads"),))
 
 
 async def _try_model(council: Council, spec: str, beside: list[str], language: str) -> Result:
-    subject = f"model {spec}"
+    subject = Message("doctor.model", spec=spec)
     try:
         actor = await Casting().actor(spec, council.settings, beside, language)
         if isinstance(actor.source, Weights) and actor.source.source.path is None:
-            size = f"{actor.source.source.download_bytes / 1e6:,.0f} MB"
-            later = f"{actor.name} is not here yet. The first debate downloads {size}."
-            return Result(subject, "skipped", later)
+            size = actor.source.source.download_bytes / 1e6
+            later = Message("doctor.not_downloaded", name=actor.name, megabytes=size)
+            return Result(subject, "skipped", (later,))
         seconds = await _probe(council, actor)
     except Refused as refusal:
-        return Result(subject, "skipped", str(refusal), refusal.exit_status)
+        return Result(subject, "skipped", (refusal.message,), refusal.exit_status)
     except KronosError as error:
         return _failure(subject, error)
-    notes = [f"{actor.name} answered in {seconds:.1f} s.", *actor.notices]
-    if actor.traits.price is None:
-        notes.append("Its price is not known, so it counts at a high stand-in. Set it in `prices`.")
-    return Result(subject, "ok", " ".join(notes))
+    notes = (Message("doctor.answered", name=actor.name, seconds=seconds), *actor.notices)
+    unpriced = () if actor.traits.price else (Message("doctor.unpriced"),)
+    return Result(subject, "ok", notes + unpriced)
 
 
 async def _probe(council: Council, actor: Actor) -> float:
@@ -179,9 +178,7 @@ async def _ask(model: Model, seconds: float) -> tuple[int, int] | None:
             async for piece in model.stream(_PROBE):
                 end = piece if isinstance(piece, Finished) else end
     except TimeoutError:
-        raise ModelFailed(
-            f"{model.name} did not answer in {seconds:g} s. Check its server, or choose another."
-        ) from None
+        raise ModelFailed(Message("doctor.silent", name=model.name, seconds=seconds)) from None
     if end.input_tokens is None or end.output_tokens is None:
         return None
     return end.input_tokens, end.output_tokens

@@ -12,7 +12,7 @@ from kronos_council.core.configuration import Configuration
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Progress
-from kronos_council.core.model import FREE, Model, Price, Traits, split_spec
+from kronos_council.core.model import Model, Price, Traits, split_spec
 from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.settings import Settings
 from kronos_council.core.text import did_you_mean
@@ -79,8 +79,8 @@ class Casting:
             from kronos_council.models.embedded import choose
 
             weights = await in_thread(partial(choose, name, language))
-            traits = Traits(FREE, weights.context_tokens, local=True)
-            return Actor(weights.name, weights.spec, traits, weights, weights.notices)
+            notices = tuple(notice.words(language) for notice in weights.notices)
+            return Actor(weights.name, weights.spec, weights.traits, weights, notices)
         # Kept, because an endpoint remembers its server's quirks and its sign-in.
         key = (spec, settings.model, settings.base_url, frozenset(in_use))
         if key not in self._endpoints:

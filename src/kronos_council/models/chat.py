@@ -17,6 +17,7 @@ import aiohttp
 from pydantic_core import from_json, to_json
 
 from kronos_council.core.errors import ModelFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.model import Finished, Piece, Request, Thought
 from kronos_council.core.settings import LOOPBACK
 from kronos_council.models.endpoints import Endpoint
@@ -56,8 +57,7 @@ class ChatModel:
             async with await self._post(request, key) as response:
                 if response.content_type in ("application/json", "text/html"):
                     raise ModelFailed(
-                        f"{self.name} sent {response.content_type} and not a stream. Check that"
-                        " base_url is an OpenAI-compatible server that streams; most end in /v1."
+                        Message("models.not_a_stream", name=self.name, kind=response.content_type)
                     )
                 async for data in response.content.iter_any():
                     for piece in _joined(reply.read(data)):
@@ -67,7 +67,7 @@ class ChatModel:
                     await _let_tokens_gather(response, self._connections.tick)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL):
             host = urlsplit(endpoint.url).netloc
-            message = f"Cannot connect to {host} for {self.name}. Is it running and reachable?"
+            message = Message("models.unreachable", name=self.name, host=host)
             raise ModelFailed(message, "transient", billed=False) from None
         except aiohttp.ClientError:
             pass  # judged below, like any other early end
@@ -187,7 +187,8 @@ class _Reply:
     def read(self, data: bytes) -> Iterator[Piece]:
         *lines, self._partial = (self._partial + data).split(b"\n")
         if len(self._partial) > MAX_LINE_BYTES:
-            raise ModelFailed(f"{self._name} sent a line of over {MAX_LINE_BYTES:,} bytes.", "turn")
+            message = Message("models.long_line", name=self._name, limit=MAX_LINE_BYTES)
+            raise ModelFailed(message, "turn")
         for line in lines:
             if not line.startswith(b"data:") or not (payload := line[5:].strip()):
                 continue
@@ -197,14 +198,16 @@ class _Reply:
             try:
                 yield from self._pieces(payload)
             except (ValueError, TypeError, AttributeError, LookupError):
-                message = f"{self._name} sent something other than a chat completion."
+                message = Message("models.not_a_completion", name=self._name)
                 raise ModelFailed(message, "transient") from None
 
     def _pieces(self, payload: bytes) -> Iterator[Piece]:
         chunk = from_json(payload)
         if chunk.get("error"):
             reason = provider_reason(payload.decode(), self._key)
-            raise ModelFailed(f"{self._name} failed in mid-reply: {reason}", "transient")
+            advice = Message("models.try_later")
+            message = Message("models.mid_reply", name=self._name, reason=reason, advice=advice)
+            raise ModelFailed(message, "transient")
         if (usage := chunk.get("usage")) and usage.get("prompt_tokens"):
             prompt = int(usage["prompt_tokens"])
             # Gemini leaves reasoning out of `completion_tokens`, but not out of the total.
@@ -232,9 +235,9 @@ class _Reply:
 
     def finish(self) -> Finished:
         if self._reason in (None, "error"):
-            raise ModelFailed(f"{self._name} broke off its reply. Try again later.", "transient")
+            raise ModelFailed(Message("models.broke_off", name=self._name), "transient")
         if self._reason == "content_filter":
-            message = f"{self._name}'s content filter stopped the reply. Reword the topic."
+            message = Message("models.filter_stopped", name=self._name)
             raise ModelFailed(message, "turn")
         prompt, output, cached = self._counts or (None, None, 0)
         return Finished(prompt, output, self._reason == "length", cached)

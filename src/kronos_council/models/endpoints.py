@@ -1,7 +1,6 @@
 """From a model's name to where it is served, and with whose key."""
 
 import os
-import re
 import tomllib
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
@@ -11,18 +10,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from kronos_council.core.errors import BadInput
+from kronos_council.core.messages import Message
 from kronos_council.core.model import FREE, PROVIDERS, Price, Traits, split_spec
 from kronos_council.core.settings import LOOPBACK, Settings
 from kronos_council.core.text import did_you_mean
+from kronos_council.models import families
 from kronos_council.models.entra import entra_tokens
 from kronos_council.models.prices import listed
-
-# Models that think unless told not to. Any other is given room once it is seen to think.
-_REASONS = re.compile(
-    r"(^|/)o\d|gpt-5(?![.\d]|-chat)|gpt-oss|gemini-(2\.5|[3-9])|claude-([a-z]+-)?[5-9]"
-    r"|deepseek-r|qwq|qwen3(?!.*(instruct|coder))|magistral|think|reason",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ class Endpoint:
     url: str
     traits: Traits
     key: str | Callable[[], Awaitable[str]] | None = field(default=None, repr=False)
-    key_setting: str = "api_key (KRONOS_API_KEY)"
+    key_setting: Message | str = "api_key (KRONOS_API_KEY)"
     provider: Provider = field(default_factory=Provider)
     effort: str | None = None
     rejected: set[str] = field(default_factory=set)
@@ -68,14 +62,11 @@ def resolve(spec: str, settings: Settings, specs_in_use: Iterable[str] = ()) -> 
     kind, model = split_spec(spec)
     main = split_spec(settings.model)[0]
     if not model:
-        raise BadInput(f"'{spec}' names no model. Write it as PROVIDER:NAME, such as openai:NAME.")
+        raise BadInput(Message("models.no_name", spec=spec))
     provider = _providers()[kind] if kind else Provider()
     bare_in_use = any(split_spec(other)[0] is None for other in specs_in_use)
     if bare_in_use and main not in (None, "local") and settings.api_key and settings.base_url:
-        raise BadInput(
-            f"api_key could be meant for {main} or for base_url. Put the {main} key in that"
-            " provider's own variable, and make the bare name the `model`."
-        )
+        raise BadInput(Message("models.whose_key", provider=main))
     moved = settings.base_url if kind is None or (kind == main and not bare_in_use) else None
     own_url = os.environ.get(provider.url_variable, "").strip() or provider.url
     url = moved or own_url
@@ -92,37 +83,34 @@ def resolve(spec: str, settings: Settings, specs_in_use: Iterable[str] = ()) -> 
         endpoint.key_setting = provider.key_variable
         endpoint.key = _usable(os.environ.get(provider.key_variable, ""), provider.key_variable)
         if not endpoint.key and kind != "azure":
-            raise BadInput(f"{name} needs a key. Set {provider.key_variable}.")
+            raise BadInput(Message("models.needs_key", name=name, setting=provider.key_variable))
         if not endpoint.key:
-            endpoint.key, endpoint.key_setting = entra_tokens(), "the Entra identity's role"
+            endpoint.key, endpoint.key_setting = entra_tokens(), Message("models.entra_role")
     if kind == "azure":
         endpoint.url = _azure_url(url)
     return endpoint
 
 
-def _no_address(spec: str, kind: str | None) -> str:
+def _no_address(spec: str, kind: str | None) -> Message:
     if kind == "azure":
-        return f"{spec} needs AZURE_OPENAI_ENDPOINT, such as https://RESOURCE.openai.azure.com."
+        return Message("models.azure_address", spec=spec)
     hint = did_you_mean(spec.partition(":")[0], PROVIDERS) if ":" in spec else ""
-    return (
-        f"'{spec}' names no provider.{hint} Write PROVIDER:NAME, such as openai:gpt-5.4-mini,"
-        " or give --base-url for a server of your own."
-    )
+    return Message("models.no_provider", spec=spec, hint=hint)
 
 
 def _azure_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme != "https" and not (parts.scheme == "http" and parts.hostname in LOOPBACK):
-        raise BadInput("Azure's address must start with https://. Check AZURE_OPENAI_ENDPOINT.")
+        raise BadInput(Message("models.azure_https"))
     if parts.path.rstrip("/").endswith("/v1"):
         return url.rstrip("/")
     return f"{parts.scheme}://{parts.netloc}/openai/v1"
 
 
-def _usable(key: str, setting: str) -> str | None:
+def _usable(key: str, setting: Message | str) -> str | None:
     key = key.strip()
     if not (key.isascii() and key.isprintable()):
-        raise BadInput(f"{setting} holds characters that no key has. Copy the key again.")
+        raise BadInput(Message("models.garbled_key", setting=setting))
     return key or None
 
 
@@ -132,6 +120,6 @@ def _traits(name: str, model: str, provider: Provider, settings: Settings) -> Tr
     price, context = (FREE, provider.context_tokens) if local else listed(model, provider.priced_as)
     if own := settings.prices.get(name) or settings.prices.get(model):
         price = Price(own.input, own.output)
-    effort = settings.reasoning_effort
-    reasons = bool(_REASONS.search(model)) or effort not in (None, "none")
-    return Traits(price, settings.context_tokens or context, local, reasons)
+    reasons = families.reasons(model, settings.reasoning_effort)
+    small = families.is_small(model, local=local)
+    return Traits(price, settings.context_tokens or context, local, reasons, small)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Awaitable, Callable
 
 from kronos_council.core.errors import ModelFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 from kronos_council.core.threads import in_thread
 
@@ -29,10 +30,7 @@ def entra_tokens() -> Callable[[], Awaitable[str]]:
                     provider = get_bearer_token_provider(DefaultAzureCredential(), SCOPE)
                 return provider()
         except (AzureError, ValueError) as error:
-            raise ModelFailed(
-                "Azure sign-in failed. Run `az login`, give this host a managed identity, or set"
-                f" AZURE_OPENAI_API_KEY. Azure said: {one_line(str(error))}",
-                billed=False,
-            ) from None
+            message = Message("models.azure_sign_in", reason=one_line(str(error)))
+            raise ModelFailed(message, billed=False, cause="bad_key") from None
 
     return lambda: in_thread(fetch)

@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from kronos_council.core.errors import ModelFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line, unmarked
 from kronos_council.models.endpoints import Endpoint
 
@@ -30,7 +31,7 @@ def provider_reason(body: str, key: str | None) -> str:
             error = error[0]
         elif isinstance(error, dict):
             error = error.get(step, error)
-    reason = one_line(unmarked(str(error)))
+    reason = one_line(unmarked(str(error))).rstrip(".")
     reason = reason.replace(key, "[key]") if key else reason
     return reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "…"
 
@@ -38,23 +39,25 @@ def provider_reason(body: str, key: str | None) -> str:
 def http_failure(
     endpoint: Endpoint, status: int, body: str, key: str | None, retry_after: str | None
 ) -> ModelFailed:
-    said = f"{endpoint.name} answered {status}: {provider_reason(body, key).rstrip('.')}."
+    def said(advice: str) -> Message:
+        way_out = Message(advice, setting=endpoint.key_setting)
+        reason = provider_reason(body, key)
+        return Message(
+            "models.answered", name=endpoint.name, status=status, reason=reason, advice=way_out
+        )
+
     if status == 402 or _NO_CREDIT.search(body):
-        return ModelFailed(f"{said} Add credit there, or choose another --model.", billed=False)
+        return ModelFailed(said("models.add_credit"), billed=False)
     if status in (408, 409, 429) or status >= 500:
         wait = _seconds(retry_after)
-        return ModelFailed(f"{said} Try again later.", "transient", billed=False, retry_after=wait)
+        return ModelFailed(said("models.try_later"), "transient", billed=False, retry_after=wait)
     if _FILTERED.search(body):
-        return ModelFailed(f"{said} Reword the topic.", "turn")
+        return ModelFailed(said("models.reword"), "turn")
     if status in (401, 403):
-        unsent = "No key was sent: set api_key (KRONOS_API_KEY) beside this model and base_url."
-        return ModelFailed(
-            f"{said} {f'Check {endpoint.key_setting}.' if key else unsent}", billed=False
-        )
+        return ModelFailed(said("models.check_key" if key else "models.send_key"), billed=False)
     if _TOO_LONG.search(body):
-        way_out = "Use fewer rounds, smaller files, or a model with a larger context."
-        return ModelFailed(f"{said} {way_out}", billed=False, code="context")
-    return ModelFailed(f"{said} Check the model's name (--model) and its address.", billed=False)
+        return ModelFailed(said("models.shorten"), billed=False, code="context")
+    return ModelFailed(said("models.check_name"), billed=False)
 
 
 def _seconds(retry_after: str | None) -> float | None:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import Any
 
 from kronos_council.core.errors import ModelFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.model import FREE, Piece, Request, Traits
 
 Reply = str | Mapping[str, Any] | Exception
@@ -46,6 +47,6 @@ class ScriptedModel:
         if isinstance(replies, str | Mapping | Exception):
             return replies
         if not replies:
-            raise ModelFailed(f"The script has no reply for '{request.speaker}'. Add one.")
+            raise ModelFailed(Message("models.no_script", speaker=request.speaker))
         self._asked[request.speaker] += 1
         return replies[min(self._asked[request.speaker], len(replies)) - 1]

@@ -62,23 +62,24 @@ def doctor(
     downloads no model. A hosted model is asked for one word, which counts against the budget.
     """
     from kronos_council.cli.listing import write_entry
+    from kronos_council.core.languages import locale_language
     from kronos_council.core.threads import blocking
     from kronos_council.council import doctor as doctor_checks
 
-    statuses = [0]
+    statuses, language = [0], locale_language()
     styles = {"ok": "bold green", "skipped": "bold yellow", "failed": "bold red"}
 
     def report(result: doctor_checks.Result) -> None:
         statuses.append(result.exit_status)
-        outcome = (result.outcome.ljust(7), styles[result.outcome])
-        write_entry([outcome, (result.subject, "bold")], result.detail)
+        outcome, subject, detail = result.words(language)
+        write_entry([(outcome.ljust(7), styles[result.outcome]), (subject, "bold")], detail)
 
     try:
         council = open_council(context, model=model, chair_model=chair_model, base_url=base_url)
     except BadInput as error:
         doctor_checks.examine_unsettled(error, report)
     else:
-        for name, value, source in doctor_checks.settings_in_force(council.configuration):
+        for name, value, source in doctor_checks.settings_in_force(council.configuration, language):
             style = "dim" if source == "default" else ""
             write_entry([(name.ljust(19), style), (value, style or "bold"), (f"({source})", "dim")])
         streams.write()

@@ -2,11 +2,11 @@
 
 The job goes down stdin, which keeps keys out of the process list, and the pipe then stays open:
 it closes however the parent ends, and the child takes that as its order to stop. Replies come
-back as JSON lines: any `progress`, then a `result` or an `error`.
+back pickled: any `Progress`, then a result or a `KronosError`.
 """
 
-import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -18,8 +18,9 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from kronos_council.core.errors import BadInput, KronosError, ModelFailed, Stopped
+from kronos_council.core.errors import KronosError, ModelFailed, Stopped
 from kronos_council.core.events import Progress
+from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 
 Report = Callable[[Progress], None]
@@ -28,7 +29,11 @@ _GRACE_SECONDS = 0.5
 
 
 class Crashed(Exception):
-    """The child ended without an answer. The message is the end of its log."""
+    """The child ended without an answer. Its argument is the end of its log."""
+
+
+def engine_failure(code: str, /, **values: object) -> ModelFailed:
+    return ModelFailed(Message(code, **values), billed=False, cause="engine")
 
 
 def stop_if(cancelled: threading.Event) -> None:
@@ -39,35 +44,32 @@ def stop_if(cancelled: threading.Event) -> None:
 class Child:
     """The parent's end."""
 
-    def __init__(self, module: str, job: dict[str, Any]) -> None:
+    def __init__(self, module: str, job: object) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._lines: SimpleQueue[bytes] = SimpleQueue()
+        self._replies: SimpleQueue[object] = SimpleQueue()
         self.process = subprocess.Popen(
             # -P: nothing is imported from the working folder, which may be a stranger's.
             [sys.executable, "-P", "-m", f"{__package__}.{module}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            bufsize=0,
             # Spinning OpenMP threads are many times slower when other work shares the cores.
             env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
             start_new_session=True,  # the terminal's Ctrl-C is for the parent
         )
         assert self.process.stdin
-        with suppress(BrokenPipeError):
-            self.process.stdin.write(json.dumps(job).encode() + b"\n")
+        with suppress(OSError):  # a child that has already ended is reported by `answer`
+            os.write(self.process.stdin.fileno(), pickle.dumps(job))
         threading.Thread(target=self._listen, daemon=True).start()
 
     def answer(self, report: Report, cancelled: threading.Event) -> Any:
         """Wait for the result. The child is ended if there is none."""
         try:
-            while "progress" in (reply := self._next_reply(cancelled)):
-                report(Progress(**reply["progress"]))
-            if "result" in reply:
-                return reply["result"]
-            if reply["code"] == BadInput.code:
-                raise BadInput(reply["error"])
-            raise ModelFailed(reply["error"], billed=False, code=reply["code"])
+            while isinstance(reply := self._next_reply(cancelled), Progress):
+                report(reply)
+            if isinstance(reply, KronosError):
+                raise reply
+            return reply
         except BaseException:
             self.end()
             raise
@@ -84,30 +86,31 @@ class Child:
 
     def _listen(self) -> None:
         assert self.process.stdout
-        with self.process.stdout as lines:
-            for line in lines:
-                self._lines.put(line)
-        self._lines.put(b"")
+        with self.process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._replies.put(pickle.load(pipe))
+        self._replies.put(None)
 
     def _next_reply(self, cancelled: threading.Event) -> Any:
         while True:
             stop_if(cancelled)
             with suppress(Empty):
-                if line := self._lines.get(timeout=POLL_SECONDS):
-                    return json.loads(line)
+                if reply := self._replies.get(timeout=POLL_SECONDS):
+                    return reply
                 status = self.process.wait()
                 self._log.seek(0)
                 log = self._log.read().decode(errors="replace").strip().splitlines()
                 causes = [line for line in log if "error loading model" in line] or log[-1:]
-                raise Crashed(one_line(causes[0])[:300] if causes else f"exit status {status}")
+                unsaid = Message("embedded.exit_status", status=status)
+                raise Crashed(one_line(causes[0])[:300] if causes else unsaid)
 
 
 class Parent:
     """The child's end."""
 
     def __init__(self) -> None:
-        self.job: dict[str, Any] = json.loads(sys.stdin.buffer.readline())
-        self._replies = os.fdopen(os.dup(1), "w", buffering=1)
+        self.job: Any = pickle.load(sys.stdin.buffer)
+        self._replies = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # whatever a library prints is log, not a reply
         self._reported_at = 0.0
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -117,16 +120,17 @@ class Parent:
         now = time.monotonic()
         if progress.done in (0, progress.total) or now - self._reported_at >= 0.25:
             self._reported_at = now
-            self._send(progress=progress.model_dump())
+            self._send(progress)
 
     def answer(self, work: Callable[[], Any]) -> None:
         try:
-            self._send(result=work())
+            self._send(work())
         except KronosError as error:
-            self._send(error=str(error), code=error.code)
+            self._send(error)
 
-    def _send(self, **reply: Any) -> None:
-        self._replies.write(json.dumps(reply) + "\n")
+    def _send(self, reply: object) -> None:
+        pickle.dump(reply, self._replies)
+        self._replies.flush()
 
     @staticmethod
     def _follow() -> None:

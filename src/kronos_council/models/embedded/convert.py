@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Progress
+from kronos_council.core.messages import Message
 from kronos_council.models.embedded.child import Report
 
 ReadJson = Callable[[str], Any]
@@ -31,10 +32,7 @@ def check_layout(repo: str, read: ReadJson) -> int:
         and isinstance(read("tokenizer_config.json").get("chat_template"), str)
     ):
         return int(config["max_position_embeddings"])
-    raise BadInput(
-        f"{repo} has no GGUF file, and only models built like SmolLM2-Instruct can be converted. "
-        "Choose a GGUF repository; their names usually end in -GGUF."
-    )
+    raise BadInput(Message("embedded.cannot_convert", repo=repo))
 
 
 def convert(weights: Path, read: ReadJson, out: Path, report: Report) -> None:
@@ -96,7 +94,9 @@ def _write_tensors(writer: gguf.GGUFWriter, config: Any, file: BinaryIO, report:
     for source, tensor in index.items():
         name, shape = names.get_name(source, try_suffixes=(".weight",)), tensor["shape"]
         if name is None or tensor["dtype"] != "BF16":
-            raise ValueError(f"the tensor {source} ({tensor['dtype']}) is not one of SmolLM2's")
+            raise ValueError(
+                Message("embedded.strange_tensor", tensor=source, kind=tensor["dtype"])
+            )
         kind = gguf.GGMLQuantizationType.F32 if len(shape) == 1 else QUANTISATION
         size = math.prod(gguf.quant_shape_to_byte_shape(shape, kind))
         writer.add_tensor_info(name, shape, np.dtype(np.float32), size, kind)

@@ -5,9 +5,16 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kronos_council.core.errors import ModelFailed
 from kronos_council.core.events import Progress
-from kronos_council.models.embedded.child import POLL_SECONDS, Child, Crashed, Report, stop_if
+from kronos_council.core.messages import Message
+from kronos_council.models.embedded.child import (
+    POLL_SECONDS,
+    Child,
+    Crashed,
+    Report,
+    engine_failure,
+    stop_if,
+)
 from kronos_council.models.embedded.weights import Weights, fetch
 
 _CONTEXT_STEP = 2048
@@ -22,13 +29,13 @@ class Engine:
 
 
 @dataclass(slots=True)
-class _Bay:
+class _Engines:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    engines: list[tuple[Engine, Child]] = field(default_factory=list)
+    running: list[tuple[Engine, Child]] = field(default_factory=list)
     """Smallest first. An outgrown one may be mid-debate, so it stays, and unloads once idle."""
 
 
-_bays: dict[str, _Bay] = {}
+_by_model: dict[str, _Engines] = {}
 
 
 def start(
@@ -38,24 +45,36 @@ def start(
 
     Raise `Stopped` soon after `cancelled` is set.
     """
-    bay = _bays.setdefault(weights.spec, _Bay())
-    while not bay.lock.acquire(timeout=POLL_SECONDS):
+    engines = _by_model.setdefault(weights.spec, _Engines())
+    while not engines.lock.acquire(timeout=POLL_SECONDS):
         stop_if(cancelled)
     try:
-        for _, child in bay.engines:
+        for _, child in engines.running:
             if child.process.poll() is not None:
                 child.end()
-        bay.engines = [pair for pair in bay.engines if pair[1].process.returncode is None]
-        running = bay.engines[-1][0].context_tokens if bay.engines else 0
-        if running < min(max(context_tokens, 1), weights.context_tokens):
+        engines.running = [pair for pair in engines.running if pair[1].process.returncode is None]
+        largest = engines.running[-1][0].context_tokens if engines.running else 0
+        if largest < min(max(context_tokens, 1), weights.context_tokens):
             # Doubling bounds how many engines can be outgrown.
-            size = max(-(-context_tokens // _CONTEXT_STEP) * _CONTEXT_STEP, 2 * running)
+            size = max(-(-context_tokens // _CONTEXT_STEP) * _CONTEXT_STEP, 2 * largest)
             size = min(max(size, _CONTEXT_STEP), weights.context_tokens)
             path = fetch(weights, report, cancelled)
-            bay.engines.append(_launch(path, size, report, cancelled))
-        return bay.engines[-1][0]
+            engines.running.append(_launch(path, size, report, cancelled))
+        return engines.running[-1][0]
     finally:
-        bay.lock.release()
+        engines.lock.release()
+
+
+def try_engine() -> None:
+    """Raise `ModelFailed` if llama.cpp does not load on this machine."""
+    child = Child("serve", None)
+    try:
+        child.answer(lambda _: None, threading.Event())
+    except Crashed as crash:
+        values = {"reason": crash.args[0], "advice": Message("embedded.reinstall")}
+        raise engine_failure("embedded.cannot_run", **values) from None
+    finally:
+        child.end()
 
 
 def _launch(
@@ -67,10 +86,6 @@ def _launch(
     try:
         address = child.answer(report, cancelled)
     except Crashed as crash:
-        raise ModelFailed(
-            f"The embedded engine could not load {path.resolve()}: {crash}. If the file is "
-            "damaged, delete it and download it again; if memory is short, close other programs "
-            "or choose a smaller or hosted model with --model.",
-            billed=False,
-        ) from None
+        values = {"path": path.resolve(), "reason": crash.args[0]}
+        raise engine_failure("embedded.cannot_load", **values) from None
     return Engine(f"{address}/v1", key, child.process.pid, context_tokens), child

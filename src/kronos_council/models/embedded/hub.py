@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,10 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from kronos_council.core.errors import BadInput, KronosError, ModelFailed
 from kronos_council.core.events import Progress
+from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 from kronos_council.models.embedded import model_cache
-from kronos_council.models.embedded.child import Parent, Report
+from kronos_council.models.embedded.child import Parent, Report, engine_failure
 from kronos_council.models.embedded.gguf_header import trained_context
 from kronos_council.models.embedded.model_cache import Source
 
@@ -29,12 +30,11 @@ _TIMEOUT_SECONDS = 15
 _REFUSALS = (401, 403, 404, 410, 451)
 _PREFERRED = ("q4_k_m", "q4_k", "q5_k_m", "q4_0", "q5_k", "q6_k", "q8_0")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|imatrix|-\d{5}-of-\d{5}\.gguf$", re.IGNORECASE)
-_OTHERWISE = "or choose another model with --model (a hosted one, or local:FILE.gguf)"
 
 
 def describe(repo: str, file: str | None = None) -> Source:
     if file and _NOT_A_WHOLE_MODEL.search(file):
-        raise BadInput(f"{file} is only part of a model. Choose a model in one GGUF file.")
+        raise BadInput(Message("embedded.part_of_model", file=file))
     context, preferred = None, file is None
     if file is None and _cached(repo, SAFETENSORS):
         file = SAFETENSORS
@@ -74,10 +74,8 @@ def fetch(source: Source, report: Report) -> Source:
                 path = converted
             context = trained_context(path)
         except ValueError as error:
-            raise ModelFailed(
-                f"The download of {repo} cannot be used: {error}. Delete {path.resolve()} to "
-                f"download it again, {_OTHERWISE}."
-            ) from None
+            values = {"repo": repo, "reason": error.args[0], "path": path.resolve()}
+            raise engine_failure("embedded.damaged", **values) from None
         ready = replace(source, context_tokens=context, download_bytes=0, path=str(path))
         model_cache.keep(ready)
         return ready
@@ -91,10 +89,10 @@ def _pick(repo: str, files: list[str]) -> str:
     if len(models) == 1:
         return models[0]
     if models:
-        raise BadInput(f"{repo} has several models. Name one, such as local:{repo}/{models[0]}.")
+        raise BadInput(Message("embedded.several_models", repo=repo, file=models[0]))
     if {SAFETENSORS, "config.json", "tokenizer.json", "tokenizer_config.json"} <= {*files}:
         return SAFETENSORS
-    raise BadInput(f"{repo} has no model in one GGUF file. Choose a GGUF repository.")
+    raise BadInput(Message("embedded.no_gguf", repo=repo))
 
 
 def _cached(repo: str, file: str) -> Path | None:
@@ -122,10 +120,7 @@ def _download(repo: str, source: Source, report: Report) -> Path:
 def _need_room(folder: Path, size: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if (free := shutil.disk_usage(folder).free) < size:
-        raise ModelFailed(
-            f"The model needs {size / 1e9:.1f} GB in {folder}, and the disk has {free / 1e9:.1f} "
-            f"GB free. Make room, {_OTHERWISE}."
-        )
+        raise engine_failure("embedded.no_room", size=size / 1e9, folder=folder, free=free / 1e9)
 
 
 @contextmanager
@@ -135,36 +130,24 @@ def _explained(repo: str) -> Iterator[None]:
     except KronosError:
         raise
     except errors.HFValidationError:
-        raise BadInput(f"'{repo}' is not a repository's name. Write it as OWNER/REPO.") from None
+        raise BadInput(Message("embedded.bad_repo", repo=repo)) from None
     except Exception as error:  # the hub client lets its HTTP library's own errors through
         response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         status = getattr(response, "status_code", None)
         if status in _REFUSALS:
-            raise ModelFailed(
-                f"The model hub refused {repo} (HTTP {status}). Check the name, set HF_TOKEN if "
-                f"the model is gated, {_OTHERWISE}.",
-                code="hub_refused",
-            ) from None
+            message = Message("embedded.hub_refused", repo=repo, status=status)
+            raise ModelFailed(message, billed=False, cause="unknown_model") from None
         if isinstance(error, OSError) and error.errno in errno.errorcode:
-            raise ModelFailed(
-                f"Cannot store the model: {error}. Make room or grant access, or move the caches "
-                "with HF_HOME and XDG_CACHE_HOME."
-            ) from None
-        cause = f"HTTP {status}" if status else one_line(str(error))[:200] or type(error).__name__
-        raise ModelFailed(
-            f"Cannot get {repo} from the model hub: {cause.rstrip('.')}. Check the network and "
-            f"try again, {_OTHERWISE}."
-        ) from None
+            raise engine_failure("embedded.cannot_store", reason=str(error)) from None
+        reason = f"HTTP {status}" if status else one_line(str(error))[:200] or type(error).__name__
+        raise engine_failure("embedded.hub_failed", repo=repo, reason=reason.rstrip(".")) from None
 
 
-def _work(job: dict[str, Any], report: Report) -> Source:
-    if "fetch" in job:
-        with _explained(job["fetch"]["repo"]):
-            return fetch(Source(**job["fetch"]), report)
-    with _explained(job["describe"][0]):
-        return describe(*job["describe"])
+def _work(job: Source | tuple[str, str | None], report: Report) -> Source:
+    with _explained(str(job.repo) if isinstance(job, Source) else job[0]):
+        return fetch(job, report) if isinstance(job, Source) else describe(*job)
 
 
 if __name__ == "__main__":
     parent = Parent()
-    parent.answer(lambda: asdict(_work(parent.job, parent.report)))
+    parent.answer(lambda: _work(parent.job, parent.report))

@@ -4,8 +4,8 @@ import os
 import threading
 from typing import Any
 
-from kronos_council.core.errors import ModelFailed
-from kronos_council.models.embedded.child import Parent
+from kronos_council.core.messages import Message
+from kronos_council.models.embedded.child import Parent, engine_failure
 
 SERVER = {
     "hostnames": ["127.0.0.1"],
@@ -25,19 +25,18 @@ SERVER = {
 }
 
 
-def _load(job: dict[str, Any]) -> Any:
+def _engine() -> Any:
     try:
         import xllamacpp
     except ImportError as error:
-        way_out = (
-            "Install the system's OpenMP library (apt install libgomp1, or dnf install libgomp)"
-            if "libgomp" in str(error)
-            else "Reinstall kronos-council"
-        )
-        raise ModelFailed(
-            f"The embedded engine cannot run: {error}. {way_out}, or choose a hosted model "
-            "with --model."
-        ) from None
+        advice = "embedded.install_openmp" if "libgomp" in str(error) else "embedded.reinstall"
+        values = {"reason": str(error), "advice": Message(advice)}
+        raise engine_failure("embedded.cannot_run", **values) from None
+    return xllamacpp
+
+
+def _load(job: dict[str, Any]) -> Any:
+    xllamacpp = _engine()
     params = xllamacpp.CommonParams()
     params.model.path = job["path"]
     params.api_keys = [job["key"]]
@@ -65,4 +64,5 @@ def _serve(parent: Parent) -> None:
 
 if __name__ == "__main__":
     parent = Parent()
-    parent.answer(lambda: _serve(parent))
+    # With no job, it only shows that the engine loads.
+    parent.answer(lambda: _serve(parent) if parent.job else bool(_engine()))

@@ -3,18 +3,19 @@
 import re
 import threading
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from kronos_council.core.errors import BadInput, KronosError, ModelFailed
 from kronos_council.core.files import user_path
 from kronos_council.core.languages import UNDETERMINED
-from kronos_council.core.phrases import Phrasebook
+from kronos_council.core.messages import Message
+from kronos_council.core.model import FREE, Traits
 from kronos_council.models.embedded import model_cache
-from kronos_council.models.embedded.child import Child, Crashed, Report
+from kronos_council.models.embedded.child import Child, Crashed, Report, engine_failure
 from kronos_council.models.embedded.gguf_header import trained_context
 from kronos_council.models.embedded.model_cache import Source
+from kronos_council.models.families import is_small
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
 STAND_IN = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -22,8 +23,6 @@ MAX_CONTEXT_TOKENS = 16_384  # 2.4 GB of attention cache for the default model
 _MAY_BE_ENGLISH = ("en", UNDETERMINED)
 _ASK_AGAIN_SECONDS = 24 * 3600
 _ON_THE_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/((?:\w[\w.-]*/)*\w[\w.+-]*\.(?i:gguf)))?", re.A)
-
-_phrase = Phrasebook(Path(__file__).with_name("notices.toml"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +32,12 @@ class Weights:
     spec: str
     """A `local:…` that gives this same model again."""
     context_tokens: int
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
     source: Source
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(FREE, self.context_tokens, local=True, small=is_small(self.name, local=True))
 
 
 def choose(spec: str, language: str) -> Weights:
@@ -49,18 +52,14 @@ def choose(spec: str, language: str) -> Weights:
         return _from_hub(spec, language)
     if spec.lower().endswith(".gguf"):
         return _from_file(spec, language)
-    raise BadInput(
-        f"'local:{spec}' names no model. Use local, local:FILE.gguf, local:OWNER/REPO "
-        "or local:OWNER/REPO/FILE.gguf."
-    )
+    raise BadInput(Message("embedded.no_name", spec=spec))
 
 
 def fetch(weights: Weights, report: Report, cancelled: threading.Event) -> Path:
     """The model's GGUF file, downloaded and converted if it is not here yet."""
     source = weights.source
     if source.repo is not None:
-        job = {"fetch": asdict(source)}
-        source = model_cache.find(source.name) or _ask_hub(job, report, cancelled)
+        source = model_cache.find(source.name) or _ask_hub(source, report, cancelled)
     assert source.path
     return Path(source.path)
 
@@ -77,7 +76,7 @@ def _default(language: str) -> Weights:
     try:
         return _from_hub(DEFAULT, language)
     except ModelFailed as error:
-        if error.code == "hub_refused":
+        if error.cause == "unknown_model":
             with suppress(OSError):
                 refusal.note()
         elif not can_stand_in:
@@ -98,17 +97,18 @@ def _stand_in(language: str) -> Weights:
     try:
         weights = _from_hub(STAND_IN, language)
     except BadInput as error:
-        raise BadInput(f"{_phrase('default_refused', language, default=default)} {error}") from None
-    notice = _phrase("stepped_down", language, default=default, name=weights.name)
+        message = Message("embedded.default_refused", default=default, reason=error.message)
+        raise BadInput(message) from None
+    notice = Message("embedded.stepped_down", default=default, name=weights.name)
     return replace(weights, notices=(notice, *weights.notices))
 
 
 def _from_hub(name: str, language: str) -> Weights:
     _check_language(name, language)
     owner, repo, *file = name.split("/", 2)
-    source = model_cache.find(name) or _ask_hub({"describe": [f"{owner}/{repo}", *file]})
+    source = model_cache.find(name) or _ask_hub((f"{owner}/{repo}", file[0] if file else None))
     shown = PurePosixPath(source.file).stem if source.is_gguf else repo
-    return _weights(shown, source.name, source, language)
+    return _weights(shown, source.name, source)
 
 
 def _from_file(typed: str, language: str) -> Weights:
@@ -116,16 +116,16 @@ def _from_file(typed: str, language: str) -> Weights:
         path = user_path(typed).absolute()
         context = trained_context(path)
     except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise BadInput(f"Cannot use {typed}: {cause}. Give the path of a GGUF model.") from None
+        reason = getattr(error, "strerror", None) or error.args[0]
+        raise BadInput(Message("embedded.bad_file", path=typed, reason=reason)) from None
     _check_language(path.stem, language)
-    return _weights(path.stem, str(path), Source(None, path.name, context, 0, str(path)), language)
+    return _weights(path.stem, str(path), Source(None, path.name, context, 0, str(path)))
 
 
-def _weights(name: str, spec: str, source: Source, language: str) -> Weights:
+def _weights(name: str, spec: str, source: Source) -> Weights:
     size = source.download_bytes
     shown_size = f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
-    notices = (_phrase("download", language, name=name, size=shown_size),) if size else ()
+    notices = (Message("embedded.download", name=name, size=shown_size),) if size else ()
     context = min(source.context_tokens or MAX_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS)
     return Weights(name, f"local:{spec}", context, notices, source)
 
@@ -133,20 +133,21 @@ def _weights(name: str, spec: str, source: Source, language: str) -> Weights:
 def _check_language(name: str, language: str) -> None:
     # Model cards are no guide: those of many multilingual models list only English.
     if language not in _MAY_BE_ENGLISH and "smollm2" in name.lower():
-        text = _phrase("english_only", language, name=name.rpartition("/")[2], code=language)
-        raise BadInput(text)
+        message = Message("embedded.english_only", name=name.rpartition("/")[2], code=language)
+        raise BadInput(message)
 
 
 def _ask_hub(
-    job: dict[str, Any], report: Report = lambda _: None, cancelled: threading.Event | None = None
+    job: Source | tuple[str, str | None],
+    report: Report = lambda _: None,
+    cancelled: threading.Event | None = None,
 ) -> Source:
+    """Fetch a source, or describe a repository's file."""
     child = Child("hub", job)
     try:
-        return Source(**child.answer(report, cancelled or threading.Event()))
+        source: Source = child.answer(report, cancelled or threading.Event())
+        return source
     except Crashed as crash:
-        raise ModelFailed(
-            f"The model could not be prepared: {crash}. Try again, or choose another with --model.",
-            billed=False,
-        ) from None
+        raise engine_failure("embedded.not_prepared", reason=crash.args[0]) from None
     finally:
         child.end()
