@@ -62,8 +62,9 @@ def topic_language(topic: str, default: str) -> str:
     korean = [bool(_HANGUL.search(word)) for word in words]
     if words and (4 * sum(korean) >= len(words) or korean[-1]):
         return "ko"
-    is_term = len(words) <= _BARE_TERM_WORDS and topic.isascii() and topic[-1] not in "?!."
-    if is_term or not words:
+    # "Spring Boot?" is still a term, but three words and a question mark make a sentence.
+    length = sum(word not in ("vs", "vs.") for word in words) + (topic[-1] in "?!.")
+    if not words or (length <= _BARE_TERM_WORDS and topic.isascii()):
         return default
     (label,), (confidence,) = _detector().predict(" ".join(topic.split()))
     code: str = label.removeprefix("__label__")
