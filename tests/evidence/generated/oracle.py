@@ -1,0 +1,113 @@
+"""What Python itself does with a generated package, beside what `check` finds."""
+
+import importlib
+import importlib.util
+import sys
+import warnings
+from collections import Counter
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from kronos_council import check
+from tests.evidence.generated.grammar import generate
+from tests.evidence.wheelhouse import build_wheel
+
+_DEPRECATIONS = (DeprecationWarning, FutureWarning, PendingDeprecationWarning)
+
+
+class Truth(NamedTuple):
+    exists: bool
+    status: str
+
+
+class _Importer:
+    def __init__(self, files):
+        self.code = {
+            path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): compile(
+                source, path, "exec"
+            )
+            for path, source in files.items()
+        }
+
+    def find_spec(self, name, *_):
+        if name in self.code:
+            return importlib.util.spec_from_loader(name, self, is_package=name == "tiny")
+        return None
+
+    def create_module(self, _):
+        return None
+
+    def exec_module(self, module):
+        exec(self.code[module.__name__], vars(module))
+
+    @contextmanager
+    def fresh_import(self):
+        sys.meta_path.insert(0, self)
+        try:
+            yield importlib.import_module("tiny")
+        finally:
+            sys.meta_path.remove(self)
+            for name in self.code:
+                sys.modules.pop(name, None)
+
+
+def truth_of(importer, spelling):
+    """None if it fails in another way, or warns before it is used: no status describes that."""
+    path, bracket, arguments = spelling.partition("(")
+    _, *owners, name = path.split(".")
+    with warnings.catch_warnings(record=True) as seen:
+        warnings.simplefilter("always")
+        try:
+            with importer.fresh_import() as it:
+                it = it.Thing() if owners else it
+                if _warned(seen):
+                    return None
+                try:
+                    it = getattr(it, name)
+                except (AttributeError, ImportError):
+                    return Truth(False, "absent")
+                if bracket and not callable(it):
+                    return None
+                try:
+                    if callable(it):
+                        eval(
+                            f"it({arguments.replace('=)', '=OTHER)') or ')'}",
+                            {"OTHER": "other"},
+                            {"it": it},
+                        )
+                except TypeError:
+                    return Truth(True, "absent") if bracket else None
+                return Truth(True, "deprecated" if _warned(seen) else "current")
+        except Exception:
+            return None
+
+
+def _warned(seen):
+    return any(issubclass(warning.category, _DEPRECATIONS) for warning in seen)
+
+
+def compare(seed, folder):
+    """Counts of (truth, finding), and a report of each wrong finding."""
+    package, tally, wrong = generate(seed), Counter(), []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            importer = _Importer(package.files)
+    except SyntaxError:  # such as `break` in `except*`
+        return tally, wrong
+    truths = {s: truth for s in package.spellings if (truth := truth_of(importer, s))}
+    if not truths:
+        return tally, wrong
+    wheel = folder / f"tiny-{seed}-py3-none-any.whl"
+    wheel.write_bytes(build_wheel(package.files, "tiny"))
+    findings = check(str(wheel), *truths).findings
+    wheel.unlink()
+    assert {finding.spelling for finding in findings} == set(truths)
+    for finding in findings:
+        truth = truths[finding.spelling]
+        tally[truth.status, finding.status] += 1
+        # Of a rejected keyword, `exists` may speak of the keyword or of the function.
+        exists = {truth.exists, None, *[False] * (truth.status == "absent")}
+        if finding.status not in (truth.status, "unknown") or finding.exists not in exists:
+            found = f"{finding.status}, exists={finding.exists}: {finding.reason}"
+            wrong.append(f"seed {seed}: {finding.spelling} is {truth}, but was found {found}")
+    return tally, wrong
