@@ -25,10 +25,10 @@ class Reader:
         self.names = library.survey
         """Which files define or mention a name."""
 
-    def conclude(self, chain: Chain) -> Conclusion:
+    def conclude(self, chain: Chain, *, called: bool = True) -> Conclusion:
         """Judge the last step. An earlier one decides only if it is absent or cannot be followed.
 
-        A chain that ends in a function or class is judged by a plain call of it.
+        If `called`, a chain that ends in a function or class is judged by a plain call too.
         """
         last = chain.steps[-1] if chain.steps else None
         asked = [a.keyword for a in last.arguments if a.keyword] if isinstance(last, Call) else []
