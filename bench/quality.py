@@ -26,8 +26,8 @@ from kronos_council.core.events import Event
 from kronos_council.core.languages import topic_language
 from kronos_council.core.model import Request
 from kronos_council.core.panel import CHAIR_ID, default_panel
+from kronos_council.core.turns import turns_of
 from kronos_council.debate.speech import fingerprint
-from kronos_council.debate.transcript import Transcript
 
 SEATS = default_panel().seats
 NEARLY_THE_SAME = 0.8
@@ -65,7 +65,7 @@ def repeats(texts: Iterable[str], language: str) -> tuple[list[bool], list[bool]
 
 
 def count_speech(tally: Tally, model: Recorder, events: list[Event], language: str) -> None:
-    turns = Transcript(events).turns
+    turns = turns_of(events)
     tally.add("Turns lost", (event.failed for event in events if event.type == "turn"))
     tally.add(
         "Turns after the opener that name another seat",
@@ -87,7 +87,7 @@ def rounds_reversed(request: Request, events: list[Event]) -> Request:
     """The chair's request, with the turns of each round in the opposite order."""
     found = _TRANSCRIPT.search(request.user)
     assert found
-    numbers = sorted(turn.round for turn in Transcript(events).turns)
+    numbers = sorted(turn.round for turn in turns_of(events))
     lines = found[0].split("\n")
     order = sorted(range(len(lines)), key=lambda at: (numbers[at], -at))
     reordered = "\n".join(lines[at] for at in order)
@@ -127,7 +127,7 @@ async def count_verdict(tally: Tally, model: Recorder, events: list[Event], lang
 
 
 def transcript(topic: str, model: Recorder, events: list[Event]) -> str:
-    turns = (f"{turn.seat} ({turn.round}): {turn.text}" for turn in Transcript(events).turns)
+    turns = (f"{turn.seat} ({turn.round}): {turn.text}" for turn in turns_of(events))
     ending = f"```json\n{events[-1].model_dump_json(indent=1)}\n```"
     return "\n\n".join([f"## {topic} ({model.name})", *turns, ending, ""])
 

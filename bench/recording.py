@@ -9,7 +9,7 @@ from kronos_council import Council
 from kronos_council.core.configuration import configure
 from kronos_council.core.events import Event
 from kronos_council.core.model import Model, Piece, Request, Traits
-from kronos_council.council.model_choice import Casting, bring_on
+from kronos_council.council.model_choice import ModelChooser, connect
 from kronos_council.models.chat import Connections
 
 CONTEXT_TOKENS = 6144
@@ -59,9 +59,9 @@ async def recorder(
     spec: str, language: str, base_url: str | None = None
 ) -> AsyncIterator[Recorder]:
     settings = configure(None, model=spec, base_url=base_url).settings
-    (actor,) = (await Casting().cast({"all": spec}, settings, language)).values()
-    for notice in actor.notices:
+    chosen = await ModelChooser().choose(spec, settings, [spec], language)
+    for notice in chosen.notices:
         print(notice)
     async with aclosing(Connections()) as connections:
-        model = await bring_on(actor, connections, CONTEXT_TOKENS, lambda _: None)
-        yield Recorder(model, actor.traits)
+        model = await connect(chosen, connections, CONTEXT_TOKENS, lambda _: None)
+        yield Recorder(model, chosen.traits)

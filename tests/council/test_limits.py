@@ -176,6 +176,19 @@ async def test_leaving_early_closes_every_stream_and_counts_the_aborted_calls(si
     assert (spending.running, (await council.archive.history())[0].state) == (0, "adjourned")
 
 
+async def test_break_stops_the_debate_even_while_its_events_are_still_held(simulator):
+    server = simulator(rate=50, tokens=250)
+    council = Council("sim", base_url=server.url)
+    events = council.debate(TOPIC)
+    async for event in events:
+        if event.type == "said":
+            break
+    while (state := (await council.archive.history())[0].state) == "running":
+        await asyncio.sleep(0.01)
+    assert state == "adjourned"
+    assert server.stats()["calls"] <= 3
+
+
 def test_a_loop_that_closes_in_mid_debate_still_settles(simulator):
     council = Council("sim", base_url=simulator(rate=50).url)
 

@@ -65,12 +65,12 @@ async def test_a_turn_that_finished_before_it_had_the_floor_is_not_paid_for_twic
             others_done.release()
 
     council = Council(SlowOpener(), rounds=1)
-    sitting = await council.start(TOPIC)
+    run = await council.start(TOPIC)
     await others_done.acquire()
     await others_done.acquire()
-    sitting.stop()
-    await sitting.ended()
-    whole = [event async for event in council.resume(sitting.id)]
+    run.stop()
+    await run.ended()
+    whole = [event async for event in council.resume(run.id)]
     assert turns(whole)["hearsay", 1] == "This is point 3 of hearsay. It rests on reason 3."
     assert [request.speaker for request in inner.requests[3:]] == ["livewire", "kronos"]
 
@@ -128,11 +128,11 @@ async def test_a_debate_cancelled_as_it_is_admitted_never_seems_to_run():
     council = Council(talkative(), rounds=1)
     await council.archive.history()
     for delay in range(30):
-        convening = asyncio.create_task(council.start(TOPIC))
+        starting = asyncio.create_task(council.start(TOPIC))
         await asyncio.sleep(delay / 5000)
-        convening.cancel()
-        await asyncio.wait([convening])
-        if not convening.cancelled():
-            await convening.result().ended()
+        starting.cancel()
+        await asyncio.wait([starting])
+        if not starting.cancelled():
+            await starting.result().ended()
     assert (await council.archive.spending()).running == 0
     assert "running" not in {debate.state for debate in await council.archive.history(limit=30)}

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.panel import default_panel
+from kronos_council.core.turns import Turn
 from kronos_council.debate.chair import read_verdict
 from tests.support.debates import RULING, hold, talkative
 

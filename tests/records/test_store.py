@@ -3,9 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kronos_council.core.debate_setup import Attachment, Turn
+from kronos_council.core.debate_setup import Attachment
 from kronos_council.core.errors import BadInput, NotFound, StoreFailed
 from kronos_council.core.events import Resumed
+from kronos_council.core.turns import Turn
 from kronos_council.records.store import Store
 from tests.records import samples
 from tests.records.samples import ANN, BOB, STOPPED, keep, opening, opinion, turn

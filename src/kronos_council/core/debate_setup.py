@@ -38,11 +38,3 @@ class DebateSetup(Frozen):
     attachments: tuple[Attachment, ...] = ()
     packages: tuple[str, ...] = ()
     precedent: EarlierDebate | None = None
-
-
-class Turn(Frozen):
-    """A seat's whole speech in one round. It is empty if the seat failed."""
-
-    seat: str
-    round: int
-    text: str

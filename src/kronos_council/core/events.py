@@ -111,6 +111,8 @@ class Adjourned(Frozen):
     type: Literal["adjourned"] = "adjourned"
     code: str
     """The `code` of the error that ended it."""
+    cause: str | None = None
+    """Why a model failed, if one did: `bad_key`, `rate_limited` and so on."""
     reason: str
     public_reason: str
     """The reason without a provider's words, an endpoint or a path."""

@@ -11,6 +11,7 @@ from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Member
 from kronos_council.core.files import explain, read_toml, tidy_keys
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import Message
 from kronos_council.core.text import did_you_mean, one_line, unmarked
 
 MIN_SEATS, MAX_SEATS = 2, 8
@@ -26,10 +27,10 @@ def _wording(limit: int) -> BeforeValidator:
     def read(value: Any) -> dict[str, str]:
         table = {"en": value} if isinstance(value, str) else value
         if not (table and isinstance(table, dict) and {*map(type, table.values())} == {str}):
-            raise ValueError('give a text in quotes, or { en = "…", ko = "…" }')
+            raise ValueError(Message("panel.needs_text"))
         texts = {code.strip().lower(): one_line(text) for code, text in table.items()}
         if not all(0 < len(text) <= limit for text in texts.values()):
-            raise ValueError(f"give between 1 and {limit} characters")
+            raise ValueError(Message("panel.length", limit=limit))
         return texts
 
     return BeforeValidator(read)
@@ -37,7 +38,7 @@ def _wording(limit: int) -> BeforeValidator:
 
 def _colour(value: Any) -> Any:
     if isinstance(value, str) and (value := value.strip().lower()) not in COLOURS:
-        raise ValueError(f"not a seat's colour.{did_you_mean(value, COLOURS)}")
+        raise ValueError(Message("panel.colour", hint=did_you_mean(value, COLOURS)))
     return value
 
 
@@ -61,11 +62,11 @@ class Seat(Frozen):
     @model_validator(mode="after")
     def _check_marks(self) -> Self:
         if len(self.emoji) > 8 or self.emoji != one_line(self.emoji):
-            raise ValueError("'emoji' takes one emoji")
+            raise ValueError(Message("panel.one_emoji"))
         if (shown := f"{self.emoji}{self.name}{self.role}") != unmarked(shown):
-            raise ValueError("✅, ⚡ and ❔ are kept for verdicts; choose another emoji")
+            raise ValueError(Message("panel.kept_marks"))
         if not self.id:
-            raise ValueError("'name' needs a letter or a digit")
+            raise ValueError(Message("panel.needs_letter"))
         return self
 
     @property
@@ -96,13 +97,15 @@ class Panel(Frozen):
 
     @model_validator(mode="after")
     def _check_seats(self) -> Self:
-        if not MIN_SEATS <= len(self.seats) <= MAX_SEATS:
-            raise ValueError(f"'seats' takes {MIN_SEATS} to {MAX_SEATS}, not {len(self.seats)}")
+        if not MIN_SEATS <= (count := len(self.seats)) <= MAX_SEATS:
+            raise ValueError(
+                Message("panel.seat_count", least=MIN_SEATS, most=MAX_SEATS, count=count)
+            )
         taken: set[str] = set()
         for seat in (CHAIR, *self.seats):
             names = {seat.id, *map(str.lower, seat.names)}
             if names & taken:
-                raise ValueError(f"the name '{min(names & taken)}' is taken; choose another")
+                raise ValueError(Message("panel.name_taken", name=min(names & taken)))
             taken |= names
         return self
 
@@ -128,7 +131,8 @@ def read_panel(path: Path) -> Panel:
     try:
         return Panel.model_validate(table)
     except ValidationError as error:
-        raise BadInput(f"{path}: {explain(error, [*Seat.model_fields, 'seats'])}") from None
+        why = explain(error, [*Seat.model_fields, "seats"])
+        raise BadInput(Message("settings.mistake", where=str(path), why=why)) from None
 
 
 @cache

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretS
 from kronos_council.core.events import Order
 from kronos_council.core.files import user_path
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import Message
 
 APP_NAME = "kronos-council"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -28,9 +29,9 @@ def _keyword(value: Any) -> Any:
 def _url(value: str) -> str:
     parts = urlsplit(value)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give a URL that starts with http:// or https://")
+        raise ValueError(Message("council.url_scheme"))
     if parts.username or parts.query or parts.fragment:
-        raise ValueError("give a URL with no user name and no query; a key goes in api_key")
+        raise ValueError(Message("council.url_secret"))
     return value.rstrip("/").removesuffix("/chat/completions")
 
 

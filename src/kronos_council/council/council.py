@@ -1,30 +1,35 @@
 """The council, as every face and every library user sees it."""
 
 import secrets
-from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing, suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
 from kronos_council.core.configuration import configure
 from kronos_council.core.debate_setup import DebateSetup
-from kronos_council.core.errors import Refused, StillRunning, StoreFailed
-from kronos_council.core.events import Convened, Event, Resumed
+from kronos_council.core.errors import StillRunning
+from kronos_council.core.events import Convened
 from kronos_council.core.languages import locale_language, parse_language, topic_language
-from kronos_council.core.panel import CHAIR_ID, Panel, chair_member
+from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.threads import blocking, in_thread
 from kronos_council.core.verdicts import Verdict
-from kronos_council.council import request
-from kronos_council.council.adjournment import say
+from kronos_council.council.admission import admit
 from kronos_council.council.archive import Archive
 from kronos_council.council.attachments import read_attachments
 from kronos_council.council.budget import Estimate
 from kronos_council.council.checks import case_events, match_case
-from kronos_council.council.hearing import Docket, Hearing
+from kronos_council.council.event_stream import EventStream
 from kronos_council.council.journal import Journal
-from kronos_council.council.model_choice import Casting, ModelChoice, settings_to_resume, specs_for
-from kronos_council.council.request import Options, PanelChoice, Panels
+from kronos_council.council.model_choice import (
+    ModelChoice,
+    ModelChooser,
+    settings_to_resume,
+    specs_for,
+)
+from kronos_council.council.panels import PanelChoice, Panels
+from kronos_council.council.plan import Plan
+from kronos_council.council.request import Options, check_options, clean_topic, earlier_debate
 from kronos_council.council.run import Run
 
 
@@ -41,8 +46,8 @@ class Council:
         config: str | Path | None = None,
         **settings: Any,
     ) -> None:
-        self._casting = Casting()
-        spec_of = self._casting.spec_of
+        self._chooser = ModelChooser()
+        spec_of = self._chooser.spec_of
         self.configuration = configure(
             config,
             model=spec_of(model),
@@ -60,53 +65,52 @@ class Council:
         """Hold a whole debate and return its verdict, or raise the error that adjourned it."""
 
         async def hold() -> Verdict:
-            sitting = await self.start(topic, **options)
-            *_, ending = [event async for event in _attend(sitting)]
+            run = await self.start(topic, **options)
+            try:
+                *_, ending = [event async for _, event in run.follow()]
+            finally:
+                run.stop("interrupted")
+                await run.ended()
             if ending.type != "verdict":
-                assert sitting.error
-                raise sitting.error
+                assert run.error
+                raise run.error
             return ending
 
         return blocking(hold())
 
-    async def debate(self, topic: str, **options: Unpack[Options]) -> AsyncGenerator[Event]:
+    def debate(self, topic: str, **options: Unpack[Options]) -> EventStream:
         """The events of a new debate. Leaving the loop early stops it."""
-        async with aclosing(_attend(await self.start(topic, **options))) as events:
-            async for event in events:
-                yield event
+        return EventStream(lambda: self.start(topic, **options))
 
-    async def resume(
-        self, debate_id: str, *, chair_model: ModelChoice | None = None
-    ) -> AsyncGenerator[Event]:
+    def resume(self, debate_id: str, *, chair_model: ModelChoice | None = None) -> EventStream:
         """All the events of a stored debate, paying only for those that it lacks."""
-        sitting = await self.start_again(debate_id, chair_model=chair_model)
-        async with aclosing(_attend(sitting)) as events:
-            async for event in events:
-                yield event
+        return EventStream(lambda: self.start_again(debate_id, chair_model=chair_model))
 
     async def estimate(self, topic: str, **options: Unpack[Options]) -> Estimate:
         """The worst case that this debate would reserve. Nothing is spent or downloaded."""
-        topic = request.clean_topic(topic)
+        topic = clean_topic(topic)
         if _case_for(topic, options):
             return Estimate(models={}, calls=0, debate_tokens=0, worst_usd=0, priced=True)
-        return (await self._docket(topic, options)).budget.estimate()
+        return (await self._plan(topic, options)).estimate()
 
     async def start(
         self, topic: str, *, visitor: Visitor | None = None, **options: Unpack[Options]
     ) -> Run:
         """Admit a debate and start it in the background."""
-        topic, debate_id = request.clean_topic(topic), secrets.token_hex(12)
+        topic, debate_id = clean_topic(topic), secrets.token_hex(12)
         keep = self.settings.store if options.get("store") is None else options.get("store")
         if case := _case_for(topic, options):
-            events = case_events(case, self._language(topic, options), debate_id)
+            convened, *rest = case_events(case, self._language(topic, options), debate_id)
+            assert isinstance(convened, Convened)
             # No guard counts cases, so a visitor could fill the disk with copies of one.
-            if keep and not visitor and isinstance(events[0], Convened):
-                await self.archive.store.create(events[0], None)
-                await self.archive.store.append(debate_id, 2, events[1:])
-            return Run(Journal(debate_id, None, events))
-        docket = await self._docket(topic, options)
-        convened, setup = _convened(debate_id, docket), docket.setup if keep else None
-        return await self._admit(debate_id, docket, convened, visitor, setup)
+            journal = Journal(debate_id, self.archive.store if keep and not visitor else None)
+            await journal.open(convened)
+            await journal.write_ending(rest, convened.language)
+            journal.close()
+            return Run(journal)
+        plan = await self._plan(topic, options)
+        journal = Journal(debate_id, self.archive.store if keep else None)
+        return await admit(plan, journal, self.archive.guards, visitor)
 
     async def start_again(
         self,
@@ -117,22 +121,17 @@ class Council:
     ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
         record = await self.archive.load(debate_id)
-        setup = record.setup
+        setup, journal = record.setup, Journal(debate_id, self.archive.store, record.events)
         if setup is None or record.summary.state == "decided":
-            return Run(Journal(debate_id, None, record.events))
+            return Run(journal)
         if record.summary.state == "running":
             raise StillRunning(debate_id)
-        specs = setup.models | {
-            CHAIR_ID: self._casting.spec_of(chair_model) or setup.models[CHAIR_ID]
-        }
+        chair = self._chooser.spec_of(chair_model) or setup.models[CHAIR_ID]
         settings = settings_to_resume(setup, self.configuration)
-        cast = await self._casting.cast(specs, settings, setup.language)
-        docket = Docket(setup, cast, settings, record.events, record.held)
-        seats = ", ".join(
-            f"{m.name} ({cast[m.id].name})" for m in setup.panel.members(setup.language)
-        )
-        resumed = Resumed(text=say("resumed", setup.language, seats=seats))
-        return await self._admit(debate_id, docket, resumed, visitor, setup)
+        specs = setup.models | {CHAIR_ID: chair}
+        models = await self._chooser.choose_all(specs, settings, setup.language)
+        plan = Plan(setup, models, settings, record.events, record.held)
+        return await admit(plan, journal, self.archive.guards, visitor)
 
     async def aclose(self) -> None:
         await self.archive.aclose()
@@ -142,8 +141,8 @@ class Council:
             return parse_language(chosen)
         return topic_language(topic, so_far or locale_language(options.get("locale")))
 
-    async def _docket(self, topic: str, options: Options) -> Docket:
-        request.check_options(options)
+    async def _plan(self, topic: str, options: Options) -> Plan:
+        check_options(options)
         settings = self.settings
         earlier = await self.archive.load(found) if (found := options.get("follow_up")) else None
         before = earlier.setup if earlier else None
@@ -152,14 +151,16 @@ class Council:
         attachments = before.attachments if before else ()
         if files := options.get("files"):
             attachments = await in_thread(lambda: read_attachments(files, attachments))
-        specs = specs_for(panel, settings, self._known_seats)
-        cast = await self._casting.cast(specs, settings, language)
-        one_at_a_time = options.get("watched") or any(cast[s.id].traits.local for s in panel.seats)
+        specs = specs_for(panel, settings, self.panels.seat_ids)
+        models = await self._chooser.choose_all(specs, settings, language)
+        one_at_a_time = options.get("watched") or any(
+            models[s.id].traits.local for s in panel.seats
+        )
         setup = DebateSetup(
             topic=topic,
             language=language,
             panel=panel,
-            models={speaker: actor.spec for speaker, actor in cast.items()},
+            models={speaker: model.spec for speaker, model in models.items()},
             base_url=settings.base_url,
             main_model=settings.model,
             rounds=settings.rounds,
@@ -168,82 +169,17 @@ class Council:
             or ("in-turn" if one_at_a_time else "overlap"),
             attachments=attachments,
             packages=tuple(options.get("packages") or (before.packages if before else ())),
-            precedent=request.precedent_of(earlier) if earlier else None,
+            precedent=earlier_debate(earlier) if earlier else None,
         )
-        return Docket(setup, cast, settings)
+        return Plan(setup, models, settings)
 
     def _panel(self, chosen: PanelChoice | None, before: DebateSetup | None) -> Panel:
         if chosen:
             return self.panels.find(chosen)
         return before.panel if before and not self._given_panel else self.panels.default
 
-    def _known_seats(self) -> set[str]:
-        return {seat.id for panel in self.panels.by_name().values() for seat in panel.seats}
-
-    async def _admit(
-        self,
-        debate_id: str,
-        docket: Docket,
-        opening: Convened | Resumed,
-        visitor: Visitor | None,
-        stored_setup: DebateSetup | None,
-    ) -> Run:
-        await docket.open_packages()
-        store = self.archive.store if stored_setup else None
-        try:
-            reservation = await self.archive.guards.admit(
-                debate_id,
-                docket.budget.usd_to_come(),
-                slots=docket.slots,
-                visitor=visitor,
-                resumed=isinstance(opening, Resumed),
-            )
-        except Refused as refusal:
-            raise docket.budget.explained(refusal) from None
-        try:
-            if store and isinstance(opening, Convened):
-                keep_days = self.settings.visitor_days if visitor else None
-                await store.create(opening, stored_setup, visitor, keep_days)
-            elif store:
-                await store.append(debate_id, len(docket.past) + 1, [opening])
-        except BaseException:
-            # A cancelled write still goes ahead, and must not leave a record that seems to run.
-            with suppress(StoreFailed):
-                await self.archive.store.interrupt(debate_id)
-            await reservation.settle(0, 0, 0)
-            raise
-        journal = Journal(debate_id, store, [*docket.past, opening])
-        return Run(journal, Hearing(docket, reservation, journal))
-
 
 def _case_for(topic: str, options: Options) -> str | None:
     """A case's script cannot answer to files, packages or an earlier debate."""
     has_material = options.get("files") or options.get("packages") or options.get("follow_up")
     return None if has_material else match_case(topic)
-
-
-def _convened(debate_id: str, docket: Docket) -> Convened:
-    setup = docket.setup
-    members = (*setup.panel.members(setup.language), chair_member(setup.language))
-    *seats, chair = (m.model_copy(update={"model": docket.cast[m.id].name}) for m in members)
-    return Convened(
-        id=debate_id,
-        kind="live",
-        topic=setup.topic,
-        language=setup.language,
-        seats=tuple(seats),
-        chair=chair,
-        rounds=setup.rounds,
-        order=setup.order,
-        attachments=tuple(file.name for file in setup.attachments),
-        follows=setup.precedent.id if setup.precedent else None,
-    )
-
-
-async def _attend(sitting: Run) -> AsyncGenerator[Event]:
-    try:
-        async for _, event in sitting.follow():
-            yield event
-    finally:
-        sitting.stop("interrupted")
-        await sitting.ended()

@@ -12,6 +12,7 @@ from kronos_council.core.configuration import Configuration
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Progress
+from kronos_council.core.messages import Message
 from kronos_council.core.model import Model, Price, Traits, split_spec
 from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.settings import Settings
@@ -24,11 +25,12 @@ if TYPE_CHECKING:
     from kronos_council.models.embedded import Weights
 
 ModelChoice = str | Model
+STAND_IN_PRICE = Price(5, 30)
 _OWN = "python:"
 
 
-@dataclass(frozen=True)
-class Actor:
+@dataclass
+class ChosenModel:
     """A model that is chosen but not yet started or connected to."""
 
     name: str
@@ -36,17 +38,36 @@ class Actor:
     """Chooses this same model again."""
     traits: Traits
     source: "Endpoint | Weights | Model"
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message, ...] = ()
 
     @property
     def embedded(self) -> bool:
         return split_spec(self.spec)[0] == "local"
 
+    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+        return (self.traits.price or STAND_IN_PRICE).of(input_tokens, output_tokens, cached_tokens)
 
-Cast = Mapping[str, Actor]
+    def note_reasoning(self) -> None:
+        """It has been seen to think, so this debate and later ones must give it room."""
+        self.traits = replace(self.traits, reasons=True)
+        if isinstance(self.source, Endpoint):
+            self.source.traits = self.traits
+
+    def overflow(self, tokens: int) -> Message | None:
+        """Say so, with both sizes, if `tokens` do not fit in its context."""
+        context = self.traits.context_tokens
+        if context is None or tokens <= context:
+            return None
+        served = self.traits.local and not self.embedded
+        code = "council.overflow_ollama" if served else "council.overflow"
+        return Message(code, tokens=tokens, name=self.name, context=context)
 
 
-class Casting:
+Models = Mapping[str, ChosenModel]
+"""By the id of each seat and of the chair."""
+
+
+class ModelChooser:
     def __init__(self) -> None:
         self._own: dict[str, Model] = {}
         self._endpoints: dict[tuple[object, ...], Endpoint] = {}
@@ -56,48 +77,46 @@ class Casting:
         if choice is None or isinstance(choice, str):
             return choice
         if not isinstance(choice, Model):
-            raise BadInput("A model is a name, or an object with `name` and `stream(request)`.")
+            raise BadInput(Message("council.not_a_model"))
         spec = _OWN + choice.name
         while self._own.setdefault(spec, choice) is not choice:
             spec += "+"
         return spec
 
-    async def cast(self, specs: Mapping[str, str], settings: Settings, language: str) -> Cast:
-        actors = {
-            spec: await self.actor(spec, settings, specs.values(), language)
+    async def choose_all(
+        self, specs: Mapping[str, str], settings: Settings, language: str
+    ) -> Models:
+        chosen = {
+            spec: await self.choose(spec, settings, specs.values(), language)
             for spec in dict.fromkeys(specs.values())
         }
-        return {speaker: actors[spec] for speaker, spec in specs.items()}
+        return {speaker: chosen[spec] for speaker, spec in specs.items()}
 
-    async def actor(
+    async def choose(
         self, spec: str, settings: Settings, in_use: Iterable[str], language: str
-    ) -> Actor:
+    ) -> ChosenModel:
         if spec.startswith(_OWN):
-            return self._own_actor(spec, settings)
+            return self._own_model(spec, settings)
         provider, name = split_spec(spec)
         if provider == "local":
             from kronos_council.models.embedded import choose
 
             weights = await in_thread(partial(choose, name, language))
-            notices = tuple(notice.words(language) for notice in weights.notices)
-            return Actor(weights.name, weights.spec, weights.traits, weights, notices)
+            return ChosenModel(weights.name, weights.spec, weights.traits, weights, weights.notices)
         # Kept, because an endpoint remembers its server's quirks and its sign-in.
         key = (spec, settings.model, settings.base_url, frozenset(in_use))
         if key not in self._endpoints:
             self._endpoints[key] = resolve(spec, settings, in_use)
         endpoint = self._endpoints[key]
-        return Actor(endpoint.name, spec, endpoint.traits, endpoint)
+        return ChosenModel(endpoint.name, spec, endpoint.traits, endpoint)
 
-    def _own_actor(self, spec: str, settings: Settings) -> Actor:
+    def _own_model(self, spec: str, settings: Settings) -> ChosenModel:
         if (model := self._own.get(spec)) is None:
-            raise BadInput(
-                f"This debate needs the Python model '{spec.removeprefix(_OWN)}'."
-                " Resume it from a Council that is given that model."
-            )
+            raise BadInput(Message("council.needs_own_model", name=spec.removeprefix(_OWN)))
         traits: Traits = getattr(model, "traits", Traits())
         if own := settings.prices.get(model.name):
             traits = replace(traits, price=Price(own.input, own.output))
-        return Actor(model.name, spec, traits, model)
+        return ChosenModel(model.name, spec, traits, model)
 
 
 def specs_for(
@@ -107,12 +126,12 @@ def specs_for(
     ids = {seat.id for seat in panel.seats}
     if chosen.keys() - ids and (strays := chosen.keys() - ids - known_seats()):
         stray = min(strays)
-        raise BadInput(f"seat_models: there is no seat '{stray}'.{did_you_mean(stray, ids)}")
+        raise BadInput(Message("council.unknown_seat", seat=stray, hint=did_you_mean(stray, ids)))
     specs = {seat.id: chosen.get(seat.id) or seat.model or settings.model for seat in panel.seats}
     specs[CHAIR_ID] = settings.chair_model or settings.model
     providers = {split_spec(spec)[0] for spec in specs.values()}
     if settings.base_url and providers == {"local"} and "model" not in settings.model_fields_set:
-        raise BadInput("base_url is set, but no model on that server is. Add --model NAME.")
+        raise BadInput(Message("council.unused_base_url"))
     return specs
 
 
@@ -138,8 +157,8 @@ def settings_to_resume(setup: DebateSetup, configuration: Configuration) -> Sett
     )
 
 
-async def bring_on(
-    actor: Actor,
+async def connect(
+    chosen: ChosenModel,
     connections: "Connections",
     context_tokens: int,
     report: Callable[[Progress], None],
@@ -147,7 +166,7 @@ async def bring_on(
     """Start the model if it is embedded."""
     from kronos_council.models.chat import ChatModel
 
-    source = actor.source
+    source = chosen.source
     if isinstance(source, Endpoint):
         return ChatModel(source, connections)
     if isinstance(source, Model):
@@ -166,6 +185,6 @@ async def bring_on(
         cancelled.set()
     sampling = Provider(body=SPEECH_SAMPLING, schema_body=CHAIR_SAMPLING)
     endpoint = Endpoint(
-        actor.name, "local", engine.url, actor.traits, engine.key, provider=sampling
+        chosen.name, "local", engine.url, chosen.traits, engine.key, provider=sampling
     )
     return ChatModel(endpoint, connections)

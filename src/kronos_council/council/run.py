@@ -1,33 +1,57 @@
-"""A debate that is under way. However it ends, the ending is stored and the spend is settled."""
+"""A debate from its admission to its settlement.
+
+    admitted ─▶ queued ─▶ debating ─▶ ending stored ─▶ settled ─▶ over
+                   └──────────┴─ stopped, halted by a guard, or failed ─▶ the same last three
+
+What stays true, however it ends:
+
+- No model is called before the debate has a slot, nor beyond what is reserved.
+- There is one ending: the verdict, or `Adjourned` for the first reason to stop. A verdict that
+  is already made outranks a stop.
+- The ending is stored before the slot is freed, so whoever resumes next finds it.
+- The spend is settled before followers see the ending.
+- It runs whether or not anyone follows it.
+"""
 
 import asyncio
 import logging
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from typing import TYPE_CHECKING, Self
 
-from kronos_council.core.errors import Halt, KronosError, Stopped, StoreFailed
-from kronos_council.core.events import Event, Notice
-from kronos_council.council.adjournment import adjournment, say
-from kronos_council.council.hearing import Hearing
+from kronos_council.core.errors import Halt, KronosError, ModelFailed, Stopped, StoreFailed
+from kronos_council.core.events import Event, Notice, Queued, usage_so_far
+from kronos_council.core.messages import Message
+from kronos_council.core.verdicts import UnverifiedVerdict
+from kronos_council.council.adjournment import adjournment
 from kronos_council.council.journal import Journal
+from kronos_council.council.meter import Meter
+from kronos_council.council.plan import Plan
+from kronos_council.debate.ports import Ports
+from kronos_council.debate.rounds import Rounds
+
+if TYPE_CHECKING:
+    from kronos_council.guards.reservation import Reservation
 
 _log = logging.getLogger("kronos_council")
 
 
 class Run:
-    """It runs whether or not anyone follows it. A case has no `hearing`, and is over at once."""
+    """One that never begins, as a case or a decided debate, is over at once."""
 
-    def __init__(self, journal: Journal, hearing: Hearing | None = None) -> None:
+    def __init__(self, journal: Journal) -> None:
         self.id = journal.id
         self.error: KronosError | None = None
         """Why it adjourned, if it did."""
         self._journal = journal
         self._tasks: list[asyncio.Task[object]] = []
-        if hearing is None:
-            journal.close()
-        else:
-            work = asyncio.create_task(hearing.run())
-            self._tasks = [work, asyncio.create_task(self._keep(hearing, work))]
+
+    def begin(self, plan: Plan, reservation: "Reservation") -> Self:
+        self._plan, self._reservation = plan, reservation
+        self._meter = Meter(plan.models, plan.budget, reservation, usage_so_far(plan.past))
+        work = asyncio.create_task(self._debate())
+        self._tasks = [work, asyncio.create_task(self._see_through(work))]
+        return self
 
     def follow(self, after: int = 0) -> AsyncGenerator[tuple[int, Event]]:
         """Events with their ids, from the one after `after` to the last."""
@@ -44,31 +68,49 @@ class Run:
         if self._tasks and self.error is None and self._tasks[0].cancel():
             self.error = error
 
-    async def _keep(self, hearing: Hearing, work: "asyncio.Task[Event]") -> None:
-        journal = self._journal
-        work.add_done_callback(lambda _: journal.unsaved.set())
-        halted = asyncio.create_task(hearing.reservation.halted())
+    async def _debate(self) -> UnverifiedVerdict:
+        plan, journal, meter = self._plan, self._journal, self._meter
+        setup, budget = plan.setup, plan.budget
+        texts = (n if isinstance(n, str) else n.words(setup.language) for n in plan.notices)
+        for text in dict.fromkeys(texts):
+            journal.add(Notice(text=text))
+        async for position in self._reservation.wait():
+            journal.add(Queued(position=position))
+        ports = Ports(meter.ask, journal.add, journal.hold, plan.find_exhibits, meter.usage)
+        rounds = Rounds(setup, plan.settings, ports, plan.transcript, plan.held)
+        async with meter.connected(journal.add, hurried=setup.order == "overlap"):
+            try:
+                async with asyncio.timeout(seconds := budget.deadline_seconds()):
+                    verdict = await rounds.run(plan.calls, seed=self.id)
+            except TimeoutError:
+                late = Message("council.deadline", seconds=seconds)
+                raise ModelFailed(late, code="deadline") from None
+        return verdict.model_copy(update={"models": budget.model_names(), "usage": meter.usage()})
+
+    async def _see_through(self, work: "asyncio.Task[Event]") -> None:
+        halted = asyncio.create_task(self._reservation.halted())
         halted.add_done_callback(
             lambda done: None if done.cancelled() else self._abort(done.result())
         )
         try:
-            while not work.done():
-                await journal.save()
-                journal.show()
-                if not work.done():
-                    await journal.unsaved.wait()
+            await self._journal.write_during(work)
         except StoreFailed as error:
             self._abort(error)
         except asyncio.CancelledError:  # the loop is closing; what follows must still be done
             self.stop("interrupted")
         halted.cancel()
+        language = self._plan.setup.language
         try:
             await asyncio.wait([work])
-            await self._close(hearing, self._ending(hearing, work))
+            try:
+                await self._journal.write_ending([self._ending(work, language)], language)
+            finally:
+                with suppress(StoreFailed):  # then the lease expires, and is charged at its worst
+                    await self._meter.settle()
         finally:
-            journal.close()
+            self._journal.close()
 
-    def _ending(self, hearing: Hearing, work: "asyncio.Task[Event]") -> Event:
+    def _ending(self, work: "asyncio.Task[Event]", language: str) -> Event:
         if work.cancelled():
             error = self.error or Stopped("interrupted")
         elif (failure := work.exception()) is None:
@@ -78,17 +120,6 @@ class Run:
             error = failure
         else:
             _log.error("Debate %s failed", self.id, exc_info=failure)
-            error = KronosError(f"An unexpected {type(failure).__name__} ended the debate.")
+            error = KronosError(Message("council.unexpected", kind=type(failure).__name__))
         self.error, error.debate_id = error, self.id
-        return adjournment(error, hearing.language, hearing.usage())
-
-    async def _close(self, hearing: Hearing, ending: Event) -> None:
-        self._journal.add(ending)
-        try:
-            await self._journal.save()
-        except StoreFailed as error:
-            lost = say("not_stored", hearing.language)
-            self._journal.add_before_ending(Notice(text=f"{lost} {error}", public_text=lost))
-        finally:
-            with suppress(StoreFailed):  # then the lease expires, and is charged at its worst
-                await hearing.settle()
+        return adjournment(error, language, self._meter.usage())

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.text import one_line, unmarked
+from kronos_council.core.turns import Turn
 from kronos_council.core.verdicts import Quote, UnverifiedVerdict, Usage
 from kronos_council.debate.prompts import COMPROMISE
 

@@ -1,27 +1,28 @@
-"""All that a debate needs from the world outside. The door provides it."""
+"""All that a debate needs from the world outside."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from kronos_council.core.debate_setup import Turn
 from kronos_council.core.events import Event
 from kronos_council.core.model import Request
+from kronos_council.core.turns import Turn
 from kronos_council.core.verdicts import Finding, Usage
+from kronos_council.debate.calls import Call
+
+Hear = Callable[[str], bool]
+"""Takes the next piece of a reply, and returns whether it wants more."""
 
 
 class OutOfTokens(Exception):
-    """Another turn would eat into the chair's share of the debate's tokens."""
+    """The call would eat into the chair's share of the debate's tokens."""
 
 
-class Clerk(Protocol):
-    async def ask(self, request: Request, hear: Callable[[str], bool]) -> bool:
-        """Pass the reply to `hear` until it returns False. Return whether it was cut short."""
-
-    def emit(self, event: Event) -> None: ...
-
-    def hold(self, turn: Turn) -> None:
-        """Keep a turn that is paid for but has not had the floor yet."""
-
-    async def find_exhibits(self, text: str) -> list[Finding]: ...
-
-    def usage(self) -> Usage: ...
+@dataclass(frozen=True, slots=True)
+class Ports:
+    ask: Callable[[Call, Request, Hear], Awaitable[bool]]
+    """Make one try at a call. Returns whether the reply was cut short."""
+    emit: Callable[[Event], None]
+    hold: Callable[[Turn], None]
+    """Keep a turn that is paid for but has not had the floor yet."""
+    find_exhibits: Callable[[str], Awaitable[list[Finding]]]
+    usage: Callable[[], Usage]

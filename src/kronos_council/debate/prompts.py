@@ -6,11 +6,14 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.events import phase_of
 from kronos_council.core.languages import language_name
-from kronos_council.core.panel import Seat, chair_member
+from kronos_council.core.model import most_tokens
+from kronos_council.core.panel import chair_member
+from kronos_council.core.turns import Turn
 from kronos_council.core.verdicts import Finding
+from kronos_council.debate.calls import Call
 
 COMPROMISE = "compromise"
 EXHIBIT_CHARACTERS = 300
@@ -38,8 +41,15 @@ class Prompts:
         self.system: str = _TEXTS["rules"].format(roster=self._roster)
         self.material = "\n\n".join(self._material())
 
-    def for_seat(self, seat: Seat, round_number: int, heard: Sequence[Entry]) -> str:
-        texts, me = _TEXTS["seat"], self._members[seat.id]
+    @property
+    def variable(self) -> str:
+        """The most that any one prompt holds of the user's own text."""
+        stances = (seat.stance_in(self._setup.language) for seat in self._setup.panel.seats)
+        return self.material + 2 * self._roster + max(stances, key=most_tokens)
+
+    def for_seat(self, call: Call, heard: Sequence[Entry]) -> str:
+        seat = next(seat for seat in self._setup.panel.seats if seat.id == call.speaker)
+        texts, me, round_number = _TEXTS["seat"], self._members[seat.id], call.round or 0
         stance = seat.stance_in(self._setup.language)
         parts = [texts["who"].format(name=me.name, role=me.role, stance=stance)]
         speakers = [entry.seat for entry in heard if isinstance(entry, Turn)]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from kronos_council.core.events import Event, TurnEnded
 
 
-class Floor:
+class SpeakingOrder:
     """The first seat in line is heard as it speaks; the others' events wait for it to end."""
 
     def __init__(self, seats: list[str], emit: Callable[[Event], None]) -> None:
@@ -14,7 +14,7 @@ class Floor:
         self._line = deque(seats)
         self._waiting: dict[str, deque[Event]] = {seat: deque() for seat in seats}
 
-    def is_held_by(self, seat: str) -> bool:
+    def is_next(self, seat: str) -> bool:
         return self._line[0] == seat
 
     def post(self, seat: str, event: Event) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
 from kronos_council.core.events import Event, RoundOpened, Said, Thinking, TurnEnded
+from kronos_council.core.turns import Turn, extended
 from kronos_council.core.verdicts import Finding
+from kronos_council.debate.calls import Call
 
 
 class Transcript:
@@ -19,10 +20,8 @@ class Transcript:
 
     def note(self, event: Event) -> None:
         if isinstance(event, Said):
-            key = (event.seat, event.round)
-            so_far = self._entries.get(key)
-            text = f"{so_far.text} {event.text}" if isinstance(so_far, Turn) else event.text
-            self._entries[key] = Turn(seat=event.seat, round=event.round, text=text)
+            key = event.seat, event.round
+            self._entries[key] = extended(self.turn(*key), event)
         elif isinstance(event, Finding):
             self._entries[event.meaning] = event
         elif isinstance(event, TurnEnded):
@@ -45,12 +44,16 @@ class Transcript:
     def exhibits(self) -> set[str]:
         return {key for key in self._entries if isinstance(key, str)}
 
-    def said(self, seat: str, round_number: int) -> str:
+    def turn(self, seat: str, round_number: int) -> Turn | None:
         turn = self._entries.get((seat, round_number))
-        return turn.text if isinstance(turn, Turn) else ""
+        return turn if isinstance(turn, Turn) else None
 
-    def still_to_speak(self, setup: DebateSetup) -> list[tuple[str, int]]:
-        """Seats and rounds. A turn that failed or was broken off in the last round goes on."""
-        rounds = () if self.with_chair else range(max(self.round, 1), setup.rounds + 1)
-        slots = ((seat.id, number) for number in rounds for seat in setup.panel.seats)
-        return [slot for slot in slots if slot not in self.completed]
+    def still_to_make(self, calls: Iterable[Call]) -> list[Call]:
+        """A turn that failed or was broken off in the last round goes on."""
+        return [call for call in calls if not self._is_past(call)]
+
+    def _is_past(self, call: Call) -> bool:
+        if call.round is None:
+            return False
+        done = (call.speaker, call.round) in self.completed
+        return done or self.with_chair or call.round < self.round

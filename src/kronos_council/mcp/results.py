@@ -1,15 +1,14 @@
 """What a tool gives back. The label leads both the structured result and the text."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Literal
 
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, Field
 
-from kronos_council.core.debate_setup import Turn
-from kronos_council.core.events import Convened, Event, Notice, Said
+from kronos_council.core.events import Convened, Event, Notice
 from kronos_council.core.phrases import phrase
+from kronos_council.core.turns import Turn, turns_of
 from kronos_council.core.verdicts import Finding, Verdict
 
 
@@ -38,14 +37,10 @@ def ruling_of(verdict: Verdict, notices: list[str]) -> Ruling:
 
 
 def debate_of(convened: Convened, events: Sequence[Event], verdict: Verdict) -> Debate:
-    bubbles = (event for event in events if isinstance(event, Said))
     return Debate(
         **dict(ruling_of(verdict, [event.text for event in events if isinstance(event, Notice)])),
         id=convened.id,
-        transcript=[
-            Turn(seat=seat, round=number, text=" ".join(said.text for said in turn))
-            for (seat, number), turn in groupby(bubbles, lambda said: (said.seat, said.round))
-        ],
+        transcript=turns_of(events),
         exhibits=[event for event in events if isinstance(event, Finding)],
     )
 

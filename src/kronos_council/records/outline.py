@@ -1,10 +1,10 @@
 """A record as a reader wants it: a title, the transcript and the verdict, in plain text."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from kronos_council.core.blocks import Block, Layout
-from kronos_council.core.events import Adjourned, Convened, Event, Said, Thinking, TurnEnded
+from kronos_council.core.events import Convened, Event, Said
+from kronos_council.core.turns import turns_of
 
 
 class Outline:
@@ -22,16 +22,12 @@ class Outline:
     def _transcript(self, events: Sequence[Event]) -> list[Block]:
         blocks: list[Block] = []
         ruled_on = getattr(self.verdict, "findings", ())
-        speech_at: int | None = None
+        turns = {(turn.seat, turn.round): turn for turn in turns_of(events)}
         for event in events:
-            if isinstance(event, Said) and speech_at is not None:
-                speech = blocks[speech_at]
-                blocks[speech_at] = replace(speech, text=f"{speech.text} {event.text}")
-                continue
             if isinstance(event, Said):
-                speech_at = len(blocks)
-            elif isinstance(event, Thinking | TurnEnded | Adjourned):
-                speech_at = None
+                if not (turn := turns.pop((event.seat, event.round), None)):
+                    continue
+                event = event.model_copy(update={"text": turn.text})
             if event not in ruled_on:
                 blocks += self._layout.blocks(event)
         return blocks

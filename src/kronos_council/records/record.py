@@ -1,9 +1,10 @@
 """A stored debate, whole."""
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.events import Event
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.summaries import Summary
+from kronos_council.core.turns import Turn
 
 
 class Record(Frozen):

@@ -12,11 +12,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from kronos_council.core.debate_setup import DebateSetup, Turn
+from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput, StillRunning
 from kronos_council.core.events import Convened, Event, TurnEnded
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.core.text import printable
+from kronos_council.core.turns import Turn
 from kronos_council.records import log
 from kronos_council.records.database import Database
 from kronos_council.records.feed import Chore, Feed
