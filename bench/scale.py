@@ -54,7 +54,7 @@ async def copy_debate(archive, debate_id, copies):
         connection.execute(schema.events.insert(), logs)
 
     for _ in range(copies // 1000):
-        await archive.store.database.write(write)
+        await archive._database.write(write)
 
 
 async def many_records(settings):

@@ -10,7 +10,7 @@ from kronos_council.core.errors import Refused
 from kronos_council.core.settings import Settings
 from kronos_council.core.summaries import Visitor
 from kronos_council.guards.guards import Guards
-from kronos_council.records.store import Store
+from kronos_council.records.database import Database
 from tests.records.samples import ANN, BOB
 
 
@@ -161,6 +161,6 @@ def test_the_guards_grant_exactly_what_the_budget_holds(steps):
         assert (await gate.spending()).today.spent_usd == spent / 100
 
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder), clock=lambda: 0.0)
-        asyncio.run(run(Guards(store, Settings(daily_usd=1))))
-        asyncio.run(store.close())
+        database = Database(Path(folder), clock=lambda: 0.0)
+        asyncio.run(run(Guards(database, Settings(daily_usd=1))))
+        asyncio.run(database.close())

@@ -8,17 +8,17 @@ from kronos_council.core.errors import BadInput, Refused, Stopped, StoreFailed
 from kronos_council.core.settings import Settings
 from kronos_council.guards import lease_renewer
 from kronos_council.guards.guards import Guards
-from kronos_council.records.store import Store
+from kronos_council.records.database import Database
 from tests.records.samples import USAGE, keep, opening, opinion
 
 CRASH = """
 import asyncio, os, pathlib, sys
 from kronos_council.core.settings import Settings
 from kronos_council.guards.guards import Guards
-from kronos_council.records.store import Store
+from kronos_council.records.database import Database
 
-store = Store(pathlib.Path(sys.argv[1]), sys.argv[2] or None, lambda: float(sys.argv[3]))
-asyncio.run(Guards(store, Settings()).admit("a", 0.25, slots=1))
+database = Database(pathlib.Path(sys.argv[1]), sys.argv[2] or None, lambda: float(sys.argv[3]))
+asyncio.run(Guards(database, Settings()).admit("a", 0.25, slots=1))
 os._exit(9)
 """
 
@@ -139,8 +139,8 @@ async def test_a_viewer_on_any_server_keeps_a_debate_watched(guards, clock):
 
 
 async def test_without_the_store_nothing_is_admitted_and_debates_halt(home, cluster, monkeypatch):
-    store = Store(home, url := cluster.new_database())
-    gate = Guards(store, Settings())
+    database = Database(home, url := cluster.new_database())
+    gate = Guards(database, Settings())
     running = await gate.admit("a", 0.1, slots=9)
     with cluster.outage(url):
         with pytest.raises(Refused) as caught:
@@ -149,4 +149,4 @@ async def test_without_the_store_nothing_is_admitted_and_debates_halt(home, clus
         assert caught.value.code == (await running.halted()).code == "store_unreachable"
     await running.settle(0.05, 0, 0)
     assert (await gate.spending()).today.spent_usd == 0.05
-    await store.close()
+    await database.close()

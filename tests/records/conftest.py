@@ -1,5 +1,6 @@
 import pytest
 
+from kronos_council.records.database import Database
 from kronos_council.records.store import Store
 from tests.records.samples import Clock
 from tests.support.postgres import cluster, database_url  # noqa: F401
@@ -11,17 +12,22 @@ def clock():
 
 
 @pytest.fixture
-async def stores(home, database_url, clock):  # noqa: F811
+async def databases(home, database_url, clock):  # noqa: F811
     """Opens the same database again at each call, as another process would."""
     opened = []
 
-    def open_store():
-        opened.append(Store(home, database_url, clock))
+    def open_again():
+        opened.append(Database(home, database_url, clock))
         return opened[-1]
 
-    yield open_store
-    for store in opened:
-        await store.close()
+    yield open_again
+    for database in opened:
+        await database.close()
+
+
+@pytest.fixture
+def stores(databases):
+    return lambda: Store(databases())
 
 
 @pytest.fixture

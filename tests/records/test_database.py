@@ -7,15 +7,16 @@ from alembic.migration import MigrationContext
 
 from kronos_council.core.errors import BadInput, StoreFailed
 from kronos_council.records import backends, schema
+from kronos_council.records.database import Database
 from kronos_council.records.store import Store
 from tests.records.samples import keep
 
 
 async def test_only_the_user_can_read_the_records(home):
-    await keep(store := Store(home), "a")
+    await keep(Store(database := Database(home)), "a")
     assert home.stat().st_mode & 0o777 == 0o700
     assert [path.stat().st_mode & 0o777 for path in home.iterdir()] == [0o600] * 3
-    await store.close()
+    await database.close()
 
 
 def test_the_migrations_build_the_schema_that_a_new_database_gets(home, database_url):
@@ -28,17 +29,17 @@ def test_the_migrations_build_the_schema_that_a_new_database_gets(home, database
     backend.engine.dispose()
 
 
-def test_a_new_database_is_made_without_alembic(home):
+def test_a_new_database_is_made_without_alembic():
     script = (
-        "import asyncio, pathlib, sys; from kronos_council.records.store import Store;"
-        "print(asyncio.run(Store(pathlib.Path(sys.argv[1])).history()), 'alembic' in sys.modules)"
+        "import asyncio, sys; from kronos_council import Council;"
+        "print(asyncio.run(Council().archive.history()), 'alembic' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, home], text=True) == "[] False\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[] False\n"
 
 
-async def test_a_newer_schema_is_refused(store, stores):
+async def test_a_newer_schema_is_refused(databases, stores):
     newer = "UPDATE alembic_version SET version_num = '9999'"
-    await store.database.write(lambda connection: connection.exec_driver_sql(newer))
+    await databases().write(lambda connection: connection.exec_driver_sql(newer))
     with pytest.raises(StoreFailed, match=r"newer kronos \(schema 9999.*Upgrade"):
         await stores().history()
 
@@ -47,7 +48,7 @@ async def test_a_damaged_file_is_named_and_left_alone(home):
     home.mkdir()
     (path := home / backends.FILE_NAME).write_text("not a database\n" * 100)
     with pytest.raises(StoreFailed, match=f"{path}.*not a database"):
-        await keep(Store(home), "a")
+        await keep(Store(Database(home)), "a")
     assert path.read_text() == "not a database\n" * 100
 
 
@@ -64,15 +65,15 @@ async def test_a_damaged_file_is_named_and_left_alone(home):
 )
 async def test_a_bad_url_names_the_setting_and_never_the_password(home, tmp_path, url, kind):
     with pytest.raises(kind, match="database_url") as caught:
-        await Store(home, url.format(tmp_path)).history()
+        await Store(Database(home, url.format(tmp_path))).history()
     assert "hunter2" not in str(caught.value)
 
 
 async def test_the_store_comes_back_with_postgresql(home, cluster):
-    store = Store(home, url := cluster.new_database())
+    store = Store(database := Database(home, url := cluster.new_database()))
     await keep(store, "a")
     with cluster.outage(url), pytest.raises(StoreFailed, match="PostgreSQL"):
         await keep(store, "b")
     await keep(store, "c")
     assert [summary.id for summary in await store.history()] == ["c", "a"]
-    await store.close()
+    await database.close()

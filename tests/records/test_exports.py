@@ -30,7 +30,7 @@ def record(*events, topic="Tabs or spaces?", language="en"):
         cost_usd=0,
     )
     log = (samples.convened("a", topic, language=language), *events)
-    return Record(summary=summary, visitor_id="secret-visitor", setup=None, events=log, held=())
+    return Record(summary=summary, setup=None, events=log, held=())
 
 
 class Page(HTMLParser):

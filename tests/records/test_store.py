@@ -7,6 +7,7 @@ from kronos_council.core.debate_setup import Attachment
 from kronos_council.core.errors import BadInput, NotFound, StoreFailed
 from kronos_council.core.events import Resumed
 from kronos_council.core.turns import Turn
+from kronos_council.records.database import Database
 from kronos_council.records.store import Store
 from tests.records import samples
 from tests.records.samples import ANN, BOB, STOPPED, keep, opening, opinion, turn
@@ -31,7 +32,8 @@ async def test_a_debate_comes_back_whole_and_its_summary_follows_its_events(stor
         log += events
         assert (await store.describe("a"))[0].state == state
     record = await stores().load("a")
-    assert (record.events, record.setup, record.visitor_id) == (tuple(log), setup, "ann")
+    assert (record.events, record.setup) == (tuple(log), setup)
+    assert (await store.describe("a"))[1] == "ann"
     summary = record.summary
     assert (summary.ruling, summary.label, summary.cost_usd) == ("Use spaces.", "unverified", 0.004)
 
@@ -80,7 +82,7 @@ async def test_a_write_goes_ahead_when_its_awaiter_is_cancelled(store):
 
 
 def test_one_store_serves_many_event_loops(home, database_url):
-    store = Store(home, database_url)
+    store = Store(database := Database(home, database_url))
 
     async def debate(name):
         await keep(store, name, opinion())
@@ -89,7 +91,7 @@ def test_one_store_serves_many_event_loops(home, database_url):
     with ThreadPoolExecutor(4) as threads:
         seen = list(threads.map(lambda name: asyncio.run(debate(name)), "abcdefgh"))
     assert seen == [[1, 2]] * 8
-    asyncio.run(store.close())
+    asyncio.run(database.close())
 
 
 async def test_viewers_anywhere_get_every_event_once_and_a_stalled_one_delays_nobody(store, stores):

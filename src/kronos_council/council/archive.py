@@ -1,4 +1,4 @@
-"""The door to records and guards: history, exports, spending and the kill switch."""
+"""The council's records and guards: history, exports, spending and the kill switch."""
 
 from collections.abc import AsyncGenerator, Collection
 from functools import cached_property
@@ -10,6 +10,7 @@ from kronos_council.core.summaries import Allowance, ExportFormat, Spending, Sum
 
 if TYPE_CHECKING:
     from kronos_council.guards.guards import Guards
+    from kronos_council.records.database import Database
     from kronos_council.records.record import Record
     from kronos_council.records.store import Store
 
@@ -21,17 +22,23 @@ class Archive:
         self._settings = settings
 
     @cached_property
+    def _database(self) -> "Database":
+        from kronos_council.records.database import Database
+
+        url = self._settings.database_url
+        return Database(self._settings.home, url.get_secret_value() if url else None)
+
+    @cached_property
     def store(self) -> "Store":
         from kronos_council.records.store import Store
 
-        url = self._settings.database_url
-        return Store(self._settings.home, url.get_secret_value() if url else None)
+        return Store(self._database)
 
     @cached_property
     def guards(self) -> "Guards":
         from kronos_council.guards.guards import Guards
 
-        return Guards(self.store, self._settings)
+        return Guards(self._database, self._settings)
 
     async def resolve(self, prefix: str) -> str:
         """The whole id of the one debate whose id begins so."""
@@ -99,5 +106,5 @@ class Archive:
         return await self.store.secret(name)
 
     async def aclose(self) -> None:
-        if "store" in vars(self):
-            await self.store.close()
+        if "_database" in vars(self):
+            await self._database.close()

@@ -8,21 +8,21 @@ from collections.abc import Collection
 from sqlalchemy import Connection, select
 
 from kronos_council.core.errors import Refused, StillRunning, StoreFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.settings import Settings
 from kronos_council.core.summaries import Allowance, Period, Spending, Visitor
 from kronos_council.guards import leases, ledger, visitors
 from kronos_council.guards.lease_renewer import LeaseRenewer, unreachable
 from kronos_council.guards.reservation import Reservation
-from kronos_council.records import log, schema
+from kronos_council.records import event_log, schema
+from kronos_council.records.database import Database
 from kronos_council.records.feed import POLL_SECONDS
-from kronos_council.records.store import Store
 
 
 class Guards:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
-        self._database, self._clock = store.database, store.clock
-        self._keeper = LeaseRenewer(store)
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._clock, self._settings = database, database.clock, settings
+        self._renewer = LeaseRenewer(database)
 
     async def admit(
         self,
@@ -38,7 +38,7 @@ class Guards:
 
         def write(connection: Connection) -> int:
             now = self._clock()
-            held = leases.reap(connection, now, self._keeper)
+            held = leases.reap(connection, now, self._renewer)
             if any(lease.debate == debate_id for lease in held):
                 raise StillRunning(debate_id)
             reserved = sum(lease.reserved for lease in held)
@@ -61,13 +61,8 @@ class Guards:
             )
             position = leases.positions([*held, lease])[token]
             if position > settings.queue_size:
-                raise Refused(
-                    "queue_full",
-                    f"The chamber is full: {slots} may debate at once and {settings.queue_size} "
-                    "may wait. It lifts when a debate ends; the settings `concurrent_debates` "
-                    "and `queue_size` change it.",
-                    ledger.SOON,
-                )
+                full = Message("guards.queue_full", slots=slots, queue=settings.queue_size)
+                raise Refused("queue_full", full, ledger.SOON)
             connection.execute(schema.leases.insert(), {**lease._asdict(), "queued": position > 0})
             if not resumed:
                 ledger.add(connection, now, ledger.Totals(debates=1))
@@ -84,21 +79,21 @@ class Guards:
                 lambda c: leases.release(c, token, self._clock(), ledger.Totals())
             )
             raise
-        return Reservation(self._store, settings, self._keeper, token, position)
+        return Reservation(self._database, settings, self._renewer, token, position)
 
     async def recover(self) -> None:
         """Settle and close what crashed processes left, so that records tell their true state."""
 
         def is_needed(connection: Connection) -> bool:
             now = self._clock()
-            dead = any(leases.is_dead(one, now, self._keeper) for one in leases.read(connection))
+            dead = any(leases.is_dead(one, now, self._renewer) for one in leases.read(connection))
             return dead or bool(leases.orphans(connection, now))
 
         def write(connection: Connection) -> None:
             now = self._clock()
-            leases.reap(connection, now, self._keeper)
+            leases.reap(connection, now, self._renewer)
             for debate_id in leases.orphans(connection, now):
-                log.interrupt(connection, debate_id, now)
+                event_log.interrupt(connection, debate_id, now)
 
         if await self._database.read(is_needed):
             await self._database.write(write)
@@ -109,11 +104,11 @@ class Guards:
 
     async def request_stop(self, debate_id: str) -> bool:
         """Ask whichever process runs the debate to stop it. Return whether one does."""
-        if not log.ID.fullmatch(debate_id):
+        if not event_log.ID.fullmatch(debate_id):
             return False
         ask = schema.leases.update().filter_by(debate=debate_id).values(stop=True)
         asked = await self._database.write(lambda c: c.execute(ask).rowcount)
-        self._keeper.nudge()
+        self._renewer.nudge()
         return bool(asked)
 
     async def stopped(self, debate_id: str) -> None:
@@ -140,7 +135,7 @@ class Guards:
     async def pause(self, on: bool) -> None:
         """Throw or lift the kill switch, for every process on this database."""
         await self._database.write(lambda connection: ledger.set_paused(connection, on))
-        self._keeper.nudge()
+        self._renewer.nudge()
 
     async def allowance(self, visitor: Visitor | None = None) -> Allowance:
         def read(connection: Connection) -> Allowance:
@@ -158,7 +153,7 @@ class Guards:
     async def spending(self) -> Spending:
         def write(connection: Connection) -> Spending:
             settings, now = self._settings, self._clock()
-            held = leases.reap(connection, now, self._keeper)
+            held = leases.reap(connection, now, self._renewer)
             today, month = ledger.totals(connection, now)
             reserved = sum(lease.reserved for lease in held)
             return Spending(

@@ -14,9 +14,10 @@ from weakref import WeakValueDictionary
 from sqlalchemy import Connection
 
 from kronos_council.core.errors import KronosError, Refused, Stopped, StoreFailed
+from kronos_council.core.messages import Message
 from kronos_council.guards import leases, ledger
 from kronos_council.records import schema
-from kronos_council.records.store import Store
+from kronos_council.records.database import Database
 
 LOOK_SECONDS = 1.0
 QUEUED_LOOK_SECONDS = 0.25
@@ -26,12 +27,12 @@ GIVE_UP_SECONDS = 15.0
 
 
 def unreachable(error: StoreFailed) -> Refused:
-    message = f"Spending cannot be counted, so live debates are refused until it can. {error}"
+    message = Message("guards.store_unreachable", cause=error.message)
     return Refused("store_unreachable", message, ledger.SOON)
 
 
-class Standing:
-    """What is known of one lease. The keeper's thread writes it; any event loop may wait on it."""
+class LeaseStatus:
+    """What is known of one lease. The renewer's thread writes it; any event loop may wait on it."""
 
     def __init__(self, position: int) -> None:
         self.position = position
@@ -58,10 +59,10 @@ class Standing:
 
 
 class LeaseRenewer:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, database: Database) -> None:
+        self._database, self._clock = database, database.clock
         # Weak, so that a reservation dropped unsettled is no longer renewed, and expires.
-        self._kept: WeakValueDictionary[str, Standing] = WeakValueDictionary()
+        self._kept: WeakValueDictionary[str, LeaseStatus] = WeakValueDictionary()
         self._lock = threading.Lock()
         self._nudged = threading.Event()
         self._running = False
@@ -69,13 +70,13 @@ class LeaseRenewer:
     def __contains__(self, token: object) -> bool:
         return token in self._kept
 
-    def keep(self, token: str, standing: Standing) -> None:
+    def keep(self, token: str, status: LeaseStatus) -> None:
         with self._lock:
-            self._kept[token] = standing
+            self._kept[token] = status
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run, name="kronos-leases", daemon=True).start()
-        if standing.position:
+        if status.position:
             self.nudge()
 
     def drop(self, token: str) -> None:
@@ -90,12 +91,12 @@ class LeaseRenewer:
         if self._any_queued():
             self.nudge()
 
-    def _standings(self) -> dict[str, Standing]:
+    def _statuses(self) -> dict[str, LeaseStatus]:
         with self._lock:
             return dict(self._kept)
 
     def _any_queued(self) -> bool:
-        return any(standing.position for standing in self._standings().values())
+        return any(status.position for status in self._statuses().values())
 
     def _run(self) -> None:
         renewed = time.monotonic()
@@ -117,39 +118,39 @@ class LeaseRenewer:
                 return
 
     def _halt_all(self, error: KronosError) -> None:
-        for standing in self._standings().values():
-            standing.update(standing.position, error)
+        for status in self._statuses().values():
+            status.update(status.position, error)
 
     def _look(self, renew: bool) -> bool:
         """Return whether the leases were renewed."""
-        database, mine = self._store.database, self._standings()
+        database, mine = self._database, self._statuses()
         held, paused = database.read_here(lambda c: (leases.read(c), ledger.is_paused(c)))
         places = leases.positions(held)
-        if any(standing.position for standing in mine.values()):
-            now = self._store.clock()
+        if any(status.position for status in mine.values()):
+            now = self._clock()
             renew |= any(leases.is_dead(lease, now, mine) for lease in held)
             renew |= any(lease.queued and not places[lease.token] for lease in held)
         if renew:
             try:
                 held = database.submit(partial(self._renew, list(mine))).result(GIVE_UP_SECONDS)
             except TimeoutError:
-                raise StoreFailed("The database does not answer. Check that it runs.") from None
+                raise StoreFailed(Message("records.no_answer")) from None
             places = leases.positions(held)
         found = {lease.token: lease for lease in held}
-        for token, standing in mine.items():
+        for token, status in mine.items():
             lease = found.get(token)
             if lease is None:
-                lost = "This process was silent for so long that its debate was closed. Resume it."
-                standing.update(standing.position, Stopped("interrupted", lost))
+                lost = Message("guards.lease_lost")
+                status.update(status.position, Stopped("interrupted", lost))
             elif paused or lease.stop:
                 halt = ledger.kill_switch() if paused else Stopped("stopped")
-                standing.update(standing.position, halt)
+                status.update(status.position, halt)
             else:
-                standing.update(max(places[token], 1) if lease.queued else 0, None)
+                status.update(max(places[token], 1) if lease.queued else 0, None)
         return renew
 
     def _renew(self, tokens: list[str], connection: Connection) -> list[leases.Lease]:
-        now, table = self._store.clock(), schema.leases
+        now, table = self._clock(), schema.leases
         held = leases.reap(connection, now, self)
         renewal = table.update().where(table.c.token.in_(tokens))
         connection.execute(renewal, {"expires": now + leases.LEASE_SECONDS})

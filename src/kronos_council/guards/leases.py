@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kronos_council.guards import ledger
-from kronos_council.records import log
+from kronos_council.records import event_log
 from kronos_council.records.schema import debates, leases
 
 LEASE_SECONDS = 30.0
@@ -79,7 +79,7 @@ def reap(connection: Connection, now: float, mine: Container[str]) -> list[Lease
         if is_dead(lease, now, mine):
             worst = ledger.Totals(spent=0 if lease.queued else lease.reserved)
             release(connection, lease.token, min(now, lease.expires), worst)
-            log.interrupt(connection, lease.debate, now)
+            event_log.interrupt(connection, lease.debate, now)
         else:
             living.append(lease)
     return living

@@ -11,12 +11,17 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from kronos_council.core.errors import Guard, Refused
+from kronos_council.core.messages import Message
 from kronos_council.core.settings import Settings
 from kronos_council.records.schema import days, shared
 
 MICRO = 1_000_000
 SOON = 30
 """The seconds to wait for something that lifts when a running debate ends."""
+
+Lifting = tuple[Message, int | None]
+"""When a refusal lifts, in words and in seconds."""
+NEVER: Lifting = Message("guards.never_lifts"), None
 
 _KILL_SWITCH = "paused"
 _PAUSED = select(shared.c.name).filter_by(name=_KILL_SWITCH)
@@ -70,15 +75,14 @@ def check(
     tomorrow = midnight + timedelta(days=1)
     next_month = (midnight.replace(day=28) + timedelta(days=4)).replace(day=1)
 
-    def lifts(at: datetime) -> tuple[str, int]:
-        return f"It lifts at 00:00 UTC on {at:%Y-%m-%d}", math.ceil(at.timestamp() - now)
+    def lifts(at: datetime) -> Lifting:
+        return Message("guards.lifts_on", day=at.date()), math.ceil(at.timestamp() - now)
 
     refusals = []
     if new and today.debates >= settings.daily_debates:
-        when, wait = lifts(tomorrow) if settings.daily_debates else ("It does not lift", None)
-        limit = f"The limit of {settings.daily_debates} live debates a day is reached"
-        message = f"{limit}. {when}; the setting `daily_debates` changes it."
-        refusals.append(Refused("daily_debates", message, wait))
+        limit = Message("guards.daily_debates", limit=settings.daily_debates)
+        when = lifts(tomorrow) if settings.daily_debates else NEVER
+        refusals.append(refusal("daily_debates", limit, when))
     budgets: tuple[tuple[Guard, float, int, datetime], ...] = (
         ("daily_usd", settings.daily_usd, today.spent, tomorrow),
         ("monthly_usd", settings.monthly_usd, month.spent, next_month),
@@ -88,19 +92,21 @@ def check(
         if not wanted or spent + reserved + wanted <= budget:
             continue
         if wanted > budget:
-            when, wait = "That is more than the whole budget, so waiting will not lift it", None
+            when = Message("guards.never_fits"), None
         elif spent + wanted <= budget:
-            when, wait = "It may lift when the running debates end", SOON
+            when = Message("guards.lifts_soon"), SOON
         else:
-            when, wait = lifts(reset)
+            when = lifts(reset)
         left = max(budget - spent - reserved, 0) / MICRO
-        message = (
-            f"This debate could cost up to ${wanted / MICRO:.4f}{'' if new else ' more'}, and "
-            f"${left:.4f} is left of the {guard.removesuffix('_usd')} budget of ${usd:g}. "
-            f"{when}; the setting `{guard}` changes it."
-        )
-        refusals.append(Refused(guard, message, wait))
+        cost = Message("guards.could_cost" if new else "guards.could_cost_more", usd=wanted / MICRO)
+        limit = Message(f"guards.{guard}", cost=cost, left=left, budget=usd)
+        refusals.append(refusal(guard, limit, when))
     raise_longest(refusals)
+
+
+def refusal(guard: Guard, limit: Message, when: Lifting, setting: str | None = None) -> Refused:
+    message = Message("guards.refused", limit=limit, when=when[0], setting=setting or guard)
+    return Refused(guard, message, when[1])
 
 
 def raise_longest(refusals: list[Refused]) -> None:
@@ -120,10 +126,7 @@ def set_paused(connection: Connection, on: bool) -> None:
 
 
 def kill_switch() -> Refused:
-    return Refused(
-        "kill_switch",
-        "Live debates are paused by the kill switch, until the owner runs `kronos pause --lift`.",
-    )
+    return Refused("kill_switch", Message("guards.kill_switch"))
 
 
 def _day(at: float) -> str:

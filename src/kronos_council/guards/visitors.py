@@ -5,9 +5,10 @@ import math
 from sqlalchemy import Connection, select
 
 from kronos_council.core.errors import Guard, Refused
+from kronos_council.core.messages import Message
 from kronos_council.core.settings import Settings
 from kronos_council.core.summaries import Visitor
-from kronos_council.guards.ledger import raise_longest
+from kronos_council.guards.ledger import NEVER, raise_longest, refusal
 from kronos_council.records.schema import arrivals
 
 MINUTE, HOUR = 60, 3600
@@ -18,27 +19,24 @@ def check(
 ) -> None:
     """Resumes have an allowance of their own, and share the network's limits with new debates."""
     if not settings.visitors:
-        raise Refused(
-            "visitors_closed",
-            "This chamber is closed to visitors, until its owner changes the setting `visitors`.",
-        )
+        raise Refused("visitors_closed", Message("guards.visitors_closed"))
     own = _times(connection, now, visitor=visitor.id, resumed=resumed)
     network = _times(connection, now, network=visitor.network)
-    allowance = f"Your allowance of {{}} {'resumes' if resumed else 'debates'} an hour"
+    allowance = "guards.own_resumes" if resumed else "guards.own_debates"
     limits: tuple[tuple[Guard, str, list[float], int, str], ...] = (
         ("visitor_allowance", "visitor_hourly", own, HOUR, allowance),
-        ("network_burst", "network_burst", network, MINUTE, "Your network's {} debates a minute"),
-        ("network_hourly", "network_hourly", network, HOUR, "Your network's {} debates an hour"),
+        ("network_burst", "network_burst", network, MINUTE, "guards.network_burst"),
+        ("network_hourly", "network_hourly", network, HOUR, "guards.network_hourly"),
     )
     refusals = []
-    for guard, setting, times, window, name in limits:
-        limit = getattr(settings, setting)
+    for guard, setting, times, window, code in limits:
+        limit, when = getattr(settings, setting), NEVER
         recent = [at for at in times if at > now - window]
         if len(recent) >= limit:
-            wait = math.ceil(recent[-limit] + window - now) if limit else None
-            when = f"It lifts in {math.ceil(wait / MINUTE)} min" if wait else "It does not lift"
-            message = f"{name.format(limit)}: used up. {when}; the setting `{setting}` changes it."
-            refusals.append(Refused(guard, message, wait))
+            if limit:
+                wait = math.ceil(recent[-limit] + window - now)
+                when = Message("guards.lifts_in", minutes=math.ceil(wait / MINUTE)), wait
+            refusals.append(refusal(guard, Message(code, limit=limit), when, setting))
     raise_longest(refusals)
 
 

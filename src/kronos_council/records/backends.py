@@ -10,6 +10,7 @@ from sqlalchemy import URL, Engine, create_engine, make_url
 from sqlalchemy.exc import ArgumentError
 
 from kronos_council.core.errors import BadInput
+from kronos_council.core.messages import Message
 
 FILE_NAME = "records.sqlite3"
 LOCK_SECONDS = 15
@@ -72,10 +73,7 @@ def postgres(database_url: str) -> Backend:
             hide_parameters=True,
         )
     except ImportError:
-        raise BadInput(
-            "`database_url` needs the PostgreSQL driver. Install kronos-council with its "
-            '`postgres` extra: pip install ".[postgres]".'
-        ) from None
+        raise BadInput(Message("records.no_driver")) from None
     # The timeouts keep one frozen server from holding the lock against all the others.
     lock = (
         f"SELECT set_config('lock_timeout', '{LOCK_SECONDS}s', true),"
@@ -94,7 +92,4 @@ def _read_url(text: str) -> URL:
             return url
     except (ArgumentError, ValueError):
         pass
-    raise BadInput(
-        "`database_url` must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any "
-        "@ or / in the password written as %40 or %2F. Leave it unset to use SQLite."
-    )
+    raise BadInput(Message("records.bad_url"))

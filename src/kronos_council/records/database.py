@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +12,8 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
 
-from kronos_council.core.errors import KronosError, StoreFailed
+from kronos_council.core.errors import KronosError, StoreFailed, os_cause
+from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 from kronos_council.records import backends, schema
 
@@ -29,8 +31,10 @@ class Database:
     awaits them. A job may raise a `KronosError` as its answer: what it wrote before then stands.
     """
 
-    def __init__(self, home: Path, url: str | None) -> None:
-        self._home, self._url = home, url
+    def __init__(
+        self, home: Path, url: str | None = None, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._home, self._url, self.clock = home, url, clock
         self._backend: backends.Backend | None = None
         self._opening = threading.Lock()
         self._waiting: deque[_Write] = deque()
@@ -116,17 +120,13 @@ class Database:
     def _explain(self, error: Exception) -> Exception:
         if not isinstance(error, SQLAlchemyError | OSError):
             return error
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        reason = one_line(str(cause).partition("\n")[0]).rstrip(".")
+        first = error.orig if isinstance(error, DBAPIError) else error
+        cause = one_line(str(first).partition("\n")[0]).rstrip(".")
         if self._url:
-            return StoreFailed(
-                f"The PostgreSQL database cannot be used: {reason}. "
-                "Check that it is running and that `database_url` is right."
-            )
-        return StoreFailed(
-            f"The records in {self._home / backends.FILE_NAME} cannot be used: {reason}. "
-            "Check that file and the free disk space, or set `home` to another folder."
-        )
+            return StoreFailed(Message("records.postgres_failed", cause=cause))
+        path = self._home / backends.FILE_NAME
+        cause_worded = os_cause(error) if isinstance(error, OSError) else cause
+        return StoreFailed(Message("records.sqlite_failed", path=path, cause=cause_worded))
 
 
 def _answer(job: Job[T], connection: Connection) -> T | KronosError:

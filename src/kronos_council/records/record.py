@@ -9,8 +9,6 @@ from kronos_council.core.turns import Turn
 
 class Record(Frozen):
     summary: Summary
-    visitor_id: str | None
-    """None if the owner convened it."""
     setup: DebateSetup | None
     """None for a case."""
     events: tuple[Event, ...]

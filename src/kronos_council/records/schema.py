@@ -22,6 +22,7 @@ from sqlalchemy import (
 )
 
 from kronos_council.core.errors import StoreFailed
+from kronos_council.core.messages import Message
 
 REVISIONS = ("0001",)
 
@@ -128,10 +129,7 @@ def bring_up_to_date(connection: Connection) -> None:
         _version.create(connection, checkfirst=True)
         connection.execute(_version.insert(), {"version_num": REVISIONS[-1]})
     elif found not in REVISIONS:
-        raise StoreFailed(
-            f"The records were written by a newer kronos (schema {found}; this one knows up to "
-            f"{REVISIONS[-1]}). Upgrade kronos, or set `home` or `database_url` to another place."
-        )
+        raise StoreFailed(Message("records.newer", found=found, known=REVISIONS[-1]))
     elif found != REVISIONS[-1]:
         migrate(connection)
 

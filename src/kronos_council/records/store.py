@@ -2,12 +2,10 @@
 
 import asyncio
 import secrets
-import time
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -15,10 +13,11 @@ from sqlalchemy import Connection, Row, select
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput, StillRunning
 from kronos_council.core.events import Convened, Event, TurnEnded
+from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.core.text import printable
 from kronos_council.core.turns import Turn
-from kronos_council.records import log
+from kronos_council.records import event_log
 from kronos_council.records.database import Database
 from kronos_council.records.feed import Chore, Feed
 from kronos_council.records.record import Record
@@ -30,13 +29,10 @@ _EXPIRY_BATCH = 200
 
 
 class Store:
-    """Usable from any event loop. `clock` is the time for the guards too."""
+    """Usable from any event loop."""
 
-    def __init__(
-        self, home: Path, database_url: str | None = None, clock: Callable[[], float] = time.time
-    ) -> None:
-        self.database = Database(home, database_url)
-        self.clock = clock
+    def __init__(self, database: Database) -> None:
+        self._database, self._clock = database, database.clock
         self._feeds: dict[tuple[str, asyncio.AbstractEventLoop], Feed] = {}
 
     async def create(
@@ -46,7 +42,7 @@ class Store:
         visitor: Visitor | None = None,
         keep_days: int | None = None,
     ) -> None:
-        now = self.clock()
+        now = self._clock()
         row = {
             "id": convened.id,
             "created": now,
@@ -59,7 +55,7 @@ class Store:
             "language": convened.language,
             "cost_usd": None if setup else 0.0,
             "topic": printable(convened.topic),
-            "folded_topic": log.folded(convened.topic),
+            "folded_topic": event_log.folded(convened.topic),
             "folded_ruling": "",
         }
 
@@ -68,15 +64,17 @@ class Store:
             if setup:
                 body = setup.model_dump_json()
                 connection.execute(motions.insert(), {"debate": convened.id, "body": body})
-            log.append(connection, convened.id, 1, [convened], now)
+            event_log.append(connection, convened.id, 1, [convened], now)
 
-        await self.database.write(write)
+        await self._database.write(write)
 
     async def append(self, debate_id: str, first_seq: int, events: Sequence[Event]) -> None:
         """Store events whose ids begin at `first_seq`, which must be the next free one."""
         if not (new := tuple(events)):
             return
-        await self.database.write(lambda c: log.append(c, debate_id, first_seq, new, self.clock()))
+        await self._database.write(
+            lambda c: event_log.append(c, debate_id, first_seq, new, self._clock())
+        )
         for (followed, loop), feed in self._feeds.copy().items():
             if followed == debate_id:
                 with suppress(RuntimeError):  # That viewer's loop has closed.
@@ -90,50 +88,49 @@ class Store:
             connection.execute(held_turns.delete().filter_by(**key))
             connection.execute(held_turns.insert(), {**key, "text": printable(turn.text)})
 
-        await self.database.write(write)
+        await self._database.write(write)
 
     async def load(self, debate_id: str) -> Record:
         def read(connection: Connection) -> Record:
-            row = log.find(connection, debate_id, self.clock())
+            row = event_log.find(connection, debate_id, self._clock())
             setup = connection.scalar(select(motions.c.body).filter_by(debate=debate_id))
             held = connection.execute(
                 select(held_turns).filter_by(debate=debate_id).order_by("round", "seat")
             ).all()
-            events = log.read(connection, debate_id)[: row.last_seq]
+            events = event_log.read(connection, debate_id)[: row.last_seq]
             if not events:  # It was deleted between the reads.
-                raise log.not_found(debate_id)
+                raise event_log.not_found(debate_id)
             ended = {(e.round, e.seat) for e in events if isinstance(e, TurnEnded) and not e.failed}
             return Record(
                 summary=_summary(row),
-                visitor_id=row.visitor,
                 setup=DebateSetup.model_validate_json(setup) if setup else None,
                 events=tuple(events),
                 held=tuple(Turn(**t._mapping) for t in held if (t.round, t.seat) not in ended),
             )
 
-        return await self.database.read(read)
+        return await self._database.read(read)
 
     async def interrupt(self, debate_id: str) -> None:
         """Adjourn the record, if there is one and it is running."""
-        await self.database.write(lambda c: log.interrupt(c, debate_id, self.clock()))
+        await self._database.write(lambda c: event_log.interrupt(c, debate_id, self._clock()))
 
     async def describe(self, debate_id: str) -> tuple[Summary, str | None]:
         """The summary, and the id of the visitor who convened the debate."""
-        row = await self.database.read(lambda c: log.find(c, debate_id, self.clock()))
+        row = await self._database.read(lambda c: event_log.find(c, debate_id, self._clock()))
         return _summary(row), row.visitor
 
     async def resolve(self, prefix: str) -> str:
         """The one id that begins so. For the owner alone: it would let a visitor guess links."""
         prefix = prefix.strip().lower()
-        if not log.ID.fullmatch(prefix):
-            raise log.not_found(prefix)
+        if not event_log.ID.fullmatch(prefix):
+            raise event_log.not_found(prefix)
         begins = debates.c.id.startswith(prefix, autoescape=True)
         query = select(debates.c.id).where(begins).limit(2)
-        found = await self.database.read(lambda c: c.scalars(query).all())
+        found = await self._database.read(lambda c: c.scalars(query).all())
         if not found:
-            raise log.not_found(prefix)
+            raise event_log.not_found(prefix)
         if len(found) > 1 and prefix not in found:
-            raise BadInput(f"Several debates have an id that begins '{prefix}'. Give more of it.")
+            raise BadInput(Message("records.ambiguous", prefix=prefix))
         return str(min(found))
 
     async def follow(
@@ -160,11 +157,11 @@ class Store:
 
     async def _poll(self, debate_id: str, known: int) -> tuple[bool, list[Event]]:
         def read(connection: Connection) -> tuple[bool, list[Event]]:
-            row = log.find(connection, debate_id, self.clock())
-            new = log.read(connection, debate_id, known) if row.last_seq > known else []
+            row = event_log.find(connection, debate_id, self._clock())
+            new = event_log.read(connection, debate_id, known) if row.last_seq > known else []
             return row.state == "running", new[: row.last_seq - known]
 
-        return await self.database.read(read)
+        return await self._database.read(read)
 
     async def history(
         self,
@@ -175,46 +172,49 @@ class Store:
     ) -> list[Summary]:
         """Newest first. Every word of `search` must be in the topic or the ruling."""
         if len(search) > MAX_SEARCH_CHARACTERS:
-            raise BadInput(
-                f"A search takes at most {MAX_SEARCH_CHARACTERS} characters. Shorten it."
-            )
-        query = select(debates).where(log.UNEXPIRED).order_by(debates.c.number.desc()).limit(limit)
+            raise BadInput(Message("records.long_search", limit=MAX_SEARCH_CHARACTERS))
+        query = (
+            select(debates)
+            .where(event_log.UNEXPIRED)
+            .order_by(debates.c.number.desc())
+            .limit(limit)
+        )
         if visitor:
             query = query.filter_by(visitor=visitor.id)
-        for word in set(log.folded(search).split()):
+        for word in set(event_log.folded(search).split()):
             query = query.where(
                 debates.c.folded_topic.contains(word, autoescape=True)
                 | debates.c.folded_ruling.contains(word, autoescape=True)
             )
 
         def read(connection: Connection) -> list[Summary]:
-            now, page = self.clock(), query
+            now, page = self._clock(), query
             if before:
-                page = page.where(debates.c.number < log.find(connection, before, now).number)
+                page = page.where(debates.c.number < event_log.find(connection, before, now).number)
             return [_summary(row) for row in connection.execute(page, {"now": now})]
 
-        return await self.database.read(read)
+        return await self._database.read(read)
 
     async def forget(self, debate_id: str) -> None:
         """Erase a debate. What it spent stays in the guards' totals."""
 
         def write(connection: Connection) -> None:
-            if log.find(connection, debate_id, self.clock()).state == "running":
+            if event_log.find(connection, debate_id, self._clock()).state == "running":
                 raise StillRunning(debate_id)
             connection.execute(debates.delete().filter_by(id=debate_id))
 
-        await self.database.write(write)
-        await self.database.scrub()
+        await self._database.write(write)
+        await self._database.scrub()
 
     async def expire(self) -> None:
         """Erase the debates that are past their day, a few at a time so that others can write."""
-        due = select(debates.c.id).where(debates.c.expires <= self.clock()).limit(_EXPIRY_BATCH)
+        due = select(debates.c.id).where(debates.c.expires <= self._clock()).limit(_EXPIRY_BATCH)
         erase = debates.delete().where(debates.c.id.in_(due))
         erased = False
-        while await self.database.write(lambda c: c.execute(erase).rowcount):
+        while await self._database.write(lambda c: c.execute(erase).rowcount):
             erased = True
         if erased:
-            await self.database.scrub()
+            await self._database.scrub()
 
     async def secret(self, name: str) -> str:
         """A random value, the same for every process on this database."""
@@ -227,10 +227,7 @@ class Store:
                 connection.execute(shared.insert(), {"name": key, "value": value})
             return value
 
-        return await self.database.write(write)
-
-    async def close(self) -> None:
-        await self.database.close()
+        return await self._database.write(write)
 
 
 def _summary(row: Row[Any]) -> Summary:

@@ -16,6 +16,7 @@ from kronos_council.core.events import (
     parse_event,
     usage_so_far,
 )
+from kronos_council.core.messages import Message, say
 from kronos_council.core.text import one_line
 from kronos_council.records.schema import debates, events, held_turns
 
@@ -41,10 +42,7 @@ def folded(text: str) -> str:
 
 
 def not_found(debate_id: str) -> NotFound:
-    return NotFound(
-        f"There is no stored debate '{one_line(debate_id[:64])}'. It may have been deleted or "
-        "have expired; the history lists the ones that are kept."
-    )
+    return NotFound(Message("records.not_found", id=one_line(debate_id[:64])))
 
 
 def find(connection: Connection, debate_id: str, now: float) -> Row[Any]:
@@ -66,10 +64,7 @@ def append(
     changes = _summarise(new)
     place = {"debate": debate_id, "after": first_seq - 1, "last_seq": first_seq + len(new) - 1}
     if not connection.execute(_ADVANCE, {**place, **changes, "updated": now}).rowcount:
-        raise StoreFailed(
-            f"The record of debate {debate_id} was closed or deleted by another process. "
-            "If it is still in the history, resume it."
-        )
+        raise StoreFailed(Message("records.taken_over", id=debate_id))
     rows = [
         {"debate": debate_id, "seq": seq, "body": event.model_dump_json()}
         for seq, event in enumerate(new, first_seq)
@@ -81,11 +76,11 @@ def append(
 
 def interrupt(connection: Connection, debate_id: str, now: float) -> None:
     """Close the record, if there is one, that a dead process left running."""
-    running = select(debates.c.id).where(debates.c.id == debate_id, debates.c.state == "running")
-    if not connection.scalar(running):
+    running = select(debates.c.language).filter_by(id=debate_id, state="running")
+    if not (language := connection.scalar(running)):
         return
     log = read(connection, debate_id)
-    reason = "The process that ran this debate ended before the verdict. Resume it to go on."
+    reason = say("records.interrupted", language)
     ending = Adjourned(
         code="interrupted", reason=reason, public_reason=reason, usage=usage_so_far(log)
     )
