@@ -17,17 +17,22 @@ from kronos_council.core.events import (
     Notice,
     Progress,
     Queued,
+    Remark,
     Resumed,
     RoundOpened,
     Said,
     Thinking,
     TurnEnded,
+    Waiting,
 )
 from kronos_council.core.model import Finished, Model, Price, Request, Thought, Traits
 from kronos_council.core.panel import Panel, Seat
 from kronos_council.core.verdicts import (
+    Concern,
     Finding,
     InconclusiveVerdict,
+    Option,
+    Quote,
     UnverifiedVerdict,
     Usage,
     Verdict,
@@ -41,6 +46,7 @@ from kronos_council.models.scripted import ScriptedModel
 __all__ = [
     "Adjourned",
     "BadInput",
+    "Concern",
     "Convened",
     "Council",
     "Event",
@@ -52,11 +58,14 @@ __all__ = [
     "ModelFailed",
     "NotFound",
     "Notice",
+    "Option",
     "Panel",
     "Price",
     "Progress",
     "Queued",
+    "Quote",
     "Refused",
+    "Remark",
     "Request",
     "Resumed",
     "RoundOpened",
@@ -75,5 +84,6 @@ __all__ = [
     "Usage",
     "Verdict",
     "VerifiedVerdict",
+    "Waiting",
     "check",
 ]

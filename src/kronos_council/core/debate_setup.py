@@ -35,6 +35,8 @@ class DebateSetup(Frozen):
     main_model: str = "local"
     rounds: int
     order: Order
+    deep: bool = False
+    join: bool = False
     attachments: tuple[Attachment, ...] = ()
     packages: tuple[str, ...] = ()
     precedent: EarlierDebate | None = None

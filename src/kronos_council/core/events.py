@@ -1,8 +1,8 @@
 """The one stream that every face, record and export consumes.
 
-A stream opens with `Convened` and ends with a verdict or `Adjourned`. A resumed debate goes on
-after its `Adjourned` with `Resumed`. A turn is `Thinking`, any `Said`, then `TurnEnded`, and turns
-never interleave. Every text is plain text.
+A stream opens with `Convened` and ends with a verdict, `Waiting` or `Adjourned`. After either of
+the last two it may go on with `Resumed`. A turn is `Thinking`, any `Said`, then `TurnEnded`, and
+turns never interleave. Every text is plain text unless it is said to be Markdown.
 """
 
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from kronos_council.core.frozen import Frozen
-from kronos_council.core.verdicts import Finding, Usage, Verdict
+from kronos_council.core.verdicts import Finding, Quote, Usage, Verdict
 
 Order = Literal["in-turn", "overlap"]
-Phase = Literal["open", "rebut", "close"]
+Phase = Literal["open", "rebut", "close", "position", "cross"]
 
 
 class Member(Frozen):
@@ -42,6 +42,10 @@ class Convened(Frozen):
     order: Order = "in-turn"
     attachments: tuple[str, ...] = ()
     follows: str | None = None
+    deep: bool = False
+    join: bool = False
+    offered_case: str | None = None
+    """The id of the case that shares its name with the topic."""
 
 
 class Resumed(Frozen):
@@ -87,6 +91,14 @@ class Said(Frozen):
     round: int
     text: str
     dwell: float
+    kind: Literal["speech", "code", "position"] = "speech"
+    """`code` is one block, without its fence. A `position` is a whole turn, in Markdown."""
+    syntax: str = ""
+    """The language that a code block's fence named."""
+    quotes: tuple[Quote, ...] = ()
+    """The quotes that end in this bubble and that code found in a file."""
+    unfound: tuple[str, ...] = ()
+    """Those that it looked for and did not find."""
 
 
 class TurnEnded(Frozen):
@@ -96,6 +108,30 @@ class TurnEnded(Frozen):
     failed: bool = False
     usage: Usage = Field(default_factory=Usage)
     """The whole debate's, so far."""
+
+
+class Question(Frozen):
+    seat: str
+    text: str
+
+
+class Waiting(Frozen):
+    """The asker has the floor, after `round`. The debate holds no slot or money until resumed."""
+
+    type: Literal["waiting"] = "waiting"
+    round: int
+    questions: tuple[Question, ...] = ()
+    usage: Usage = Field(default_factory=Usage)
+
+
+class Remark(Frozen):
+    """What the asker said, after `round`. A pass leaves none."""
+
+    type: Literal["remark"] = "remark"
+    name: str
+    round: int
+    text: str
+    dwell: float
 
 
 class Notice(Frozen):
@@ -130,6 +166,8 @@ Event = Annotated[
     | Said
     | TurnEnded
     | Finding
+    | Waiting
+    | Remark
     | Notice
     | Adjourned
     | Verdict,
@@ -138,7 +176,7 @@ Event = Annotated[
 
 
 def is_ending(event: Event) -> bool:
-    return event.type in ("verdict", "adjourned")
+    return event.type in ("verdict", "waiting", "adjourned")
 
 
 def for_clients(event: Event) -> Event:
@@ -154,7 +192,7 @@ def for_clients(event: Event) -> Event:
 
 
 def usage_so_far(events: Sequence[Event]) -> Usage:
-    totals = (event.usage for event in reversed(events) if isinstance(event, TurnEnded | Adjourned))
+    totals = (e.usage for e in reversed(events) if isinstance(e, TurnEnded | Waiting | Adjourned))
     return next(totals, Usage())
 
 
@@ -167,7 +205,9 @@ def _adapter() -> TypeAdapter[Event]:
     return TypeAdapter(Event)
 
 
-def phase_of(round_number: int, rounds: int) -> Phase:
+def phase_of(round_number: int, rounds: int, *, deep: bool = False) -> Phase:
+    if deep:
+        return "position" if round_number == 1 else "cross"
     if round_number == 1:
         return "open"
     return "close" if round_number == rounds and rounds > 2 else "rebut"

@@ -107,3 +107,4 @@ class Settings(Frozen):
     visitor_days: Size = 30
     visitor_packages: Names | None = None
     visitor_attachments: bool = False
+    visitor_deep: bool = False

@@ -8,6 +8,8 @@ from pydantic import Field
 from kronos_council.core.frozen import Frozen
 
 Status = Literal["current", "deprecated", "absent", "unknown"]
+Decision = Literal["yes", "no", "conditional"]
+Severity = Literal["blocker", "major", "minor"]
 
 
 class Usage(Frozen):
@@ -83,6 +85,28 @@ class Quote(Frozen):
     seat: str | None = None
     round: int | None = None
     attachment: str | None = None
+    line: int | None = None
+    """Where they begin in the attachment's text, from 1."""
+
+
+class Option(Frozen):
+    """One of the options of a choice."""
+
+    name: str
+    text: str
+    """What speaks for it, and what against."""
+    chosen: bool = False
+
+
+class Concern(Frozen):
+    """A defect that the chair sees in what it was asked to review."""
+
+    severity: Severity
+    text: str
+    fix: str = ""
+    """Markdown."""
+    quote: Quote | None = None
+    """Its place, if the chair's quote was found in a file."""
 
 
 class UnverifiedVerdict(Frozen):
@@ -93,6 +117,17 @@ class UnverifiedVerdict(Frozen):
     verified: Literal[False] = False
     ruling: str
     rationale: str
+    answer: str = ""
+    """What to do, with steps or code, in Markdown."""
+    decision: Decision | None = None
+    """None unless the topic can be answered by a yes or a no."""
+    options: tuple[Option, ...] = ()
+    concerns: tuple[Concern, ...] = ()
+    """The gravest first."""
+    questions: tuple[str, ...] = ()
+    """The unknown facts that would change the ruling."""
+    steady: bool | None = None
+    """Whether a second reading, in the opposite order, agreed. None if it was not tested."""
     side: str | None
     """The id of the seat that prevailed, if one did."""
     compromise: bool = False

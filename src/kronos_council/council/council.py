@@ -7,9 +7,10 @@ from typing import Any, Unpack
 
 from kronos_council.core.configuration import configure
 from kronos_council.core.debate_setup import DebateSetup
-from kronos_council.core.errors import StillRunning
+from kronos_council.core.errors import BadInput, StillRunning
 from kronos_council.core.events import Convened
 from kronos_council.core.languages import locale_language, parse_language, topic_language
+from kronos_council.core.messages import Message
 from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.threads import blocking, in_thread
@@ -29,7 +30,14 @@ from kronos_council.council.model_choice import (
 )
 from kronos_council.council.panels import PanelChoice, Panels
 from kronos_council.council.plan import Plan
-from kronos_council.council.request import Options, check_options, clean_topic, earlier_debate
+from kronos_council.council.request import (
+    Options,
+    check_options,
+    clean_remark,
+    clean_topic,
+    earlier_debate,
+    rounds_for,
+)
 from kronos_council.council.run import Run
 
 
@@ -63,14 +71,12 @@ class Council:
 
     def ask(self, topic: str, **options: Unpack[Options]) -> Verdict:
         """Hold a whole debate and return its verdict, or raise the error that adjourned it."""
+        if options.get("join"):
+            raise BadInput(Message("council.ask_cannot_wait"))
 
         async def hold() -> Verdict:
             run = await self.start(topic, **options)
-            try:
-                *_, ending = [event async for _, event in run.follow()]
-            finally:
-                run.stop("interrupted")
-                await run.ended()
+            *_, ending = [event async for event in run.attend()]
             if ending.type != "verdict":
                 assert run.error
                 raise run.error
@@ -82,9 +88,16 @@ class Council:
         """The events of a new debate. Leaving the loop early stops it."""
         return EventStream(lambda: self.start(topic, **options))
 
-    def resume(self, debate_id: str, *, chair_model: ModelChoice | None = None) -> EventStream:
-        """All the events of a stored debate, paying only for those that it lacks."""
-        return EventStream(lambda: self.start_again(debate_id, chair_model=chair_model))
+    def resume(
+        self, debate_id: str, *, remark: str | None = None, chair_model: ModelChoice | None = None
+    ) -> EventStream:
+        """All the events of a stored debate, paying only for those that it lacks.
+
+        The asker's `remark` enters the transcript before the next turn.
+        """
+        return EventStream(
+            lambda: self.start_again(debate_id, remark=remark, chair_model=chair_model)
+        )
 
     async def estimate(self, topic: str, **options: Unpack[Options]) -> Estimate:
         """The worst case that this debate would reserve. Nothing is spent or downloaded."""
@@ -108,6 +121,8 @@ class Council:
             await journal.write_ending(rest, convened.language)
             journal.close()
             return Run(journal)
+        if options.get("join") and not keep:
+            raise BadInput(Message("council.join_needs_record"))
         plan = await self._plan(topic, options)
         journal = Journal(debate_id, self.archive.store if keep else None)
         return await admit(plan, journal, self.archive.guards, visitor)
@@ -117,12 +132,15 @@ class Council:
         debate_id: str,
         *,
         visitor: Visitor | None = None,
+        remark: str | None = None,
         chair_model: ModelChoice | None = None,
     ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
-        record = await self.archive.load(debate_id)
+        remark, record = clean_remark(remark), await self.archive.load(debate_id)
         setup, journal = record.setup, Journal(debate_id, self.archive.store, record.events)
         if setup is None or record.summary.state == "decided":
+            if remark:
+                raise BadInput(Message("council.remark_too_late", id=debate_id))
             return Run(journal)
         if record.summary.state == "running":
             raise StillRunning(debate_id)
@@ -130,7 +148,7 @@ class Council:
         settings = settings_to_resume(setup, self.configuration)
         specs = setup.models | {CHAIR_ID: chair}
         models = await self._chooser.choose_all(specs, settings, setup.language)
-        plan = Plan(setup, models, settings, record.events, record.held)
+        plan = Plan(setup, models, settings, record.events, record.held, remark)
         return await admit(plan, journal, self.archive.guards, visitor)
 
     async def aclose(self) -> None:
@@ -163,7 +181,9 @@ class Council:
             models={speaker: model.spec for speaker, model in models.items()},
             base_url=settings.base_url,
             main_model=settings.model,
-            rounds=settings.rounds,
+            rounds=rounds_for(settings, options),
+            deep=bool(options.get("deep")),
+            join=bool(options.get("join")),
             order=options.get("order")
             or settings.order
             or ("in-turn" if one_at_a_time else "overlap"),

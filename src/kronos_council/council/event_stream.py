@@ -27,10 +27,6 @@ class EventStream:
 
 
 async def _until_left(start: Callable[[], Awaitable[Run]]) -> AsyncGenerator[Event]:
-    run = await start()
-    try:
-        async for _, event in run.follow():
+    async with aclosing((await start()).attend()) as events:
+        async for event in events:
             yield event
-    finally:
-        run.stop("interrupted")
-        await run.ended()

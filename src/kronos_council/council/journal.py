@@ -89,6 +89,10 @@ class Journal:
         self._open = False
         self._show(len(self._events))
 
+    @property
+    def shown(self) -> Sequence[Event]:
+        return self._events[: self._shown]
+
     async def follow(self, after: int = 0) -> AsyncGenerator[tuple[int, Event]]:
         while True:
             while after < self._shown:

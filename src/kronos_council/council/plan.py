@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from kronos_council.core.bubbles import dwell
 from kronos_council.core.debate_setup import DebateSetup
-from kronos_council.core.events import Convened, Event, Resumed
+from kronos_council.core.events import Convened, Event, Remark, Resumed
 from kronos_council.core.messages import Message, say
 from kronos_council.core.panel import chair_member
 from kronos_council.core.settings import Settings
@@ -13,6 +14,7 @@ from kronos_council.core.threads import in_thread
 from kronos_council.core.turns import Turn
 from kronos_council.core.verdicts import Finding
 from kronos_council.council.budget import Budget, Estimate
+from kronos_council.council.checks import match_case
 from kronos_council.council.model_choice import Models
 from kronos_council.debate.calls import planned_calls
 from kronos_council.debate.prompts import EXHIBIT_CHARACTERS, Prompts
@@ -33,10 +35,15 @@ class Plan:
         settings: Settings,
         past: Sequence[Event] = (),
         held: Sequence[Turn] = (),
+        remark: str = "",
     ) -> None:
         self.setup, self.models, self.settings = setup, models, settings
         self.past, self.held = past, held
         self.transcript = Transcript(past)
+        self.remark = None
+        if remark:
+            name, heard = say("council.asker", setup.language), self.transcript.round
+            self.remark = Remark(name=name, round=heard, text=remark, dwell=dwell(remark))
         every = planned_calls(setup, settings, {who: m.traits for who, m in models.items()})
         self.calls = self.transcript.still_to_make(every)
         paid = {(turn.seat, turn.round) for turn in held}
@@ -62,6 +69,8 @@ class Plan:
         setup = self.setup
         members = (*setup.panel.members(setup.language), chair_member(setup.language))
         *seats, chair = (m.model_copy(update={"model": self.models[m.id].name}) for m in members)
+        if self.past and self.past[-1].type == "waiting":
+            return Resumed(text=say("council.goes_on", setup.language))
         if self.past:
             names = ", ".join(f"{seat.name} ({seat.model})" for seat in seats)
             return Resumed(text=say("council.resumed", setup.language, seats=names))
@@ -74,6 +83,9 @@ class Plan:
             chair=chair,
             rounds=setup.rounds,
             order=setup.order,
+            deep=setup.deep,
+            join=setup.join,
+            offered_case=match_case(setup.topic),
             attachments=tuple(file.name for file in setup.attachments),
             follows=setup.precedent.id if setup.precedent else None,
         )

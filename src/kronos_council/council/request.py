@@ -9,6 +9,7 @@ from kronos_council.core.debate_setup import EarlierDebate
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Convened, Order
 from kronos_council.core.messages import Message
+from kronos_council.core.settings import Settings
 from kronos_council.core.text import did_you_mean, printable, unmarked
 from kronos_council.core.turns import turns_of
 from kronos_council.core.verdicts import UnverifiedVerdict
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from kronos_council.records.record import Record
 
 MAX_TOPIC_CHARACTERS = 4000
+MAX_REMARK_CHARACTERS = 2000
+DEEP_ROUNDS = 2
 
 
 class Options(TypedDict, total=False):
@@ -35,6 +38,12 @@ class Options(TypedDict, total=False):
     packages: Sequence[str]
     follow_up: str | None
     store: bool | None
+    case: bool
+    """The topic is the id of a case, which is to be played."""
+    deep: bool
+    """Each seat writes a full position blind, and then they cross-examine."""
+    join: bool
+    """The debate waits for the asker after each round but the last."""
 
 
 def check_options(options: Options) -> None:
@@ -49,12 +58,26 @@ def check_options(options: Options) -> None:
         raise BadInput(Message("council.bad_order"))
 
 
+def rounds_for(settings: Settings, options: Options) -> int:
+    if not options.get("deep"):
+        return settings.rounds
+    return max(settings.rounds if "rounds" in settings.model_fields_set else 0, DEEP_ROUNDS)
+
+
+def _clean(typed: str, limit: int, too_long: str) -> str:
+    text = unicodedata.normalize("NFC", printable("\n".join(typed.splitlines()))).strip()
+    if len(text) > limit:
+        raise BadInput(Message(too_long, size=len(text), limit=limit))
+    # It is shown beside the label everywhere, so it may not carry a label's mark.
+    return unmarked(text).strip()
+
+
+def clean_remark(typed: str | None) -> str:
+    return _clean(typed or "", MAX_REMARK_CHARACTERS, "council.long_remark")
+
+
 def clean_topic(typed: str) -> str:
-    topic = unicodedata.normalize("NFC", printable("\n".join(typed.splitlines()))).strip()
-    if len(topic) > MAX_TOPIC_CHARACTERS:
-        raise BadInput(Message("council.long_topic", size=len(topic), limit=MAX_TOPIC_CHARACTERS))
-    # The topic is shown beside the label everywhere, so it may not carry a label's mark.
-    topic = unmarked(topic).strip()
+    topic = _clean(typed, MAX_TOPIC_CHARACTERS, "council.long_topic")
     if not any(unicodedata.category(character)[0] in "LNPS" for character in topic):
         raise BadInput(Message("council.empty_topic"))
     return topic

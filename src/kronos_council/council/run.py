@@ -6,8 +6,8 @@
 What stays true, however it ends:
 
 - No model is called before the debate has a slot, nor beyond what is reserved.
-- There is one ending: the verdict, or `Adjourned` for the first reason to stop. A verdict that
-  is already made outranks a stop.
+- There is one ending: the verdict, `Waiting` for the asker, or `Adjourned` for the first reason
+  to stop. A verdict that is already made outranks a stop.
 - The ending is stored before the slot is freed, so whoever resumes next finds it.
 - The spend is settled before followers see the ending.
 - It runs whether or not anyone follows it.
@@ -15,12 +15,12 @@ What stays true, however it ends:
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from kronos_council.core.errors import Halt, KronosError, ModelFailed, Stopped, StoreFailed
-from kronos_council.core.events import Event, Notice, Queued, usage_so_far
+from kronos_council.core.events import Event, Notice, Queued, Waiting, usage_so_far
 from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import UnverifiedVerdict
 from kronos_council.council.adjournment import adjournment
@@ -57,6 +57,20 @@ class Run:
         """Events with their ids, from the one after `after` to the last."""
         return self._journal.follow(after)
 
+    @property
+    def events(self) -> Sequence[Event]:
+        """Those that followers can see so far."""
+        return self._journal.shown
+
+    async def attend(self) -> AsyncGenerator[Event]:
+        """Every event, for the debate's one follower: leaving stops it, and waits for its end."""
+        try:
+            async for _, event in self.follow():
+                yield event
+        finally:
+            self.stop("interrupted")
+            await self.ended()
+
     def stop(self, halt: Halt = "stopped") -> None:
         self._abort(Stopped(halt))
 
@@ -68,9 +82,11 @@ class Run:
         if self._tasks and self.error is None and self._tasks[0].cancel():
             self.error = error
 
-    async def _debate(self) -> UnverifiedVerdict:
+    async def _debate(self) -> UnverifiedVerdict | Waiting:
         plan, journal, meter = self._plan, self._journal, self._meter
         setup, budget = plan.setup, plan.budget
+        if plan.remark:
+            journal.add(plan.remark)
         texts = (n if isinstance(n, str) else n.words(setup.language) for n in plan.notices)
         for text in dict.fromkeys(texts):
             journal.add(Notice(text=text))
@@ -81,11 +97,10 @@ class Run:
         async with meter.connected(journal.add, hurried=setup.order == "overlap"):
             try:
                 async with asyncio.timeout(seconds := budget.deadline_seconds()):
-                    verdict = await rounds.run(plan.calls, seed=self.id)
+                    return await rounds.run(plan.calls, self.id, budget.model_names())
             except TimeoutError:
                 late = Message("council.deadline", seconds=seconds)
                 raise ModelFailed(late, code="deadline") from None
-        return verdict.model_copy(update={"models": budget.model_names(), "usage": meter.usage()})
 
     async def _see_through(self, work: "asyncio.Task[Event]") -> None:
         halted = asyncio.create_task(self._reservation.halted())

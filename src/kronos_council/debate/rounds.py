@@ -60,7 +60,9 @@ class Rounds:
         self._last_failure = ModelFailed("")
         self._out_of_tokens = False
 
-    async def run(self, calls: Sequence[Call], seed: str) -> UnverifiedVerdict:
+    async def run(
+        self, calls: Sequence[Call], seed: str, models: dict[str, str]
+    ) -> UnverifiedVerdict:
         await self._exhibit(self._setup.topic, self._emit)
         for number, in_round in groupby(calls, key=lambda call: call.round):
             if number is None or self._out_of_tokens:
@@ -72,7 +74,8 @@ class Rounds:
                 self._emit(Notice(text=say("debate.out_of_tokens", self._setup.language)))
                 self._last_failure = ModelFailed(Message("debate.raise_cap"))
             self._require_voices(number)
-        return await self._rule(calls[-1], seed)
+        verdict = await self._rule(calls[-1], seed)
+        return verdict.model_copy(update={"models": models, "usage": self._ports.usage()})
 
     def _require_voices(self, number: int) -> None:
         completed, last = self._transcript.completed, self._last_failure

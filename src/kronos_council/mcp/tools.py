@@ -126,7 +126,8 @@ class Tools:
             if checks.match_case(id) is None:  # or else it would be debated, and paid for
                 known = (card.id for card in checks.case_list())
                 raise NotFound(f"There is no such case.{did_you_mean(id, known)}")
-            return await self._attend(await self._council.start(id, language=language), context)
+            run = await self._council.start(id, language=language, case=True)
+            return await self._attend(run, context)
 
     async def aclose(self) -> None:
         for sitting in self._endings:
