@@ -228,7 +228,8 @@ CALLS = [
     "class $a:\n    x = property(None, lambda *a: $call())\n$a().x = 1",
     "class $a:\n    def __enter__(self):\n        pass\n    def __exit__(*a):\n        $call()\n"
     "with $a():\n    pass",
-    ("old=None", "for $a, $b in [*vars().items()]:\n    if $a == 'old' and $b:\n        $effect"),
+    "@dataclasses.dataclass\nclass $a:\n    x: int = dataclasses.field(default_factory=$call)\n"
+    "$a()",
     "@dataclasses.dataclass\nclass $a:\n    def __post_init__(self):\n        $call()\n$a()",
     "class $b(type):\n    def __call__(cls):\n        $call()\nclass $a(metaclass=$b):\n"
     "    pass\n$a()",
