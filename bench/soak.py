@@ -122,7 +122,7 @@ async def soak(debates, folder, simulated):
     app, listener = create_app(council), socket.create_server(("127.0.0.1", 0))
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_keep_alive=60))
     serving = asyncio.create_task(server.serve([listener]))
-    crowd = Crowd(f"http://127.0.0.1:{listener.getsockname()[1]}", app.state.chamber.owner_token)
+    crowd = Crowd(f"http://127.0.0.1:{listener.getsockname()[1]}", app.state.server.owner_token)
     stages = {}
     for stage, count, rough in [
         ("clean", 100, False),

@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer.main
 
 from kronos_council import Council
-from kronos_council.cli.app import app
+from kronos_council.cli.arguments import Arguments
 from kronos_council.core.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -49,15 +48,15 @@ def test_python_examples_run(page, run):
 
 @pages_with("console")
 async def test_console_examples_run(page, run):
+    """Each must end with status 0, or with the one that its comment gives: `# exits with 1`."""
     earlier = await Council().convene("Should we keep the monolith?")
     await earlier.ended()
     for command in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.M):
         line = command.replace(EXAMPLE_ID, earlier.id).replace("uv run ", "")
         done = run("bash", "-o", "pipefail", "-c", line)
-        found_something = (
-            done.returncode == 1 and "kronos check" in line and not done.stderr.count("Traceback")
-        )
-        assert done.returncode == 0 or found_something, f"{command}\n{done.stderr}"
+        promised = re.search(r"# .*(?:exits with|종료 코드) (\d+)", line)
+        assert done.returncode == int(promised[1] if promised else 0), f"{command}\n{done.stderr}"
+        assert "Traceback" not in done.stderr
 
 
 @pages_with("toml")
@@ -71,12 +70,11 @@ def test_toml_examples_load(page, tmp_path):
 
 
 def test_commands_that_need_a_provider_or_keep_running_are_at_least_well_formed():
-    commands = typer.main.get_command(app).commands
     text = "".join(block for page in PAGES for block in blocks(page, "sh"))
     found = re.findall(r"(?<![\w/-])kronos ([a-z]+)([^|&\n]*)", text)
     assert found
     for name, rest in found:
-        commands[name].make_context(name, shlex.split(rest, comments=True))
+        Arguments([name, *shlex.split(rest, comments=True)]).parse()
 
 
 def test_every_setting_is_documented():

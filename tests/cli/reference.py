@@ -2,21 +2,16 @@
 
 from pathlib import Path
 
-import typer
-
-from kronos_council.cli.app import app
+from kronos_council.cli.arguments import COMMANDS, help_text
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 MARK = "<!-- The rest is written by: python -m tests.cli.reference -->\n"
 
 
 def fresh_page():
-    group = typer.main.get_command(app)
-    root = typer.Context(group, info_name="kronos", terminal_width=96, **group.context_settings)
-    contexts = [typer.Context(command, root, name) for name, command in group.commands.items()]
     sections = [
-        f"\n### {context.command_path}\n\n```text\n{context.get_help()}\n```\n"
-        for context in (root, *contexts)
+        f"\n### {f'kronos {name}'.strip()}\n\n```text\n{help_text(name, 'en')}\n```\n"
+        for name in ("", *COMMANDS)
     ]
     return PAGE.read_text("utf-8").partition(MARK)[0] + MARK + "".join(sections)
 

@@ -157,7 +157,7 @@ def test_a_bug_shows_its_place_but_not_its_message(kronos, models, monkeypatch):
     async def broken(*_, **__):
         raise ValueError("sk-secret")
 
-    monkeypatch.setattr(Council, "convene", broken)
+    monkeypatch.setattr(Council, "start", broken)
 
     done = kronos("ask", "Merge?", "--json")
 

@@ -94,7 +94,7 @@ def test_help_imports_nothing_heavy():
 def test_ask_shows_a_sign_of_life_before_any_library(models):
     order = imported_by("ask", "Merge?", "--dry-run")
 
-    assert order.index("⏳ Kronos Council") < min(map(order.index, ("typer", "pydantic")))
+    assert order.index("⏳ Kronos Council") < order.index("pydantic")
 
 
 def test_json_imports_nothing_of_the_other_faces(models):

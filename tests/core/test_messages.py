@@ -66,10 +66,10 @@ def test_no_entry_is_unused():
     page = "".join(p.read_text("utf-8") for p in SOURCE.glob("web/**/*") if p.suffix in PAGE_CODE)
     for bare in ("page", "labels"):
         whole |= {f"{bare}.{key}" for key in re.findall(r"""["'`](\w+)["'`]""", page)}
-        templates += [rf"{bare}\.{start}\w+" for start in re.findall(r"`(\w+_)\$\{", page)]
+        ends = re.findall(r"`(\w*)\$\{[^}]*\}(\w*)`", page)
+        templates += [rf"{bare}\.{start}[\w-]+{end}" for start, end in ends if start or end]
     made = re.compile("|".join(templates))
-    unused = [code for code in ENTRIES if code not in whole and not made.fullmatch(code)]
-    assert [code for code in unused if not code.startswith(("labels.", "page."))] == []
+    assert [code for code in ENTRIES if code not in whole and not made.fullmatch(code)] == []
 
 
 @pytest.mark.parametrize(

@@ -172,7 +172,7 @@ async def test_open_requests_are_limited_but_not_the_owners(serve, visit, own):
 )
 def test_a_client_that_stalls_is_dropped(serve, sent):
     server = serve(
-        constants={"server.run.STALLED_SECONDS": 0.1, "server.middleware.BODY_SECONDS": 0.1}
+        constants={"server.connections.STALLED_SECONDS": 0.1, "server.middleware.BODY_SECONDS": 0.1}
     )
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
         connection.sendall(sent)

@@ -55,7 +55,7 @@ def serving(model, **settings):
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         until(lambda: server.started)
-        owner = f"/?token={app.state.chamber.owner_token}"
+        owner = f"/?token={app.state.server.owner_token}"
         try:
             yield SimpleNamespace(url=f"http://127.0.0.1:{port}", port=port, owner=owner)
         finally:

@@ -1,4 +1,4 @@
-"""The `kronos` command. Each command imports what it needs only once it runs."""
+"""The `kronos` command. Only the module of the command that runs is imported."""
 
 import gc
 import os
@@ -6,26 +6,25 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 
 from kronos_council.cli import streams
+from kronos_council.cli.arguments import COMMANDS, Arguments, help_text
 from kronos_council.core.errors import KronosError, Stopped
+from kronos_council.core.messages import Message
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(line: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
     # Imports make many objects and little garbage; at the default, collecting slows them.
     gc.set_threshold(200_000)
     # Pydantic would search every installed package for plugins, and show them our keys.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     streams.prepare()
-    options = arguments[: [*arguments, "--"].index("--")]
+    arguments = Arguments(list(sys.argv[1:] if line is None else line))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _announce(options)
-        from kronos_council.cli.app import run
-
-        return run(arguments)
+        return _run(arguments)
     except (KeyboardInterrupt, BrokenPipeError):
         error: KronosError = Stopped("interrupted")
     except KronosError as failure:
@@ -35,16 +34,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # during the exit it would be a traceback
         gc.freeze()  # spares the exit a last collection
-    _report(error, as_json="--json" in options)
+    _report(error, arguments)
     return error.exit_status
 
 
-def _announce(options: list[str]) -> None:
-    """A debate gives a sign of life at once: even parsing the options takes heavy imports."""
-    command = options[2:3] if options[:1] == ["--config"] else options[:1]
-    is_quiet = {"-h", "--help"} & {*options} or ("--json" in options and not sys.stderr.isatty())
-    if command in (["ask"], ["resume"]) and not is_quiet:
-        streams.tell("⏳ Kronos Council")
+def _run(arguments: Arguments) -> int:
+    arguments.parse()
+    name = arguments.command
+    if not name and arguments.version:
+        from importlib.metadata import version
+
+        streams.write(f"kronos {version('kronos-council')}")
+    elif not name or arguments.help:
+        streams.write(help_text(name, arguments.reader))
+    else:
+        if name in ("ask", "resume") and (sys.stderr.isatty() or not arguments.json):
+            streams.tell("⏳ Kronos Council")  # a sign of life, before the heavy imports
+        module = import_module(f"kronos_council.cli.commands.{COMMANDS[name].module}")
+        return getattr(module, name)(arguments) or 0
+    return 0
 
 
 def _unexpected(failure: Exception) -> KronosError:
@@ -54,18 +62,15 @@ def _unexpected(failure: Exception) -> KronosError:
     frames = extract_tb(failure.__traceback__)
     ours = [frame for frame in frames if "kronos_council" in frame.filename][-1]
     place = f"{ours.filename.rpartition('kronos_council')[2][1:]}:{ours.lineno}"
-    return KronosError(
-        f"An unexpected {type(failure).__name__} at {place}. Run `kronos doctor`;"
-        " if it finds nothing wrong, this is a bug to report."
-    )
+    return KronosError(Message("terminal.unexpected", kind=type(failure).__name__, place=place))
 
 
-def _report(error: KronosError, as_json: bool) -> None:
+def _report(error: KronosError, arguments: Arguments) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if not isinstance(error, Stopped):
-        streams.tell(f"kronos: {error}")
-    if as_json:
+        streams.tell(f"kronos: {error.words(arguments.reader)}")
+    if arguments.json:
         from kronos_council.council.adjournment import adjournment
 
         with suppress(KronosError):  # the reader has left
-            streams.write_json(adjournment(error))
+            streams.write_json(adjournment(error, arguments.reader))

@@ -15,8 +15,8 @@ def write_entry(head: Sequence[Field], *lines: str) -> None:
         return
     from rich.text import Text
 
-    from kronos_council.cli import paint
+    from kronos_council.cli.paint import Margin, Painter
 
     fields = Text("  ").join(Text(printable(text), style) for text, style in head)
-    below = (paint.Margin("  ", "", paint.prose(line, ())) for line in lines if line)
-    paint.put(paint.new_console(), fields, *below)
+    painter = Painter()
+    painter.put(fields, *(Margin("  ", "", painter.prose(line)) for line in lines if line))

@@ -1,7 +1,7 @@
 """Setting blocks in colour. Text reaches rich only as `Text`, so none of it is ever markup."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rich import box
@@ -11,46 +11,35 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
-from kronos_council.core.blocks import EXCERPT_INDENT, Block, Layout
+from kronos_council.core.blocks import Block, block
 from kronos_council.core.events import Member
-from kronos_council.core.text import one_line, printable
+from kronos_council.core.layout import Layout
+from kronos_council.core.text import one_line
 from kronos_council.core.verdicts import Verdict
 
 _WIDEST = 100  # longer lines are hard to read, however wide the window
 
 # Middle tones, which read on dark and on light terminals.
-_COLOURS = {
-    "green": "color(35)",
-    "amber": "color(172)",
-    "blue": "color(33)",
-    "rose": "color(168)",
-    "violet": "color(135)",
-    "teal": "color(37)",
-    "orange": "color(202)",
-    "slate": "color(103)",
-    "gold": "color(178)",
-}
-_LABEL_COLOURS = {"verified": "green", "unverified": "gold", "inconclusive": "slate"}
+_SHADES = {"green": 35, "amber": 172, "blue": 33, "rose": 168, "violet": 135, "teal": 37}
+_SHADES |= {"orange": 202, "slate": 103, "gold": 178}
+_LABELS = {"verified": "green", "unverified": "gold", "inconclusive": "slate"}
+_STYLES = {"ruling": "bold", "heading": "bold", "note": "dim", "quote": "italic"}
+_CLOSE_SET = ("note", "evidence", "stance")
 
 
-def new_console() -> Console:
-    labels = Theme({label: colour(label) for label in _LABEL_COLOURS})
-    return Console(markup=False, emoji=False, highlight=False, theme=labels)
+def colour(tone: str) -> str:
+    return f"color({_SHADES[_LABELS.get(tone, tone or 'slate')]})"
 
 
-def colour(name: str) -> str:
-    return _COLOURS[_LABEL_COLOURS.get(name, name)]
-
-
-def chip(mark: str, text: str, colour_name: str) -> Text:
+def chip(mark: str, text: str, tone: str) -> Text:
     """Reversed, to stand out under NO_COLOR too. The mark would be lost on its own colour."""
-    filled = (f" {one_line(text)} ", f"bold reverse {colour(colour_name)}")
+    filled = (f" {one_line(text)} ", f"bold reverse {colour(tone)}")
     return Text.assemble(f"{mark} " if mark else "", filled)
 
 
-def label_chip(label: str, layout: Layout) -> Text:
-    mark, words = layout.say(f"label_{label}").split(" ", 1)
-    return chip(mark, words, label)
+def label_chip(label: str, tone: str) -> Text:
+    mark, words = label.split(" ", 1)
+    return chip(mark, words, tone)
 
 
 def nameplate(member: Member) -> Text:
@@ -58,85 +47,82 @@ def nameplate(member: Member) -> Text:
     return Text.assemble(name, " ", (member.role, colour(member.colour)))
 
 
-def prose(text: str, members: Iterable[Member], style: str = "") -> Text:
-    """With `code` and the names of `members` standing out."""
-    painted = Text(one_line(text), style)
-    for member in members:
-        # A Korean particle may follow a name directly.
-        name = rf"(?<!\w){re.escape(member.name)}(?![A-Za-z0-9_])"
-        painted.highlight_regex(name, f"bold {colour(member.colour)}")
-    painted.highlight_regex("`[^`]+`", "cyan")
-    return painted
+def frame(title: Text, tone: str, parts: Iterable[RenderableType]) -> Panel:
+    border = colour(tone)
+    return Panel(Group(*parts), box.ROUNDED, title=title, title_align="left", border_style=border)
 
 
 @dataclass
 class Margin:
-    """Puts `mark` before every line, wrapped lines too."""
+    """Puts `mark` before every line, wrapped lines too, or `first` before the first."""
 
     mark: str
     style: str
     body: RenderableType
+    first: str = ""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        mark = Segment(self.mark, console.get_style(self.style or "none"))
+        style, mark = console.get_style(self.style or "none"), self.first or self.mark
         inside = options.update_width(max(options.max_width - len(self.mark), 2))
         for line in console.render_lines(self.body, inside, pad=False):
-            yield from (mark, *line, Segment.line())
+            yield from (Segment(mark, style), *line, Segment.line())
+            mark = self.mark
 
 
-def paint(block: Block, layout: Layout) -> RenderableType:
-    members = layout.members.values()
-    if block.kind == "code":
-        lines = printable(block.text).expandtabs(4).split("\n")
-        quoted = (
-            Text(line, "cyan" if line.startswith(EXCERPT_INDENT) else "dim") for line in lines
-        )
-        return Margin("│ ", "dim", Group(*quoted))
-    if block.kind == "ruling":
-        return prose(block.text, members, "bold")
-    if block.kind == "quote":
-        quote = Text.assemble(prose(block.text, (), "italic"), " — ", prose(block.lead, members))
-        return Margin("│ ", "dim", quote)
-    if not block.lead:
-        return prose(block.text, members, "italic" if block.kind == "note" else "")
-    lead = prose(block.lead, members, "dim" if block.kind == "note" else "bold")
-    return Text.assemble(lead, "  ", prose(block.text, members))
+class Painter:
+    def __init__(self, layout: Layout | None = None) -> None:
+        labels = Theme({label: colour(label) for label in _LABELS})
+        self.console = Console(markup=False, emoji=False, highlight=False, theme=labels)
+        self.layout = layout or Layout("en")
 
+    def put(self, *parts: RenderableType) -> None:
+        self.console.print(Group(*parts), width=min(self.console.width, _WIDEST))
 
-def frame(title: Text, colour_name: str, parts: Iterable[RenderableType]) -> Panel:
-    return Panel(
-        Group(*parts),
-        box.ROUNDED,
-        title=title,
-        title_align="left",
-        border_style=colour(colour_name),
-    )
+    def put_verdict(self, verdict: Verdict) -> None:
+        label, ruling, *rest = self.layout.blocks(verdict)
+        badge = label_chip(label.lead, label.tone)
+        title = Text.assemble((self.layout.say("labels.verdict"), "bold"), " ", badge)
+        card = frame(title, label.tone, [Text(label.text, "dim"), "", self.stack([ruling, *rest])])
+        self.put(card)
+        options = self.console.options.update_width(min(self.console.width, _WIDEST))
+        if len(self.console.render_lines(card, options)) > self.console.height - 3:
+            self.put(Text.assemble(badge, " ", self.line(ruling)))  # the top has scrolled away
 
+    def stack(self, blocks: Sequence[Block]) -> Group:
+        parts: list[RenderableType] = []
+        for one in blocks:
+            if parts and one.kind not in _CLOSE_SET:
+                parts.append("")
+            parts += self._paint(one)
+        return Group(*parts)
 
-def put_verdict(console: Console, verdict: Verdict, layout: Layout) -> None:
-    heading, label, *blocks = layout.decision(verdict)
-    parts: list[RenderableType] = [Text(label.text, "dim")]
-    for before, block in zip([label, *blocks], blocks, strict=False):
-        on_finding = (
-            before.kind == "point" and block.kind == "note" and verdict.label != "unverified"
-        )
-        if not (on_finding or block.kind == "code" or block.kind == before.kind != "point"):
-            parts.append(Text())
-        parts.append(paint(block, layout))
-    badge = label_chip(verdict.label, layout)
-    card = frame(Text.assemble((heading.text, "bold"), " ", badge), verdict.label, parts)
-    put(console, card)
-    if (
-        len(console.render_lines(card, console.options.update_width(_width(console))))
-        > console.height - 3
-    ):
-        # The top of the card has scrolled away.
-        put(console, Text.assemble(badge, " ", prose(verdict.ruling, (), "bold")))
+    def prose(self, text: str, style: str = "") -> Text:
+        return Text.assemble(self.line(block("paragraph", text)), style=style)
 
+    def line(self, one: Block) -> Text:
+        """With `code` and the seats' names standing out."""
+        text = Text(style=_STYLES.get(one.kind, ""))
+        for span in one.spans:
+            text.append(str(span), "cyan" if span.code else "")
+        for member in self.layout.members.values():
+            # A Korean particle may follow a name directly.
+            name = rf"(?<!\w){re.escape(member.name)}(?![A-Za-z0-9_])"
+            text.highlight_regex(name, f"bold {colour(member.colour)}")
+        return text
 
-def put(console: Console, *parts: RenderableType) -> None:
-    console.print(Group(*parts), width=_width(console))
-
-
-def _width(console: Console) -> int:
-    return min(console.width, _WIDEST)
+    def _paint(self, one: Block) -> Iterator[RenderableType]:
+        lead = one_line(one.lead)
+        if one.kind == "evidence":
+            excerpt = [Text(one.text.expandtabs(4), "cyan")] if one.spans else []
+            yield Margin("│ ", "dim", Group(Text(lead, "dim"), *excerpt))
+        elif one.kind == "quote":
+            said = Text.assemble("“", self.line(one), "” — ", (lead, colour(one.tone)))
+            yield Margin("│ ", colour(one.tone), said)
+        elif one.kind == "list":
+            yield from (Margin("  ", "", self.stack(i.children), "• ") for i in one.children)
+        else:
+            style = "dim" if one.kind == "note" else f"bold {one.tone and colour(one.tone)}"
+            if parts := [part for part in (Text(lead, style), self.line(one)) if part]:
+                yield Text("  ").join(parts)
+            if one.children:
+                yield self.stack(one.children)

@@ -1,60 +1,69 @@
 """Events for a pipe: unpaced, unwrapped and uncoloured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from textwrap import indent
 
 from kronos_council.cli import streams
-from kronos_council.cli.words import describe_progress, layout_for, opening_label, say
+from kronos_council.cli.words import describe_progress, opening_label, readable
 from kronos_council.core.blocks import Block
 from kronos_council.core.events import Convened, Event, Progress, Queued, Said
+from kronos_council.core.layout import Layout
 from kronos_council.core.text import one_line
+
+_MARKS = {"heading": "\n", "ruling": "> ", "item": "- "}
 
 
 def write_blocks(blocks: Iterable[Block]) -> None:
     for block in blocks:
-        if block.kind == "code":
-            streams.write(indent(block.text, "    "))
-        else:
-            # No line begins with a model's words, which could then pass for a label.
-            streams.write({"heading": "\n", "ruling": "> "}.get(block.kind, "") + _line(block))
+        streams.write("\n".join(_lines(block)))
 
 
-def _line(block: Block) -> str:
-    return ": ".join(map(one_line, filter(None, (block.lead, block.text))))
+def _lines(block: Block) -> Iterator[str]:
+    """No line begins with a model's words, which could then pass for a label."""
+    lead, below = one_line(block.lead), [line for child in block.children for line in _lines(child)]
+    text = f"“{block.text}”" if block.kind == "quote" else block.text
+    if block.kind == "evidence":
+        yield lead
+        yield from indent(text, "  ").splitlines()
+        return
+    if not text and block.children and block.children[0].kind == "paragraph":
+        text = below.pop(0)
+    if lead or text:
+        yield _MARKS.get(block.kind, "") + ": ".join(filter(None, (lead, text)))
+    yield from (
+        f"  {line}" if (lead or text) and block.role != "findings" else line for line in below
+    )
 
 
-class Transcript:
+class PlainTranscript:
     """One line to a turn, written as it is spoken. Waiting is told on standard error."""
 
     def __init__(self) -> None:
-        self._layout = layout_for("en")
+        self._layout = Layout("en")
         self._speaking = False
         self._told: object = None
 
     def show(self, event: Event) -> None:
+        layout = self._layout
         if isinstance(event, Said):
-            (speech,) = self._layout.blocks(event)
-            streams.write(f" {one_line(speech.text)}" if self._speaking else _line(speech), end="")
+            turn = layout.turn(event.seat, event.text)
+            streams.write(f" {turn.text}" if self._speaking else next(_lines(turn)), end="")
             self._speaking = True
             return
         if self._speaking:
             streams.write()
             self._speaking = False
-        language = self._layout.language
         if isinstance(event, Convened):
-            self._open(event)
+            self._layout = layout = Layout(readable(event.language), event)
+            streams.write(f"{opening_label(event, layout.language)}: {one_line(event.topic)}")
+            if event.follows:
+                streams.write(layout.say("terminal.follows", id=event.follows))
         elif isinstance(event, Queued):
-            streams.tell(say("queued", language, position=event.position))
+            streams.tell(layout.say("terminal.queued", position=event.position))
         elif isinstance(event, Progress):
             if self._told != (tenth := (event.step, 10 * event.done // (event.total or 1))):
-                streams.tell(describe_progress(event, language))
+                streams.tell(describe_progress(event, layout.language))
                 self._told = tenth
         elif event.type == "verdict":
-            write_blocks(self._layout.decision(event))
-        write_blocks(self._layout.blocks(event))
-
-    def _open(self, convened: Convened) -> None:
-        self._layout = layout = layout_for(convened.language, convened)
-        streams.write(f"{opening_label(convened, layout)}: {one_line(convened.topic)}")
-        if convened.follows:
-            streams.write(say("follows", layout.language, id=convened.follows))
+            streams.write("\n" + layout.say("labels.verdict"))
+        write_blocks(layout.blocks(event))

@@ -8,7 +8,8 @@ import sys
 import unicodedata
 from typing import TYPE_CHECKING
 
-from kronos_council.core.errors import BadInput, KronosError, Stopped
+from kronos_council.core.errors import BadInput, KronosError, Stopped, os_cause
+from kronos_council.core.messages import Message
 from kronos_council.core.text import printable
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def write(text: str = "", end: str = "\n") -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             raise Stopped("interrupted") from None
-        raise KronosError(f"Cannot write the output: {error.strerror}.") from None
+        raise KronosError(Message("terminal.output_failed", cause=os_cause(error))) from None
 
 
 def write_document(text: str) -> None:
@@ -76,11 +77,8 @@ def tell(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
-def read(limit: int, what: str) -> bytes:
+def read(limit: int) -> bytes:
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:
-        raise BadInput(
-            f"Standard input holds over {limit:,} bytes, too much for {what}."
-            " Give the part that matters."
-        )
+        raise BadInput(Message("terminal.stdin_too_large", limit=limit))
     return data

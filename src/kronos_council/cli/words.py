@@ -1,35 +1,38 @@
-"""What the terminal says in its own voice."""
+"""The language that the terminal speaks, and the figures that it words."""
 
-from pathlib import Path
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from kronos_council.cli import streams
-from kronos_council.core.blocks import Layout
-from kronos_council.core.events import Convened, Progress
+from kronos_council.core.errors import BadInput
 from kronos_council.core.languages import locale_language, parse_language
-from kronos_council.core.phrases import Phrasebook, phrase
+from kronos_council.core.messages import say
 
-say = Phrasebook(Path(__file__).with_name("phrases.toml"))
-
-
-def layout_for(language: str, convened: Convened | None = None) -> Layout:
-    """A label must be readable, so it is in English where the output cannot spell the language."""
-    readable = streams.can_show(phrase("verdict", language))
-    return Layout(language if readable else "en", convened)
+if TYPE_CHECKING:
+    from kronos_council.core.events import Convened, Progress
 
 
-def reader_language(setting: str | None) -> str:
-    return parse_language(setting) if setting else locale_language()
+def reader_language(chosen: str | None, otherwise: str | None = None) -> str:
+    """The locale's unless one is chosen. A mistyped choice is reported where it is used."""
+    with suppress(BadInput):
+        otherwise = parse_language(chosen) if chosen else otherwise
+    return readable(otherwise or locale_language())
 
 
-def opening_label(convened: Convened, layout: Layout) -> str:
+def readable(language: str) -> str:
+    """English where the output's encoding cannot spell the language."""
+    return (
+        language if language == "en" or streams.can_show(say("labels.verdict", language)) else "en"
+    )
+
+
+def opening_label(convened: "Convened", language: str) -> str:
     """A case earns its ✅ only with its verdict."""
-    if convened.kind == "live":
-        return layout.say("label_unverified")
-    return say("case", layout.language)
+    return say("labels.label_unverified" if convened.kind == "live" else "terminal.case", language)
 
 
-def describe_progress(progress: Progress, language: str) -> str:
-    text = say(f"step_{progress.step}", language)
+def describe_progress(progress: "Progress", language: str) -> str:
+    text = say(f"terminal.step_{progress.step}", language)
     if not progress.total:
         return text
     share = f"{text} {100 * progress.done // progress.total}%"

@@ -15,7 +15,7 @@ KronosError
 import errno
 from typing import Literal
 
-from kronos_council.core.messages import Message, section
+from kronos_council.core.messages import Message, section, worded
 
 Guard = Literal[
     "daily_debates",
@@ -53,7 +53,7 @@ class KronosError(Exception):
 
     def words(self, language: str) -> str:
         """The cause and the way out. `str(error)` is the same in English."""
-        return self.message.words(language) if isinstance(self.message, Message) else self.message
+        return worded(self.message, language)
 
 
 class BadInput(KronosError):

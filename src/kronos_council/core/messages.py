@@ -34,8 +34,13 @@ def say(code: str, language: str, /, **values: object) -> str:
     """A value that is itself a `Message` is worded in the same language."""
     name, _, key = code.partition(".")
     entry = section(name)[key]
-    worded = {k: v.words(language) if isinstance(v, Message) else v for k, v in values.items()}
-    return entry.get(language, entry["en"]).format_map(worded)
+    filled = {k: v.words(language) if isinstance(v, Message) else v for k, v in values.items()}
+    return entry.get(language, entry["en"]).format_map(filled)
+
+
+def worded(message: Message | str, language: str) -> str:
+    """Plain text is data, or a stranger's words, and is the same in every language."""
+    return message.words(language) if isinstance(message, Message) else message
 
 
 @cache

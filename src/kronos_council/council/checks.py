@@ -48,6 +48,11 @@ def match_case(topic: str) -> str | None:
     return SHIPPED.match(topic)
 
 
+def require_case(typed: str) -> str:
+    """The id of the case that `typed` names, or an error that suggests one."""
+    return SHIPPED.find(typed)
+
+
 def case_events(case_id: str, language: str = "en", debate_id: str | None = None) -> "list[Event]":
     """A case's whole stream, in Korean or else in English. `debate_id` defaults to the case's."""
     from kronos_council.evidence.cases.staging import stage

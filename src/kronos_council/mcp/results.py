@@ -7,7 +7,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, Field
 
 from kronos_council.core.events import Convened, Event, Notice
-from kronos_council.core.phrases import phrase
+from kronos_council.core.messages import say
 from kronos_council.core.turns import Turn, turns_of
 from kronos_council.core.verdicts import Finding, Verdict
 
@@ -47,7 +47,8 @@ def debate_of(convened: Convened, events: Sequence[Event], verdict: Verdict) -> 
 
 def labelled(result: Ruling, language: str) -> CallToolResult:
     """Some clients show their model only the text, so the text holds the whole result too."""
-    label, meaning = (phrase(f"{key}_{result.label}", language) for key in ("label", "explain"))
+    label = say(f"labels.label_{result.label}", language)
+    meaning = say(f"labels.explain_{result.label}", language)
     return CallToolResult(
         content=[
             TextContent(type="text", text=f"{label}: {meaning}\n{result.ruling}"),

@@ -11,11 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field
 
-from kronos_council.core.errors import BadInput, KronosError, NotFound
+from kronos_council.core.errors import BadInput, KronosError
 from kronos_council.core.events import Convened, Event, Notice, Progress, Queued, Said, Thinking
 from kronos_council.core.languages import parse_language
-from kronos_council.core.phrases import phrase
-from kronos_council.core.text import did_you_mean
+from kronos_council.core.messages import Message, say
 from kronos_council.core.threads import in_thread
 from kronos_council.council import checks
 from kronos_council.council.attachments import Upload
@@ -70,8 +69,8 @@ class Tools:
         makes about ten model calls within the user's budget, and may take minutes.
         """
         council = self._council
-        with _as_tool_errors():
-            sitting = await council.start(
+        with self._errors_in(language):
+            run = await council.start(
                 topic,
                 language=language,
                 panel=self._council.panels.named(panel) if panel else None,
@@ -79,7 +78,7 @@ class Tools:
                 packages=[_by_name(package) for package in packages],
                 files=[Upload(file.name, file.text.encode()) for file in attachments],
             )
-            return await self._attend(sitting, context)
+            return await self._attend(run, context)
 
     async def check_api(
         self,
@@ -95,7 +94,7 @@ class Tools:
         A spelling that the source does not settle is `unknown`, and the result inconclusive.
         """
         notices: list[str] = []
-        with _as_tool_errors():
+        with self._errors_in(language):
             spoken = self._language(language)
             verdict = await in_thread(
                 lambda: checks.check(
@@ -111,7 +110,7 @@ class Tools:
 
     async def list_cases(self, language: Language = None) -> Cases:
         """List the curated cases: questions whose verdicts are computed from published sources."""
-        with _as_tool_errors():
+        with self._errors_in(language):
             cards = checks.case_list(self._language(language))
         return Cases(cases=[Case(id=card.id, question=card.question) for card in cards])
 
@@ -122,67 +121,66 @@ class Tools:
         language: Language = None,
     ) -> Annotated[CallToolResult, Debate]:
         """Get one curated case: scripted speech, and a verified verdict with its evidence."""
-        with _as_tool_errors():
-            if checks.match_case(id) is None:  # or else it would be debated, and paid for
-                known = (card.id for card in checks.case_list())
-                raise NotFound(f"There is no such case.{did_you_mean(id, known)}")
+        with self._errors_in(language):
+            checks.require_case(id)  # or else it would be debated, and paid for
             run = await self._council.start(id, language=language, case=True)
             return await self._attend(run, context)
 
     async def aclose(self) -> None:
-        for sitting in self._endings:
-            sitting.stop("interrupted")
+        for run in self._endings:
+            run.stop("interrupted")
         await asyncio.gather(*self._endings.values())
         await self._council.aclose()
+
+    @contextmanager
+    def _errors_in(self, asked: str | None) -> Iterator[None]:
+        """The SDK passes on the message of a `ToolError`, and of no other."""
+        language = "en"
+        try:
+            language = self._language(asked)
+            yield
+        except KronosError as error:
+            raise ToolError(f"[{error.code}] {error.words(language)}") from None
 
     def _language(self, asked: str | None) -> str:
         return parse_language(asked or self._council.settings.language or "en")
 
-    async def _attend(self, sitting: Run, context: Context[Any, Any]) -> CallToolResult:
-        events: list[Event] = []
+    async def _attend(self, run: Run, context: Context[Any, Any]) -> CallToolResult:
+        convened = run.events[0]
+        assert isinstance(convened, Convened)
         # A cancelled call cannot wait for its record to be closed, so a task of its own does.
-        self._endings[sitting] = asyncio.create_task(sitting.ended())
-        self._endings[sitting].add_done_callback(lambda _: self._endings.pop(sitting))
+        self._endings[run] = asyncio.create_task(run.ended())
+        self._endings[run].add_done_callback(lambda _: self._endings.pop(run))
         try:
-            async for number, event in sitting.follow():
-                events.append(event)
-                if news := _news(event):
+            async for number, event in run.follow():
+                if news := _news(event, convened.language):
                     await context.report_progress(number, message=news)
         finally:
-            sitting.stop("interrupted")
-        convened, ending = events[0], events[-1]
-        assert isinstance(convened, Convened)
+            run.stop("interrupted")
+        ending = run.events[-1]
         if ending.type == "verdict":
-            return labelled(debate_of(convened, events, ending), convened.language)
+            return labelled(debate_of(convened, run.events, ending), convened.language)
         assert ending.type == "adjourned"
-        kept = f" The user can go on with `kronos resume {sitting.id}`."
-        raise ToolError(f"No verdict. {ending.reason}{kept * self._council.settings.store}")
+        code = "mcp.resumable" if self._council.settings.store else "mcp.no_verdict"
+        raise ToolError(say(code, convened.language, reason=ending.reason, id=run.id))
 
 
 def _by_name(package: str) -> str:
     if not _NAME_AND_VERSION.fullmatch(package := package.strip()):
-        raise BadInput("A package is NAME or NAME==VERSION here, never a file or a URL.")
+        raise BadInput(Message("errors.package_by_name"))
     return package
 
 
-def _news(event: Event) -> str | None:
+def _news(event: Event, language: str) -> str | None:
     if isinstance(event, Convened) and event.kind == "live":
-        return f"{phrase('label_unverified', event.language)} · {event.id}"
+        return f"{say('labels.label_unverified', language)} · {event.id}"
     if isinstance(event, Said):
         return f"{event.seat}: {event.text}"
     if isinstance(event, Thinking):
-        return f"{event.seat} has the floor"
+        return say("mcp.has_floor", language, seat=event.seat)
     if isinstance(event, Queued):
-        return f"number {event.position} in the queue"
+        return say("terminal.queued", language, position=event.position)
     if isinstance(event, Progress):
-        return f"model {event.step}" + (f" {event.done / event.total:.0%}" if event.total else "")
+        step = say(f"terminal.step_{event.step}", language)
+        return step + (f" {event.done / event.total:.0%}" if event.total else "")
     return event.text if isinstance(event, Notice) else None
-
-
-@contextmanager
-def _as_tool_errors() -> Iterator[None]:
-    """The SDK passes on the message of a `ToolError`, and of no other."""
-    try:
-        yield
-    except KronosError as error:
-        raise ToolError(f"[{error.code}] {error}") from None

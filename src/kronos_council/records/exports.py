@@ -9,18 +9,15 @@ from textwrap import indent
 from kronos_council.core.blocks import Block
 from kronos_council.core.events import for_clients
 from kronos_council.core.summaries import ExportFormat
-from kronos_council.core.text import one_line, printable
+from kronos_council.core.text import one_line
 from kronos_council.records.outline import Outline
 from kronos_council.records.record import Record
 
-# A whole code span, which shows its content as text; or else anything that could begin markup.
-_MARKUP = re.compile(
-    r"(?P<span>(?<!`)`[^`]+`(?!`))|[\\`*_\[\]<>&#|~$@]"
-    r"|^[-+=]|:(?=//)|(?<=www)\.",
-    re.IGNORECASE,
-)
+# Anything that could begin markup.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#|~$@]|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
-_TAGS = {"heading": "h2", "quote": "blockquote", "code": "pre"}
+_PREFIXES = {"heading": "## ", "ruling": "### ", "quote": "> "}
+_TAGS = {"heading": "h2", "quote": "blockquote", "list": "ul", "item": "li"}
 
 
 def export(record: Record, format: ExportFormat) -> str:
@@ -38,23 +35,22 @@ def export(record: Record, format: ExportFormat) -> str:
 
 
 def _markdown(outline: Outline, stamp: str) -> str:
-    head = [f"**{outline.label}** · {stamp}", f"# {_inert(outline.convened.topic)}"]
+    head = [f"**{outline.label}** · {stamp}", f"# {_inert(one_line(outline.convened.topic))}"]
     return "\n\n".join(head + list(map(_paragraph, outline.transcript + outline.decision))) + "\n"
 
 
 def _inert(text: str) -> str:
-    escaped = _MARKUP.sub(lambda found: found["span"] or f"\\{found[0]}", one_line(text))
-    return _LIST_NUMBER.sub(r"\g<0>\\", escaped)
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
 
 
 def _paragraph(block: Block) -> str:
-    if block.kind == "code":  # Indented, since a fence can be closed from inside.
-        return indent(printable(block.text), "    ")
-    text = _inert(block.text)
-    if block.kind == "ruling":
-        return f"### {text}"
-    lead = f"**{_inert(block.lead)}** — " if block.lead else ""
-    return {"heading": "## ", "quote": "> "}.get(block.kind, "") + lead + text
+    lead = f"**{_inert(one_line(block.lead))}**" if block.lead else ""
+    if block.kind == "evidence":  # Indented, since a fence can be closed from inside.
+        return f"{lead}\n\n{indent(block.text, '    ')}".rstrip()
+    text = "".join(str(span) if span.code else _inert(span.text) for span in block.spans)
+    head = _PREFIXES.get(block.kind, "") + " — ".join(filter(None, (lead, text)))
+    whole = "\n\n".join(filter(None, (head, *map(_paragraph, block.children))))
+    return f"- {whole}" if block.kind == "item" else whole
 
 
 def _html(outline: Outline, stamp: str) -> str:
@@ -83,7 +79,11 @@ def _html(outline: Outline, stamp: str) -> str:
 
 
 def _element(block: Block) -> str:
-    tag = _TAGS.get(block.kind, "p")
+    tag = _TAGS.get(block.kind, "div")
     lead = f"<b>{escape(one_line(block.lead))}</b> " if block.lead else ""
-    classes = escape(f"{block.kind} {block.colour}".strip())
-    return f'<{tag} class="{classes}">{lead}{escape(printable(block.text))}</{tag}>'
+    text = "".join(
+        f"<code>{escape(span.text)}</code>" if span.code else escape(span.text)
+        for span in block.spans
+    )
+    classes = escape(f"{block.kind} {block.role} {block.tone}")
+    return f'<{tag} class="{classes}">{lead}{text}{"".join(map(_element, block.children))}</{tag}>'

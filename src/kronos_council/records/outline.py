@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from kronos_council.core.blocks import Block, Layout
+from kronos_council.core.blocks import Block, block
 from kronos_council.core.events import Convened, Event, Said
+from kronos_council.core.layout import Layout
 from kronos_council.core.turns import turns_of
 
 
@@ -15,9 +16,12 @@ class Outline:
         self._layout = layout = Layout(self.language, convened)
         self.verdict = next((event for event in events if event.type == "verdict"), None)
         self.mark = self.verdict.label if self.verdict else "unverified"
-        self.label = layout.say(f"label_{self.mark}")
+        self.label = layout.say(f"labels.label_{self.mark}")
         self.transcript = self._transcript(events)
-        self.decision = list(layout.decision(self.verdict)) if self.verdict else []
+        self.decision = []
+        if self.verdict:
+            heading = block("heading", layout.say("labels.verdict"))
+            self.decision = [heading, *layout.blocks(self.verdict)]
 
     def _transcript(self, events: Sequence[Event]) -> list[Block]:
         blocks: list[Block] = []
@@ -25,9 +29,8 @@ class Outline:
         turns = {(turn.seat, turn.round): turn for turn in turns_of(events)}
         for event in events:
             if isinstance(event, Said):
-                if not (turn := turns.pop((event.seat, event.round), None)):
-                    continue
-                event = event.model_copy(update={"text": turn.text})
-            if event not in ruled_on:
+                if turn := turns.pop((event.seat, event.round), None):
+                    blocks.append(self._layout.turn(turn.seat, turn.text))
+            elif event not in ruled_on and event.type != "verdict":
                 blocks += self._layout.blocks(event)
         return blocks

@@ -8,6 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from itsdangerous import BadSignature, Signer
 from starlette.requests import HTTPConnection
 
+from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import forbidden
 
@@ -50,10 +51,7 @@ class Identities:
 
     def _check(self, token: str) -> None:
         if not self._proves_owner(self._digest("owner", token.strip())):
-            raise forbidden(
-                "That is not the owner's token. Use the link that `kronos serve` printed when it "
-                "last started, or leave the token out to come as a visitor."
-            )
+            raise forbidden(Message("server.wrong_token"))
 
     def _proves_owner(self, proof: str) -> bool:
         return hmac.compare_digest(proof.encode(), self._owner_proof.encode())

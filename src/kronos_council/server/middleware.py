@@ -8,11 +8,13 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Packet
 
+from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import Rejected, forbidden
-from kronos_council.server.state import Chamber
+from kronos_council.server.state import ServerState
 
 MAX_BODY_BYTES = 64_000
 MAX_UPLOAD_BYTES = 16_000_000
@@ -32,10 +34,10 @@ _HEADERS = [
 ]
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, chamber: Chamber) -> None:
-        self._app, self._chamber = app, chamber
-        settings = chamber.council.settings
+class RequestChecks:
+    def __init__(self, app: ASGIApp, server: ServerState) -> None:
+        self._app, self._server = app, server
+        settings = server.council.settings
         self._public = {_authority(name) for name in settings.allowed_hosts}
         self._names = {"localhost", settings.host.lower(), *map(_host_name, self._public)}
         self._open: Counter[str] = Counter()
@@ -46,42 +48,39 @@ class Gate:
             return await self._app(scope, receive, send)
         request, headers = Request(scope, receive), list(_HEADERS)
 
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                given = list(message.get("headers", ()))
+        async def send_with_headers(packet: Packet) -> None:
+            if packet["type"] == "http.response.start":
+                given = list(packet.get("headers", ()))
                 if all(name != b"cache-control" for name, _ in given):
                     given.append((b"cache-control", b"no-store"))
-                message["headers"] = given + headers
-            await send(message)
+                packet["headers"] = given + headers
+            await send(packet)
 
         try:
             self._check_site(request)
-            visitor, cookie = self._chamber.identities.identify(request)
+            visitor, cookie = self._server.identities.identify(request)
             request.state.visitor = visitor
             if cookie and not scope["path"].startswith("/static/"):
                 headers.append((b"set-cookie", cookie.encode()))
             with self._counted(visitor), suppress(ClientDisconnect):
                 body = await self._read_body(request, visitor)
-                unread: list[Message] = [{"type": "http.request", "body": body}]
+                unread: list[Packet] = [{"type": "http.request", "body": body}]
 
-                async def receive_again() -> Message:
+                async def receive_again() -> Packet:
                     return unread.pop() if unread else await receive()
 
                 await self._app(scope, receive_again, send_with_headers)
         except Rejected as rejected:
-            await rejected.response()(scope, receive, send_with_headers)
+            await rejected.response(request)(scope, receive, send_with_headers)
 
     def _check_site(self, request: Request) -> None:
         host = request.headers.get("host", "").lower()
         # Only a name can be rebound to this server by another site, so any address will do.
         if (name := _host_name(host)) not in self._names and not _is_address(name):
-            raise forbidden("This server does not answer to that name. Add it to `allowed_hosts`.")
+            raise forbidden(Message("server.wrong_host"))
         origin = request.headers.get("origin")
         if origin is not None and _authority(origin) not in {host, *self._public}:
-            raise forbidden(
-                "Requests from other sites are refused. If this is the chamber's own address, "
-                "add it to `allowed_hosts`."
-            )
+            raise forbidden(Message("server.wrong_origin"))
 
     @contextmanager
     def _counted(self, visitor: Visitor | None) -> Iterator[None]:
@@ -89,9 +88,9 @@ class Gate:
             yield
             return
         if self._open[visitor.network] >= MAX_OPEN_REQUESTS_A_NETWORK:
-            raise Rejected(429, "rate_limited", "Your network has too many requests open.", 10)
+            raise Rejected(429, "rate_limited", Message("server.network_full"), 10)
         if self._total >= MAX_OPEN_REQUESTS:
-            raise Rejected(503, "rate_limited", "The server is full. Try again soon.", 10)
+            raise Rejected(503, "rate_limited", Message("server.full"), 10)
         self._open[visitor.network] += 1
         self._total += 1
         try:
@@ -103,7 +102,7 @@ class Gate:
                 del self._open[visitor.network]
 
     async def _read_body(self, request: Request, visitor: Visitor | None) -> bytes:
-        uploads = request.scope["path"] == "/api/debates" and self._chamber.may_attach(visitor)
+        uploads = request.scope["path"] == "/api/debates" and self._server.may_attach(visitor)
         limit = MAX_UPLOAD_BYTES if uploads else MAX_BODY_BYTES
         body = bytearray()
         if int(request.headers.get("content-length", 0)) > limit:
@@ -114,16 +113,16 @@ class Gate:
                     if len(body) + len(chunk) > limit:
                         raise _too_large(limit)
                     if len(body) <= MAX_BODY_BYTES < len(body) + len(chunk):
-                        self._chamber.rates.count("uploads", visitor)
+                        self._server.rates.count("uploads", visitor)
                     body += chunk
         except TimeoutError:
-            message = f"The request took over {BODY_SECONDS} s to arrive. Send it again."
+            message = Message("server.too_slow", seconds=BODY_SECONDS)
             raise Rejected(400, "bad_input", message) from None
         return bytes(body)
 
 
 def _too_large(limit: int) -> Rejected:
-    return Rejected(413, "too_large", f"This request takes up to {limit:,} bytes. Send less.")
+    return Rejected(413, "too_large", Message("server.too_large", limit=limit))
 
 
 def _authority(site: str) -> str:

@@ -10,10 +10,10 @@ from kronos_council.core.panel import chair_member
 from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
 from kronos_council.council.request import MAX_TOPIC_CHARACTERS
-from kronos_council.server.calls import Call
-from kronos_council.server.evidence import checkable
+from kronos_council.server.caller import Call
+from kronos_council.server.checks import checkable
 from kronos_council.server.schemas import ChamberFacts, Health, NamedPanel, Pacing
-from kronos_council.server.static import static_file
+from kronos_council.server.static import compressed, static_file
 
 router = APIRouter()
 _READ = ["GET", "HEAD"]
@@ -24,7 +24,7 @@ _READ = ["GET", "HEAD"]
 async def page(call: Call, request: Request, token: str | None = None) -> Response:
     if token is None:
         return static_file(request, "index.html")
-    cookie = call.chamber.identities.owner_cookie(request, token)
+    cookie = call.server.identities.owner_cookie(request, token)
     return RedirectResponse("/", 303, {"Set-Cookie": cookie})  # Takes the token out of the address.
 
 
@@ -38,12 +38,12 @@ async def health() -> Health:
     return Health(ok=True)
 
 
-@router.get("/api/chamber")
-async def chamber(call: Call, language: str = "en") -> ChamberFacts:
+@router.get("/api/chamber", response_model=ChamberFacts)
+async def chamber(call: Call, request: Request, language: str = "en") -> Response:
     """What the caller may do here, the panels, and the words for labels."""
-    language, here, visitor = parse_language(language), call.chamber, call.visitor
+    language, here, visitor = parse_language(language), call.server, call.visitor
     panels = here.council.panels.by_name()
-    return ChamberFacts(
+    facts = ChamberFacts(
         owner=visitor is None,
         can_convene=here.may_convene(visitor),
         attachments=here.may_attach(visitor),
@@ -64,8 +64,9 @@ async def chamber(call: Call, language: str = "en") -> ChamberFacts:
             catch_up_speed=bubbles.CATCH_UP_SPEED,
         ),
     )
+    return compressed(request, facts.model_dump_json().encode(), "application/json")
 
 
 @router.get("/api/allowance")
 async def allowance(call: Call) -> Allowance:
-    return await call.chamber.archive.allowance(call.visitor)
+    return await call.server.archive.allowance(call.visitor)

@@ -1,6 +1,7 @@
 """Every refusal and failure, as one JSON shape that holds nothing private."""
 
 import logging
+import re
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -8,7 +9,9 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from kronos_council.core.errors import KronosError, Refused
+from kronos_council.core.files import why_invalid
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import Message, worded
 from kronos_council.core.text import one_line
 
 logger = logging.getLogger("kronos_council.server")
@@ -16,14 +19,11 @@ logger = logging.getLogger("kronos_council.server")
 _STATUS = {"bad_input": 400, "not_found": 404, "model_failed": 502, "source_failed": 502}
 _UNAVAILABLE = ("queue_full", "kill_switch", "store_unreachable", "store_failed")
 _UNTIL_THE_OWNER_ACTS = 300
-# These errors' own words can hold a path, an endpoint or what a provider said.
-_STORE = "The records cannot be reached just now. Try again soon; the server's log has the cause."
-_PUBLIC = {
-    "store_unreachable": _STORE,
-    "store_failed": _STORE,
-    "source_failed": "The package could not be read. Try again; the server's log has the cause.",
+_PRIVATE = {  # These errors' own words can hold a path, an endpoint or what a provider said.
+    "store_unreachable": "server.store_failed",
+    "store_failed": "server.store_failed",
+    "source_failed": "server.source_failed",
 }
-_OTHERWISE = "The models cannot be used just now. The server's log has the cause."
 
 
 class Problem(Frozen):
@@ -36,18 +36,27 @@ class Problem(Frozen):
 class Rejected(HTTPException):
     """The server's own answer, written for any client."""
 
-    def __init__(self, status: int, reason: str, message: str, wait: int | None = None) -> None:
+    def __init__(
+        self, status: int, reason: str, message: Message | str, wait: int | None = None
+    ) -> None:
         super().__init__(status)
-        self.problem = Problem(reason=reason, message=one_line(message), retry_after=wait)
+        self.reason, self.message, self.wait = reason, message, wait
 
-    def response(self) -> JSONResponse:
-        wait = self.problem.retry_after
+    def response(self, request: Request) -> JSONResponse:
         if self.status_code in (429, 503):
-            self.headers = {"Retry-After": str(wait or _UNTIL_THE_OWNER_ACTS)}
-        return JSONResponse(self.problem.model_dump(), self.status_code, self.headers)
+            self.headers = {"Retry-After": str(self.wait or _UNTIL_THE_OWNER_ACTS)}
+        words = one_line(worded(self.message, reader_language(request)))
+        problem = Problem(reason=self.reason, message=words, retry_after=self.wait)
+        return JSONResponse(problem.model_dump(), self.status_code, self.headers)
 
 
-def forbidden(message: str) -> Rejected:
+def reader_language(request: Request) -> str:
+    """The first language in `Accept-Language` that the catalogue has."""
+    named = re.search(r"(?:^|,)\s*(en|ko)\b", request.headers.get("accept-language", "").lower())
+    return named[1] if named else "en"
+
+
+def forbidden(message: Message) -> Rejected:
     return Rejected(403, "forbidden", message)
 
 
@@ -55,37 +64,37 @@ def _from_error(error: KronosError) -> Rejected:
     code, wait = error.code, error.retry_after if isinstance(error, Refused) else None
     status = 429 if isinstance(error, Refused) else _STATUS.get(code, 502)
     status = 503 if code in _UNAVAILABLE else status
-    if code in _PUBLIC or status == 502:
+    if code in _PRIVATE or status == 502:
         logger.warning("%s: %s", code, one_line(str(error)))
-        return Rejected(status, code, _PUBLIC.get(code, _OTHERWISE), wait)
-    return Rejected(status, code, str(error), wait)
+        return Rejected(status, code, Message(_PRIVATE.get(code, "server.model_failed")), wait)
+    return Rejected(status, code, error.message, wait)
 
 
 def _from_mistake(error: RequestValidationError) -> Rejected:
     problem = error.errors()[0]
     place = ".".join(str(part)[:40] for part in problem["loc"][1:])
     if not place or problem["type"] == "json_invalid":
-        message = "Send one JSON object, with the header Content-Type: application/json."
-    else:
-        message = f"'{place}': {problem['msg']}. See /openapi.json for what this route takes."
+        return Rejected(422, "bad_input", Message("server.not_json"))
+    message = Message("server.bad_field", field=place, why=why_invalid(problem))
     return Rejected(422, "bad_input", message)
 
 
 def _from_routing(error: HTTPException) -> Rejected:
-    reason = "not_found" if error.status_code == 404 else "bad_input"
-    rejected = Rejected(error.status_code, reason, f"{error.detail}. See /openapi.json.")
+    status = error.status_code
+    message = Message("server.not_json" if status == 400 else "server.no_route")
+    rejected = Rejected(status, "not_found" if status == 404 else "bad_input", message)
     rejected.headers = error.headers
     return rejected
 
 
 def explain_problems(app: FastAPI) -> None:
-    async def answer(_: Request, error: Exception) -> JSONResponse:
+    async def answer(request: Request, error: Exception) -> JSONResponse:
         if isinstance(error, KronosError):
             error = _from_error(error)
         elif isinstance(error, RequestValidationError):
             error = _from_mistake(error)
         assert isinstance(error, HTTPException)
-        return (error if isinstance(error, Rejected) else _from_routing(error)).response()
+        return (error if isinstance(error, Rejected) else _from_routing(error)).response(request)
 
     for kind in (KronosError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, answer)

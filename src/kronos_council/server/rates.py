@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from typing import Literal
 
+from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import Rejected
 
@@ -31,5 +32,6 @@ class Rates:
         self._counts[act, visitor.network] += 1
         if self._counts[act, visitor.network] > A_MINUTE[act]:
             wait = math.ceil(self._until - now)
-            message = f"A network may make {A_MINUTE[act]} {act} a minute. Try again in {wait} s."
+            acts = Message(f"server.act_{act}")
+            message = Message("server.too_often", limit=A_MINUTE[act], acts=acts, wait=wait)
             raise Rejected(429, "rate_limited", message, wait)

@@ -1,23 +1,23 @@
-"""One server's state: the debates that it runs, their audience, and its chores."""
+"""One server's state: the debates that it runs, their viewers, and its chores."""
 
 import asyncio
 import json
 import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kronos_council.core.errors import KronosError, StoreFailed
-from kronos_council.core.events import Adjourned, Convened, Event
+from kronos_council.core.events import Adjourned, Convened, is_ending
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.council.council import Council
 from kronos_council.council.run import Run
 from kronos_council.server.identity import Identities
 from kronos_council.server.problems import logger
 from kronos_council.server.rates import Rates
-from kronos_council.server.sse import Audience, Events
+from kronos_council.server.sse import Events, Viewers
 
 UNSTORED_SECONDS = 300
 """How long a debate that is not stored can still be watched after its end."""
@@ -27,21 +27,20 @@ _CHECKS_AT_ONCE = 2
 
 @dataclass
 class _Hosted:
-    sitting: Run
+    run: Run
     visitor_id: str | None
     stored: bool
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
-    ending: Event | None = None
 
 
-class Chamber:
+class ServerState:
     identities: Identities
 
     def __init__(self, council: Council) -> None:
         self.council, self.settings, self.archive = council, council.settings, council.archive
         given = self.settings.owner_token and self.settings.owner_token.get_secret_value().strip()
         self.owner_token, self.token_is_set = given or secrets.token_urlsafe(24), bool(given)
-        self.audience, self.rates = Audience(), Rates()
+        self.viewers, self.rates = Viewers(), Rates()
         self.checking = asyncio.Semaphore(_CHECKS_AT_ONCE)
         self._hosted: dict[str, _Hosted] = {}
         self._attending: set[asyncio.Task[None]] = set()
@@ -50,9 +49,9 @@ class Chamber:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
         self.identities = Identities(self.owner_token, await self.archive.secret("server"))
-        roll_call_seconds = min(self.settings.unwatched_seconds / 4, 1)
+        look_seconds = min(self.settings.unwatched_seconds / 4, 1)
         chores = [
-            asyncio.create_task(_every(roll_call_seconds, self._stop_unwatched)),
+            asyncio.create_task(_every(look_seconds, self._stop_unwatched)),
             asyncio.create_task(_every(_EXPIRY_SECONDS, self.archive.expire)),
         ]
         try:
@@ -67,10 +66,10 @@ class Chamber:
         """Stop every debate so that it can be resumed, let its viewers see that, and end."""
         self._closing = True
         for hosted in self._hosted.values():
-            hosted.sitting.stop("shutdown")
+            hosted.run.stop("shutdown")
         if self._attending:
             await asyncio.wait(self._attending)
-        self.audience.dismiss()
+        self.viewers.dismiss()
 
     def may_convene(self, visitor: Visitor | None) -> bool:
         return visitor is None or self.settings.visitors
@@ -78,45 +77,44 @@ class Chamber:
     def may_attach(self, visitor: Visitor | None) -> bool:
         return visitor is None or (self.settings.visitors and self.settings.visitor_attachments)
 
-    def host(self, sitting: Run, visitor: Visitor | None, *, stored: bool) -> None:
-        hosted = self._hosted[sitting.id] = _Hosted(
-            sitting, visitor.id if visitor else None, stored
-        )
+    def host(self, run: Run, visitor: Visitor | None, *, stored: bool) -> None:
+        hosted = self._hosted[run.id] = _Hosted(run, visitor.id if visitor else None, stored)
         task = asyncio.create_task(self._attend(hosted))
         self._attending.add(task)
         task.add_done_callback(self._attending.discard)
         if self._closing:
-            sitting.stop("shutdown")
+            run.stop("shutdown")
 
     async def describe(self, debate_id: str) -> tuple[Summary, str | None]:
         hosted = self._hosted.get(debate_id)
         if hosted is None or hosted.stored:
             return await self.archive.describe(debate_id)
-        convened, ending = await opening_of(hosted.sitting), hosted.ending
-        verdict = ending if ending and ending.type == "verdict" else None
+        convened, ending = hosted.run.events[0], hosted.run.events[-1]
+        assert isinstance(convened, Convened)
+        verdict = ending if ending.type == "verdict" else None
         summary = Summary(
             id=debate_id,
             created=hosted.created,
             topic=convened.topic,
             language=convened.language,
-            state="decided" if verdict else "adjourned" if ending else "running",
+            state="decided" if verdict else "adjourned" if is_ending(ending) else "running",
             label="verified" if verdict and verdict.verified else "unverified",
             ruling=verdict.ruling if verdict else None,
             cost_usd=verdict.usage.cost_usd if verdict else None,
         )
         return summary, hosted.visitor_id
 
-    async def follow(self, debate_id: str, after: int) -> Events:
+    async def follow(self, debate_id: str) -> Events:
         """Raises now, before any stream has begun, if there is no such debate."""
         if hosted := self._hosted.get(debate_id):
-            return hosted.sitting.follow(after)
+            return hosted.run.follow()
         await self.archive.describe(debate_id)
-        return self.archive.follow(debate_id, after)
+        return self.archive.follow(debate_id)
 
     async def stop(self, debate_id: str) -> None:
         if hosted := self._hosted.get(debate_id):
-            hosted.sitting.stop()
-            await hosted.sitting.ended()
+            hosted.run.stop()
+            await hosted.run.ended()
         else:
             await self.archive.stop(debate_id)
 
@@ -129,32 +127,23 @@ class Chamber:
 
     async def _attend(self, hosted: _Hosted) -> None:
         started = time.monotonic()
-        await hosted.sitting.ended()
-        events = [event async for _, event in hosted.sitting.follow()]
-        hosted.ending = events[-1]
-        logger.info(_log_line(hosted, events, time.monotonic() - started))
+        await hosted.run.ended()
+        logger.info(_log_line(hosted, time.monotonic() - started))
         if hosted.stored:
             self._release(hosted)
         else:
             asyncio.get_running_loop().call_later(UNSTORED_SECONDS, self._release, hosted)
 
     def _release(self, hosted: _Hosted) -> None:
-        if self._hosted.get(hosted.sitting.id) is hosted:  # Else it has been resumed or deleted.
-            del self._hosted[hosted.sitting.id]
+        if self._hosted.get(hosted.run.id) is hosted:  # Else it has been resumed or deleted.
+            del self._hosted[hosted.run.id]
 
     async def _stop_unwatched(self) -> None:
-        watched, running = self.audience.roll_call(), dict(self._hosted)
+        watched, running = self.viewers.watched(), dict(self._hosted)
         if watched or self._attending:
             with suppress(StoreFailed):  # The guards halt the debates if that lasts.
                 for debate_id in await self.archive.unwatched(watched) & running.keys():
-                    running[debate_id].sitting.stop("unwatched")
-
-
-async def opening_of(sitting: Run) -> Convened:
-    async with aclosing(sitting.follow()) as events:
-        _, convened = await anext(events)
-    assert isinstance(convened, Convened)
-    return convened
+                    running[debate_id].run.stop("unwatched")
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
@@ -166,8 +155,9 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         await asyncio.sleep(seconds)
 
 
-def _log_line(hosted: _Hosted, events: list[Event], seconds: float) -> str:
+def _log_line(hosted: _Hosted, seconds: float) -> str:
     """No topic, no address, and too little of the id to be the debate's link."""
+    events = hosted.run.events
     convened, ending = events[0], events[-1]
     assert isinstance(convened, Convened)
     assert isinstance(ending, Adjourned) or ending.type == "verdict"

@@ -2,7 +2,7 @@
 
 import gzip
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from fastapi import Request, Response
@@ -27,18 +27,31 @@ def _files() -> dict[str, Path]:
 
 
 @cache
-def _read(path: Path) -> tuple[bytes, bytes, str]:
+def _read(path: Path) -> tuple[bytes, str]:
     body = path.read_bytes()
-    return body, gzip.compress(body, 6), f'W/"{hashlib.sha256(body).hexdigest()[:20]}"'
+    return body, f'W/"{hashlib.sha256(body).hexdigest()[:20]}"'
 
 
 def static_file(request: Request, name: str) -> Response:
     if (path := _files().get(name)) is None:
         raise HTTPException(404)
-    body, compressed, tag = _read(path)
-    headers = {"ETag": tag, "Cache-Control": "private, no-cache", "Vary": "Accept-Encoding"}
+    body, tag = _read(path)
+    headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
     if tag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
+    return compressed(request, body, _TYPES[path.suffix], headers)
+
+
+def compressed(
+    request: Request, body: bytes, kind: str, headers: dict[str, str] | None = None
+) -> Response:
+    """For bodies that recur and hold no secret. Each is compressed once."""
+    headers = {"Vary": "Accept-Encoding", **(headers or {})}
     if "gzip" in request.headers.get("accept-encoding", ""):
-        body, headers["Content-Encoding"] = compressed, "gzip"
-    return Response(body, headers=headers, media_type=_TYPES[path.suffix])
+        body, headers["Content-Encoding"] = _gzip(body), "gzip"
+    return Response(body, headers=headers, media_type=kind)
+
+
+@lru_cache(128)
+def _gzip(body: bytes) -> bytes:
+    return gzip.compress(body, 6)

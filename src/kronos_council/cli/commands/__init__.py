@@ -1,1 +1,1 @@
-"""One function to a command. Its docstring is its help."""
+"""One function to a command. `arguments.py` lists them, with their options."""

@@ -1,89 +1,54 @@
 """The commands that serve others, and the one that checks that they can."""
 
 import gc
-from typing import Annotated
-
-from typer import Context
 
 from kronos_council.cli import streams
-from kronos_council.cli.options import BaseUrl, ChairModel, Config, Model, open_council, option
+from kronos_council.cli.arguments import Arguments
+from kronos_council.cli.listing import write_entry
+from kronos_council.cli.settings import open_council
 from kronos_council.core.errors import BadInput
+from kronos_council.core.threads import blocking
+
+_STYLES = {"ok": "bold green", "skipped": "bold yellow", "failed": "bold red"}
 
 
-def serve(
-    context: Context,
-    host: Annotated[
-        str | None, option("--host", metavar="HOST", help="The address to listen on.")
-    ] = None,
-    port: Annotated[
-        int | None, option("--port", metavar="PORT", help="The port; 0 takes a free one.")
-    ] = None,
-    no_open: Annotated[bool, option("--no-open", help="Do not open a browser.")] = False,
-    model: Model = None,
-    chair_model: ChairModel = None,
-    base_url: BaseUrl = None,
-    config: Config = None,
-) -> None:
-    """Serve the chamber to browsers, and the HTTP API."""
-    council = open_council(
-        context, host=host, port=port, model=model, chair_model=chair_model, base_url=base_url
-    )
+def serve(arguments: Arguments) -> None:
     from kronos_council.server.run import serve
 
+    council = open_council(arguments)
     _settle_in()
-    serve(council, open_browser=not no_open)
+    serve(council, open_browser=not arguments.no_open, language=arguments.reader)
 
 
-def mcp(
-    context: Context,
-    model: Model = None,
-    chair_model: ChairModel = None,
-    base_url: BaseUrl = None,
-    config: Config = None,
-) -> None:
-    """Serve the council to an MCP client, over stdio."""
-    council = open_council(context, model=model, chair_model=chair_model, base_url=base_url)
+def mcp(arguments: Arguments) -> None:
     from kronos_council.mcp.server import serve
 
+    council = open_council(arguments)
     _settle_in()
     serve(council)
 
 
-def doctor(
-    context: Context,
-    model: Model = None,
-    chair_model: ChairModel = None,
-    base_url: BaseUrl = None,
-    config: Config = None,
-) -> int:
-    """Show the settings in force, and try everything.
+def doctor(arguments: Arguments) -> int:
+    from kronos_council.council.doctor import Result, examine, examine_unsettled, settings_in_force
 
-    It tries the store, the embedded engine and each model, and says how to fix what fails. It
-    downloads no model. A hosted model is asked for one word, which counts against the budget.
-    """
-    from kronos_council.cli.listing import write_entry
-    from kronos_council.core.languages import locale_language
-    from kronos_council.core.threads import blocking
-    from kronos_council.council import doctor as doctor_checks
+    statuses = [0]
 
-    statuses, language = [0], locale_language()
-    styles = {"ok": "bold green", "skipped": "bold yellow", "failed": "bold red"}
-
-    def report(result: doctor_checks.Result) -> None:
+    def report(result: Result) -> None:
         statuses.append(result.exit_status)
-        outcome, subject, detail = result.words(language)
-        write_entry([(outcome.ljust(7), styles[result.outcome]), (subject, "bold")], detail)
+        outcome, subject, detail = result.words(arguments.reader)
+        write_entry([(outcome.ljust(7), _STYLES[result.outcome]), (subject, "bold")], detail)
 
     try:
-        council = open_council(context, model=model, chair_model=chair_model, base_url=base_url)
+        council = open_council(arguments)
     except BadInput as error:
-        doctor_checks.examine_unsettled(error, report)
+        examine_unsettled(error, report)
     else:
-        for name, value, source in doctor_checks.settings_in_force(council.configuration, language):
+        for name, value, source in settings_in_force(council.configuration, arguments.reader):
             style = "dim" if source == "default" else ""
-            write_entry([(name.ljust(19), style), (value, style or "bold"), (f"({source})", "dim")])
+            shown = (value, style or "bold")
+            write_entry([(name.ljust(19), style), shown, (f"({source})", "dim")])
         streams.write()
-        blocking(doctor_checks.examine(council, report))
+        blocking(examine(council, report))
     return max(statuses)
 
 

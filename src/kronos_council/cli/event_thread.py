@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
+from functools import partial
 
 from kronos_council.core.errors import Stopped
 from kronos_council.core.events import Event
@@ -14,7 +15,7 @@ Source = Run | AsyncGenerator[tuple[int, Event]]
 Opener = Callable[[], Awaitable[Source]]
 
 
-class Feed:
+class EventThread:
     """`events` only grows. Once `done`, `error` says why there is no verdict, if it is known."""
 
     def __init__(self, council: Council, opener: Opener) -> None:
@@ -55,15 +56,14 @@ class Feed:
             opening = asyncio.ensure_future(opener())
             halted.add_done_callback(lambda _: opening.cancel())
             source = await opening
-            if isinstance(source, Run):
-                halted.add_done_callback(lambda _: source.stop("interrupted"))
-                await self._gather(source.follow())
-                await source.ended()
-                self.error = source.error
-            else:
-                gathering = asyncio.create_task(self._gather(source))
-                halted.add_done_callback(lambda _: gathering.cancel())
-                await gathering
+            numbered = source.follow() if isinstance(source, Run) else source
+            gathering = asyncio.create_task(self._gather(numbered))
+            stop = (
+                partial(source.stop, "interrupted") if isinstance(source, Run) else gathering.cancel
+            )
+            halted.add_done_callback(lambda _: stop())
+            await gathering
+            self.error = source.error if isinstance(source, Run) else None
 
     async def _gather(self, numbered: AsyncGenerator[tuple[int, Event]]) -> None:
         async with aclosing(numbered):

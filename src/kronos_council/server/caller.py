@@ -1,37 +1,37 @@
-"""What the routes share: the chamber, the caller, and the rules on who may do what."""
+"""What the routes share: the server's state, the caller, and the rules on who may do what."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.server.problems import Rejected, forbidden
-from kronos_council.server.state import Chamber
+from kronos_council.server.state import ServerState
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    chamber: Chamber
+    server: ServerState
     visitor: Visitor | None
 
     def owns(self, visitor_id: str | None) -> bool:
         return self.visitor is None or self.visitor.id == visitor_id
 
     async def own_debate(self, debate_id: str) -> Summary:
-        summary, visitor_id = await self.chamber.describe(debate_id)
+        summary, visitor_id = await self.server.describe(debate_id)
         if not self.owns(visitor_id):
-            raise forbidden("Only whoever convened this debate, or the owner, may do that.")
+            raise forbidden(Message("server.not_yours"))
         return summary
 
-    def require_open_chamber(self) -> None:
-        if not self.chamber.may_convene(self.visitor):
-            message = "This chamber is closed to visitors, by its owner's setting `visitors`."
-            raise Rejected(403, "visitors_closed", message)
+    def require_welcome(self) -> None:
+        if not self.server.may_convene(self.visitor):
+            raise Rejected(403, "visitors_closed", Message("server.closed"))
 
 
 async def _caller(request: Request) -> Caller:
-    return Caller(request.app.state.chamber, request.state.visitor)
+    return Caller(request.app.state.server, request.state.visitor)
 
 
 Call = Annotated[Caller, Depends(_caller)]

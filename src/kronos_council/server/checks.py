@@ -2,16 +2,21 @@
 
 from functools import lru_cache, partial
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from packaging.utils import canonicalize_name
+from pydantic_core import to_json
 
 from kronos_council.core.errors import BadSetting, SourceFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.council import checks
-from kronos_council.server.calls import Call, Caller
+from kronos_council.server.caller import Call, Caller
 from kronos_council.server.problems import forbidden
 from kronos_council.server.schemas import Cases, NewCheck, PlayedCase
+from kronos_council.server.static import compressed
+from kronos_council.server.views import View
 
 router = APIRouter(prefix="/api")
 
@@ -20,15 +25,19 @@ def checkable(call: Caller) -> list[str] | None:
     """The packages that the caller may check, or None for any."""
     if call.visitor is None:
         return None
-    listed = call.chamber.settings.visitor_packages
+    listed = call.server.settings.visitor_packages
     names = checks.case_packages() if listed is None else listed
     return sorted({canonicalize_name(name) for name in names})
 
 
-@router.get("/cases")
-async def cases(language: str = "en") -> Cases:
+@router.get("/cases", response_model=Cases)
+async def cases(request: Request, view: View, language: str = "en") -> Response:
     """Each case as a whole stream of events."""
-    return _cases(language)
+    played = [
+        {"id": case.id, "question": case.question, "events": [*map(view.fields, case.events)]}
+        for case in _cases(language).cases
+    ]
+    return compressed(request, to_json({"cases": played}), "application/json")
 
 
 @lru_cache(4)
@@ -41,28 +50,26 @@ def _cases(language: str) -> Cases:
     )
 
 
-@router.post("/check")
-async def check(call: Call, asked: NewCheck) -> VerifiedVerdict | InconclusiveVerdict:
+@router.post("/check", response_model=VerifiedVerdict | InconclusiveVerdict)
+async def check(call: Call, view: View, asked: NewCheck) -> Response:
     """Read each spelling in the published wheel of a package."""
-    call.require_open_chamber()
+    call.require_welcome()
     allowed = checkable(call)
     name = canonicalize_name(asked.package.partition("==")[0].strip())
     if allowed is not None and name not in allowed:
-        raise forbidden(
-            f"Visitors may check these packages: {', '.join(allowed) or 'none'}. "
-            "The setting `visitor_packages` changes that."
-        )
-    call.chamber.rates.count("checks", call.visitor)
+        listed = ", ".join(allowed) or Message("server.none")
+        raise forbidden(Message("server.other_package", packages=listed))
+    call.server.rates.count("checks", call.visitor)
     read = partial(
         checks.check,
         asked.package,
         *asked.spellings,
-        index_url=call.chamber.settings.index_url,
+        index_url=call.server.settings.index_url,
         language=asked.language,
         allow_files=False,
     )
     try:
-        async with call.chamber.checking:
-            return await in_thread(read)
+        async with call.server.checking:
+            return JSONResponse(view.fields(await in_thread(read)))
     except BadSetting as error:
-        raise SourceFailed(str(error)) from None
+        raise SourceFailed(error.message) from None

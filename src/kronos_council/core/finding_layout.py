@@ -1,0 +1,90 @@
+"""Findings, a case's claims and their evidence, as blocks."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from kronos_council.core.blocks import Block, Span, block, section
+from kronos_council.core.events import Member
+from kronos_council.core.messages import say
+from kronos_council.core.text import printable
+from kronos_council.core.verdicts import (
+    Claim,
+    Evidence,
+    Finding,
+    InconclusiveVerdict,
+    VerifiedVerdict,
+)
+
+
+def proof(
+    verdict: VerifiedVerdict | InconclusiveVerdict, language: str, members: Mapping[str, Member]
+) -> Iterator[Block]:
+    """The parts of a ✅ or ❔ verdict that follow its ruling."""
+    known: set[Evidence] = set()
+    claims, notes = [], []
+    if isinstance(verdict, VerifiedVerdict) and verdict.claims:
+        rule = "labels.overrode_majority" if verdict.overrode_majority else "labels.majority_stands"
+        yield block("stance", say("labels.consensus" if verdict.consensus else rule, language))
+        claims = [_claim(one, members[one.seat], language, known) for one in verdict.claims]
+    if isinstance(verdict, VerifiedVerdict) and verdict.read_on:
+        notes = [
+            say("labels.read_on", language, date=verdict.read_on),
+            say("labels.scripted", language),
+        ]
+    parts = {
+        "rationale": [block("paragraph", verdict.rationale)],
+        "claims": claims,
+        "findings": [finding_card(finding, language, known) for finding in verdict.findings],
+    }
+    for role, blocks in parts.items():
+        yield from section(role, say(f"labels.{role}", language), blocks)
+    # It has no time, since the same sources must give the same bytes.
+    notes.append(f"{say('labels.tokens', language, count=0)} · $0")
+    yield from section("footnotes", "", (block("note", note) for note in notes))
+
+
+def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block:
+    """A place that is already `known` to the reader is named, and not quoted again."""
+    label = "inconclusive" if finding.status == "unknown" else "verified"
+    status = say(f"labels.status_{finding.status}", language)
+    meant = "" if finding.meaning in finding.spelling else f" ({finding.meaning})"
+    notes = [
+        block("note", finding.replacement or "", lead=say("labels.replacement", language)),
+        block("note", finding.since or "", lead=say("labels.since", language)),
+        block("note", ", ".join(finding.candidates)),
+    ]
+    return block(
+        "card",
+        f"{finding.spelling}{meant} — {status}. {finding.reason}",
+        [*(note for note in notes if note.spans), *_cited(finding.evidence, known)],
+        lead=say(f"labels.label_{label}", language),
+        tone=label,
+        role="finding",
+        data={"status": finding.status},
+    )
+
+
+def _claim(claim: Claim, member: Member, language: str, known: set[Evidence]) -> Block:
+    lead = f"{member.name} · {say(f'labels.claim_{claim.outcome}', language)}"
+    text, cited = f"{claim.value} — {claim.reason}", _cited(claim.evidence, known)
+    data = {"outcome": claim.outcome}
+    return block("card", text, cited, lead=lead, tone=member.colour, role="claim", data=data)
+
+
+def _cited(evidence: Iterable[Evidence], known: set[Evidence]) -> Iterator[Block]:
+    for _, group in groupby(evidence, lambda place: place.sha256):
+        first, *_ = places = list(group)
+        source = f"{first.package} {first.version}"
+        if not known.issuperset(places):
+            archive = _joined(source, first.released, first.archive, f"sha256 {first.sha256}")
+            yield block("note", archive, role="archive")
+        for place in places:
+            where = ":".join(str(part) for part in (place.file, place.line) if part)
+            excerpt = "" if place in known else printable(place.excerpt).rstrip()
+            spans, data = (Span(excerpt),) if excerpt else (), place.model_dump(mode="json")
+            yield Block("evidence", spans, _joined(source, where), data=data)
+        known.update(places)
+
+
+def _joined(*parts: object) -> str:
+    return " · ".join(map(str, filter(None, parts)))
