@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronos_council.core.bubbles import Bubbler, bubbles_of, dwell, paced, width
+from kronos_council.core.bubbles import Bubbler, bubbles_of, dwell, paced, sentences, width
 
 WORDS = [
     "cost",
@@ -28,6 +28,24 @@ def test_dwell_follows_display_width(text, seconds):
 def test_versions_calls_and_abbreviations_stay_in_one_bubble():
     sentence = "Use Python 3.11 and model.dict(), e.g. in tests."
     assert bubbles_of(sentence, "en") == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        (
+            "en",
+            "Dr. Kim vs. the U.S. team. |It costs $3.5M. |Really?! |Yes... maybe. |So do I. |Go.",
+        ),
+        ("en", 'He said "Stop. Now." |Then (he left. Fast) `a. b` broke. |pandas too. |No. |Why?'),
+        ("en", "Logs, traces, etc. are kept. |Use `x`. |`y` is gone, etc. |Ship an open `a. b"),
+        ("ko", "비용이 큽니다. |그래요? |네.|좋아요"),
+        ("ja", "高い。|しかし「そうだ。いや」と言った。"),
+        ("de", "Am 3. Mai geht es. |Gut."),
+    ],
+)
+def test_where_sentences_end(language, marked):
+    assert sentences(marked.replace("|", ""), language) == marked.split("|")
 
 
 def test_short_sentences_merge_but_the_first_is_never_held_back():

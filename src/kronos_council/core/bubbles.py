@@ -1,9 +1,8 @@
 """Cutting speech into bubbles that can be read in their dwell, and the pace of the queue."""
 
 import re
-
-import sentencex
-from wcwidth import wcswidth
+from itertools import pairwise
+from unicodedata import east_asian_width
 
 COLUMNS_PER_SECOND = 20
 MIN_DWELL = 2.4
@@ -14,12 +13,23 @@ CATCH_UP_SPEED = 1.25
 _SHORT = MIN_DWELL * COLUMNS_PER_SECOND
 _LONG = round(MAX_DWELL * COLUMNS_PER_SECOND)
 _CLAUSE_END = re.compile(r"[,;:—–] |[，、；：]")
-_STRAY_OPENER = re.compile(r"(?<=\s)['\"]$")  # sentencex may leave it on the sentence before
+_SENTENCE_END = re.compile(
+    r"""(?<![.!?؟।])[.!?؟।]++["'”’»)\]*_]*+\s++(?=\S)"""
+    r"|(?<=[가-힣])[.!?](?=[가-힣])"
+    r"|[。！？]++[」』”）]*+\s*+(?=\S)"
+)
+_KEPT_WHOLE = re.compile(r'`[^`]*`?|(?<!\w)"[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」')
+_ABBREVIATION = re.compile(
+    r"(?<![\w'’])(?:[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]|Mrs?|Ms|Dr|Prof|St|[Vv]s|cf|approx|Fig|bzw|ca)$"
+)
+_GOES_ON = re.compile(r"(?:\b(?:etc|al|Inc|Ltd|Corp|No|incl)\.|\.\.\.)\s+[a-z\d(]$")
+_ORDINAL = re.compile(r"\b\d\d?$")
+_DOTTED_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "no", "pl", "sk", "sl", "sr", "tr")
 _SPACE = re.compile(" ")
 
 
 def width(text: str) -> int:
-    return len(text) if text.isascii() else max(wcswidth(text), len(text))
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def dwell(text: str) -> float:
@@ -34,16 +44,24 @@ def paced(bubble_dwell: float, queued_seconds: float) -> float:
 
 
 def sentences(text: str, language: str) -> list[str]:
-    """Split `text`, keeping each sentence's trailing space. None ends inside `inline code`."""
-    found: list[str] = []
-    for piece in sentencex.segment(language, text):
-        if found and found[-1].count("`") % 2:
-            found[-1] += piece
-        elif found and (opener := _STRAY_OPENER.search(found[-1])):
-            found[-1:] = [found[-1][: opener.start()], opener[0] + piece]
-        else:
-            found.append(piece)
-    return found
+    """Split `text`, keeping each sentence's trailing space. None ends inside code or a quote."""
+    inside = {at for span in _KEPT_WHOLE.finditer(text) for at in range(*span.span())}
+    cuts = [
+        end.end()
+        for end in _SENTENCE_END.finditer(text)
+        if not {end.end() - 1, end.end()} <= inside and not _is_abbreviation(end, language)
+    ]
+    return [text[start:stop] for start, stop in pairwise([0, *cuts, len(text)]) if text]
+
+
+def _is_abbreviation(end: re.Match[str], language: str) -> bool:
+    text, dot = end.string, end.start()
+    near = max(dot - 12, 0)
+    return text[dot] == "." and bool(
+        _ABBREVIATION.search(text, near, dot)
+        or _GOES_ON.search(text, near, end.end() + 1)
+        or (language in _DOTTED_ORDINALS and _ORDINAL.search(text, near, dot))
+    )
 
 
 class Bubbler:
