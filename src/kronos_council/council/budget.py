@@ -32,6 +32,8 @@ class Estimate(Frozen):
     worst_usd: float
     priced: bool
     """False if `worst_usd` rests on the stand-in price."""
+    notices: tuple[str, ...] = ()
+    """What was made of the files, such as those that a folder gave."""
 
 
 class Budget:

@@ -17,7 +17,7 @@ from kronos_council.core.threads import blocking, in_thread
 from kronos_council.core.verdicts import Verdict
 from kronos_council.council.admission import admit
 from kronos_council.council.archive import Archive
-from kronos_council.council.attachments import read_attachments
+from kronos_council.council.attachments import Attached, read_attachments
 from kronos_council.council.budget import Estimate
 from kronos_council.council.checks import case_events, match_case
 from kronos_council.council.event_stream import EventStream
@@ -166,9 +166,9 @@ class Council:
         before = earlier.setup if earlier else None
         language = self._language(topic, options, earlier.summary.language if earlier else None)
         panel = self._panel(options.get("panel"), before)
-        attachments = before.attachments if before else ()
+        attached = Attached(before.attachments if before else ())
         if files := options.get("files"):
-            attachments = await in_thread(lambda: read_attachments(files, attachments))
+            attached = await in_thread(lambda: read_attachments(files, attached.files))
         specs = specs_for(panel, settings, self.panels.seat_ids)
         models = await self._chooser.choose_all(specs, settings, language)
         one_at_a_time = options.get("watched") or any(
@@ -187,11 +187,11 @@ class Council:
             order=options.get("order")
             or settings.order
             or ("in-turn" if one_at_a_time else "overlap"),
-            attachments=attachments,
+            attachments=attached.files,
             packages=tuple(options.get("packages") or (before.packages if before else ())),
             precedent=earlier_debate(earlier) if earlier else None,
         )
-        return Plan(setup, models, settings)
+        return Plan(setup, models, settings, notices=attached.notices)
 
     def _panel(self, chosen: PanelChoice | None, before: DebateSetup | None) -> Panel:
         if chosen:

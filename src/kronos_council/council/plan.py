@@ -36,6 +36,7 @@ class Plan:
         past: Sequence[Event] = (),
         held: Sequence[Turn] = (),
         remark: str = "",
+        notices: Sequence[Message] = (),
     ) -> None:
         self.setup, self.models, self.settings = setup, models, settings
         self.past, self.held = past, held
@@ -52,9 +53,8 @@ class Plan:
         self.budget = Budget(every, unpaid, models, settings, Prompts(setup).variable, exhibits)
         self.budget.check_feasible()
         self.notices: list[Message | str] = [n for m in models.values() for n in m.notices]
-        for file in setup.attachments:
-            if pages := ", ".join(map(str, file.unread_pages)):
-                self.notices.append(Message("council.unread_pages", name=file.name, pages=pages))
+        self.notices += notices
+        self._about_files = notices
         self._exhibits: Exhibits | None = None
 
     @property
@@ -63,7 +63,8 @@ class Plan:
         return self.settings.concurrent_debates or (1 if embedded else 3)
 
     def estimate(self) -> Estimate:
-        return self.budget.estimate()
+        notices = tuple(notice.words(self.setup.language) for notice in self._about_files)
+        return self.budget.estimate().model_copy(update={"notices": notices})
 
     def opening(self, debate_id: str) -> Convened | Resumed:
         setup = self.setup
