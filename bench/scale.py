@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from kronos_council import Council
 from kronos_council.core.summaries import Visitor
 from kronos_council.records import schema
+from kronos_council.records.record import Batch, Opening
 from tests.conftest import Simulator
 from tests.server.servers import OWNER, Server
 from tests.support.postgres import Cluster
@@ -54,7 +55,7 @@ async def copy_debate(archive, debate_id, copies):
         connection.execute(schema.events.insert(), logs)
 
     for _ in range(copies // 1000):
-        await archive._database.write(write)
+        await archive._opened().database.write(write)
 
 
 async def many_records(settings):
@@ -65,14 +66,14 @@ async def many_records(settings):
     events = (await archive.load(first.id)).events
 
     async def admit():
-        reservation = await archive.guards.admit("probe", 0.01, slots=3, visitor=visitor)
+        reservation = await archive.admit("probe", 0.01, slots=3, visitor=visitor)
         await reservation.settle(0, 0, 0)
 
     async def record(debate_id):
-        reservation = await archive.guards.admit(debate_id, 0.01, slots=100)
-        await archive.store.create(events[0].model_copy(update={"id": debate_id}), None)
+        opening = Opening([events[0].model_copy(update={"id": debate_id})])
+        reservation = await archive.admit(debate_id, 0.01, slots=100, opening=opening)
         for at in range(1, len(events), 2):
-            await archive.store.append(debate_id, at + 1, events[at : at + 2])
+            await reservation.store(Batch(at + 1, events[at : at + 2]), bool)
         await reservation.settle(0, 0, 0)
 
     print(f"CPU of records and guards, for a debate of {len(events)} events stored two at a time")

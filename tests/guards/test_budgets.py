@@ -1,5 +1,6 @@
 import asyncio
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -42,8 +43,8 @@ async def test_settling_charges_once_and_returns_the_rest(guards):
     await first.settle(0.1, 700, 50)
     await first.settle(0.1, 700, 50)
     second = await gate.admit("b", 0.3, slots=9)
-    await second.extend(0.6)
-    assert (await refusal(second.extend(0.000001)))[0] == "daily_usd"
+    await second.cover(0.9, 0, 0, 0)
+    assert (await refusal(second.cover(0.900001, 0, 0, 0)))[0] == "daily_usd"
     today = (await gate.spending()).today
     assert (today.debates, today.spent_usd, today.reserved_usd) == (2, 0.1, 0.9)
     assert (today.input_tokens, today.output_tokens) == (700, 50)
@@ -133,6 +134,49 @@ async def test_a_visitor_can_resume_their_last_debate_but_not_without_end(guards
     assert (await refusal(debate(gate, visitor=ANN, resumed=True)))[0] == "visitor_allowance"
 
 
+async def spend_all(gate, visitor, usd):
+    """Debate, with a new cookie each time, until refused."""
+    for number in count():
+        try:
+            await debate(gate, usd, visitor=visitor.model_copy(update={"id": f"{visitor}{number}"}))
+        except Refused as refused:
+            return number, refused.code, refused.retry_after
+
+
+@pytest.mark.parametrize(("usd", "each", "in_all"), [(0.125, 4, 20), (0.75, 1, 3), (0, 3, 15)])
+async def test_visitors_get_half_of_the_day_and_a_network_a_fifth_of_that(
+    guards, clock, usd, each, in_all
+):
+    gate = guards(network_burst=99, network_hourly=99, daily_debates=300 if usd else 30)
+    assert await spend_all(gate, ANN, usd) == (each, "network_share", 12 * 3600)
+    others = [await spend_all(gate, Visitor(id="", network=name), usd) for name in "abcdef"]
+    assert (each + sum(held for held, *_ in others), others[-1][1]) == (in_all, "visitor_share")
+    await debate(gate, 2.5)
+    clock.now += 12 * 3600
+    await gate.expire()
+    await debate(gate, usd, visitor=ANN)
+
+
+async def test_visitors_reservations_and_retries_count_against_their_share(guards):
+    gate = guards(monthly_usd=2)
+    running = await gate.admit("b", 0.5, slots=9, visitor=ANN)
+    assert (await refusal(debate(gate, 0.1, visitor=BOB)))[:2] == ("network_share", 30)
+    await running.cover(1, 0, 0, 0)
+    assert (await refusal(running.cover(1.01, 0, 0, 0)))[0] == "visitor_share"
+    assert (await gate.allowance(BOB)).debates_left_today == 29
+
+
+async def test_a_pause_for_a_time_says_when_it_lifts_and_does(guards, clock):
+    gate = guards()
+    await gate.pause(True, minutes=90)
+    code, wait, message = await refusal(debate(gate))
+    assert (code, wait, "until 2030-03-14 13:30 UTC" in message) == ("kill_switch", 5400, True)
+    assert (await gate.allowance()).paused_until.timestamp() == clock.now + 5400
+    clock.now += 5400
+    await debate(gate)
+    assert not (await gate.spending()).paused
+
+
 async def test_a_closed_chamber_admits_only_its_owner(guards):
     gate = guards(visitors=False)
     assert (await refusal(debate(gate, visitor=ANN)))[:2] == ("visitors_closed", None)
@@ -151,7 +195,7 @@ def test_the_guards_grant_exactly_what_the_budget_holds(steps):
                 await reservation.settle(min(cents, worst) / 100, 0, 0)
                 spent += min(cents, worst)
             elif step == "e" and held:
-                attempt = held[-1][0].extend(cents / 100)
+                attempt = held[-1][0].cover((held[-1][1] + cents) / 100, 0, 0, 0)
                 await (attempt if fits else refusal(attempt))
                 held[-1][1] += cents * fits
             elif fits:

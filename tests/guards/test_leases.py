@@ -9,7 +9,7 @@ from kronos_council.core.settings import Settings
 from kronos_council.guards import lease_renewer
 from kronos_council.guards.guards import Guards
 from kronos_council.records.database import Database
-from tests.records.samples import USAGE, keep, opening, opinion
+from tests.records.samples import ANN, USAGE, keep, opening, opinion
 
 CRASH = """
 import asyncio, os, pathlib, sys
@@ -18,7 +18,8 @@ from kronos_council.guards.guards import Guards
 from kronos_council.records.database import Database
 
 database = Database(pathlib.Path(sys.argv[1]), sys.argv[2] or None, lambda: float(sys.argv[3]))
-asyncio.run(Guards(database, Settings()).admit("a", 0.25, slots=1))
+reservation = asyncio.run(Guards(database, Settings()).admit("a", 0.25, slots=1))
+asyncio.run(reservation.cover(0.25, 0.03, 700, 300))
 os._exit(9)
 """
 
@@ -46,6 +47,16 @@ async def test_the_queue_is_bounded_and_moves_in_order_across_processes(guards):
     assert (await here.spending()).running == 1
     await second.settle(0, 0, 0)
     assert await anext(thirds, "running") == "running"
+
+
+async def test_the_owner_goes_first_even_when_visitors_fill_the_queue(guards):
+    gate = guards(queue_size=2)
+    running, *queued = [await gate.admit(name, 0, slots=1, visitor=ANN) for name in "abc"]
+    owners = (await gate.admit("d", 0, slots=1)).wait()
+    assert await anext(owners) == 1
+    await running.settle(0, 0, 0)
+    assert await anext(owners, "running") == "running"
+    assert await anext(queued[0].wait(), "running") in (1, 2)
 
 
 async def test_a_running_debate_is_not_admitted_twice(guards):
@@ -79,7 +90,7 @@ async def test_a_stop_and_the_kill_switch_reach_another_process(guards):
     await here.admit("c", 0, slots=9)
 
 
-async def test_a_dead_process_is_settled_at_its_worst_case_at_once(
+async def test_a_dead_process_is_charged_at_once_for_the_calls_that_it_began(
     guards, store, home, database_url, clock
 ):
     await keep(store, "a", *opening("One."))
@@ -89,11 +100,13 @@ async def test_a_dead_process_is_settled_at_its_worst_case_at_once(
     ending = (await store.load("a")).events[-1]
     assert (ending.code, ending.usage) == ("interrupted", USAGE)
     spending = await gate.spending()
-    assert (spending.today.spent_usd, spending.today.reserved_usd, spending.running) == (0.25, 0, 0)
+    assert (spending.today.spent_usd, spending.today.reserved_usd, spending.running) == (0.03, 0, 0)
+    assert (spending.today.input_tokens, spending.today.output_tokens) == (700, 300)
 
 
 async def test_a_silent_process_loses_its_lease_and_can_write_no_more(guards, store, clock):
     silent = await guards().admit("a", 0.25, slots=1)
+    await silent.cover(0.25, 0.15, 0, 0)
     await keep(store, "a")
     waiting = await (gate := guards()).admit("b", 0, slots=1)
     clock.now += 31
@@ -102,30 +115,22 @@ async def test_a_silent_process_loses_its_lease_and_can_write_no_more(guards, st
     assert (await silent.halted()).code == "interrupted"
     with pytest.raises(StoreFailed):
         await store.append("a", 2, [opinion()])
-    with pytest.raises(StoreFailed):
-        await silent.extend(0.01)
+    with pytest.raises(Stopped):
+        await silent.cover(0.25, 0.2, 0, 0)
     await silent.settle(0.1, 0, 0)
-    assert (await gate.spending()).today.spent_usd == 0.25
+    assert (await gate.spending()).today.spent_usd == 0.15
 
 
 async def test_a_lease_is_renewed_while_it_is_held_and_not_once_dropped(guards, clock, monkeypatch):
     monkeypatch.setattr(lease_renewer, "RENEW_SECONDS", 0)
     here, there = guards(), guards()
     held = await here.admit("a", 0.5, slots=9)
-    await here.admit("dropped", 0.25, slots=9)
+    await (await here.admit("dropped", 0.25, slots=9)).cover(0.25, 0.25, 0, 0)
     clock.now += 31
     await here.request_stop("a")
     await held.halted()  # The news of the stop comes with a renewal.
     today = (await there.spending()).today
     assert (today.spent_usd, today.reserved_usd) == (0.25, 0.5)
-
-
-async def test_a_record_left_running_with_no_lease_is_closed_in_time(guards, store, clock):
-    await keep(store, "a")
-    for state in ("running", "adjourned"):
-        await guards().recover()
-        assert (await store.describe("a"))[0].state == state
-        clock.now += 31
 
 
 async def test_a_viewer_on_any_server_keeps_a_debate_watched(guards, clock):

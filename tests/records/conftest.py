@@ -1,8 +1,7 @@
 import pytest
 
 from kronos_council.records.database import Database
-from kronos_council.records.store import Store
-from tests.records.samples import Clock
+from tests.records.samples import Clock, WritableStore
 from tests.support.postgres import cluster, database_url  # noqa: F401
 
 
@@ -27,7 +26,7 @@ async def databases(home, database_url, clock):  # noqa: F811
 
 @pytest.fixture
 def stores(databases):
-    return lambda: Store(databases())
+    return lambda: WritableStore(databases())
 
 
 @pytest.fixture

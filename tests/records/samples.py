@@ -16,6 +16,9 @@ from kronos_council.core.verdicts import (
     Usage,
     VerifiedVerdict,
 )
+from kronos_council.records import event_log
+from kronos_council.records.record import Batch, Opening
+from kronos_council.records.store import Store
 
 ANN, BOB = Visitor(id="ann", network="office"), Visitor(id="bob", network="office")
 USAGE = Usage(input_tokens=900, output_tokens=100, cost_usd=0.004, seconds=3)
@@ -89,6 +92,20 @@ def fact(text="Use demo.run."):
 
 def doubt(text="Not settled."):
     return InconclusiveVerdict(ruling=text, rationale=text, findings=(finding("unknown", text),))
+
+
+class WritableStore(Store):
+    """Writes as a reservation does, but with no guards in the way."""
+
+    async def create(self, convened, setup, visitor=None, keep_days=None):
+        now = self._clock()
+        kept = visitor and visitor.id, keep_days and now + keep_days * event_log.DAY
+        opening = Opening([convened], setup)
+        await self._database.write(lambda c: event_log.begin(c, convened.id, opening, now, *kept))
+
+    async def append(self, debate_id, first_id, events, held=()):
+        batch = Batch(first_id, events, held)
+        await self._database.write(lambda c: event_log.append(c, debate_id, batch, self._clock()))
 
 
 async def keep(store, debate_id, *events, topic="Tabs or spaces?", visitor=None, keep_days=None):

@@ -8,12 +8,11 @@ from alembic.migration import MigrationContext
 from kronos_council.core.errors import BadInput, StoreFailed
 from kronos_council.records import backends, schema
 from kronos_council.records.database import Database
-from kronos_council.records.store import Store
-from tests.records.samples import keep
+from tests.records.samples import WritableStore, keep
 
 
 async def test_only_the_user_can_read_the_records(home):
-    await keep(Store(database := Database(home)), "a")
+    await keep(WritableStore(database := Database(home)), "a")
     assert home.stat().st_mode & 0o777 == 0o700
     assert [path.stat().st_mode & 0o777 for path in home.iterdir()] == [0o600] * 3
     await database.close()
@@ -48,7 +47,7 @@ async def test_a_damaged_file_is_named_and_left_alone(home):
     home.mkdir()
     (path := home / backends.FILE_NAME).write_text("not a database\n" * 100)
     with pytest.raises(StoreFailed, match=f"{path}.*not a database"):
-        await keep(Store(Database(home)), "a")
+        await keep(WritableStore(Database(home)), "a")
     assert path.read_text() == "not a database\n" * 100
 
 
@@ -65,12 +64,12 @@ async def test_a_damaged_file_is_named_and_left_alone(home):
 )
 async def test_a_bad_url_names_the_setting_and_never_the_password(home, tmp_path, url, kind):
     with pytest.raises(kind, match="database_url") as caught:
-        await Store(Database(home, url.format(tmp_path))).history()
+        await WritableStore(Database(home, url.format(tmp_path))).history()
     assert "hunter2" not in str(caught.value)
 
 
 async def test_the_store_comes_back_with_postgresql(home, cluster):
-    store = Store(database := Database(home, url := cluster.new_database()))
+    store = WritableStore(database := Database(home, url := cluster.new_database()))
     await keep(store, "a")
     with cluster.outage(url), pytest.raises(StoreFailed, match="PostgreSQL"):
         await keep(store, "b")

@@ -8,9 +8,8 @@ from kronos_council.core.errors import BadInput, NotFound, StoreFailed
 from kronos_council.core.events import Resumed
 from kronos_council.core.turns import Turn
 from kronos_council.records.database import Database
-from kronos_council.records.store import Store
 from tests.records import samples
-from tests.records.samples import ANN, BOB, STOPPED, keep, opening, opinion, turn
+from tests.records.samples import ANN, BOB, STOPPED, WritableStore, keep, opening, opinion, turn
 
 
 async def ids(store, *arguments, **options):
@@ -52,7 +51,7 @@ async def test_a_held_turn_is_kept_until_the_events_have_it(store):
     )
     await keep(store, "a")
     for held in (early, late, late):
-        await store.hold("a", held)
+        await store.append("a", 2, [], [held])
     await store.append("a", 2, turn("No.", seat="olddoc"))
     assert (await store.load("a")).held == (late,)
 
@@ -63,6 +62,15 @@ async def test_the_log_takes_no_gap_and_no_second_author(store):
         with pytest.raises(StoreFailed, match="another process"):
             await store.append("a", first_seq, [opinion()])
     assert (await store.load("a")).events[1:] == (STOPPED,)
+
+
+async def test_a_batch_whose_commit_went_unanswered_can_be_stored_again(store):
+    events, held = opening("One.", "Two."), Turn(seat="olddoc", round=1, text="No.")
+    await keep(store, "a", *events[:3])
+    for _ in range(2):
+        await store.append("a", 2, events, [held])
+    record = await store.load("a")
+    assert (record.events[1:], record.held) == (tuple(events), (held,))
 
 
 async def test_one_bad_write_does_not_fail_those_committed_with_it(store):
@@ -82,7 +90,7 @@ async def test_a_write_goes_ahead_when_its_awaiter_is_cancelled(store):
 
 
 def test_one_store_serves_many_event_loops(home, database_url):
-    store = Store(database := Database(home, database_url))
+    store = WritableStore(database := Database(home, database_url))
 
     async def debate(name):
         await keep(store, name, opinion())
@@ -132,6 +140,21 @@ async def test_history_pages_searches_and_keeps_visitors_apart(store):
         await store.history(search="x" * 201)
 
 
+async def test_paging_goes_on_from_a_debate_that_is_deleted_or_has_expired(store, clock):
+    await keep(store, "a", opinion())
+    await keep(store, "b", opinion(), visitor=ANN, keep_days=1)
+    await keep(store, "c1", opinion())
+    owners, anns, _ = await store.history()
+    assert (owners.by_visitor, owners.expires, anns.by_visitor) == (False, None, True)
+    assert (anns.expires - anns.created).days == 1
+    await store.forget("c1")
+    assert await ids(store, before=await store.resolve("c")) == ["b", "a"]
+    clock.now += 86_400
+    assert await ids(store, before="b") == ["a"]
+    await store.expire()
+    assert await ids(store, before="b") == ["a"]
+
+
 async def test_a_prefix_resolves_only_when_it_is_unique(store):
     await keep(store, "abc1")
     await keep(store, "abd2")
@@ -144,20 +167,6 @@ async def test_a_prefix_resolves_only_when_it_is_unique(store):
     for unknown in ("abc", "\x00", "\ud800"):
         with pytest.raises(NotFound):
             await store.load(unknown)
-
-
-async def test_forgetting_leaves_no_trace_in_any_file(store, home):
-    await keep(store, "a", *opening("zanzibar " * 2000), topic="zanzibar")
-    await store.hold("a", Turn(seat="olddoc", round=1, text="zanzibar"))
-    with pytest.raises(BadInput, match="still running"):
-        await store.forget("a")
-    await store.append("a", 6, [STOPPED])
-    await store.forget("a")
-    assert not any(b"zanzibar" in path.read_bytes() for path in home.glob("*"))
-    with pytest.raises(NotFound):
-        await anext(store.follow("a"))
-    await keep(store, "a")
-    assert (await store.load("a")).held == ()
 
 
 async def test_a_visitors_debate_expires_and_the_owners_does_not(store, clock):

@@ -11,6 +11,7 @@ import httpx
 from kronos_council import Council
 
 ROOMY = {"concurrent_debates": 200, "network_burst": 999, "network_hourly": 999}
+ROOMY |= {"visitor_share": 1, "network_share": 1}
 
 
 async def flood(servers, topic="Should we keep the monolith?"):

@@ -11,7 +11,7 @@ from kronos_council.core.events import Event
 from kronos_council.council.council import Council
 from kronos_council.council.run import Run
 
-Source = Run | AsyncGenerator[tuple[int, Event]]
+Source = Run | AsyncGenerator[tuple[int | None, Event]]
 Opener = Callable[[], Awaitable[Source]]
 
 
@@ -65,7 +65,7 @@ class EventThread:
             await gathering
             self.error = source.error if isinstance(source, Run) else None
 
-    async def _gather(self, numbered: AsyncGenerator[tuple[int, Event]]) -> None:
+    async def _gather(self, numbered: AsyncGenerator[tuple[int | None, Event]]) -> None:
         async with aclosing(numbered):
             async for _, event in numbered:
                 self.events.append(event)

@@ -25,6 +25,8 @@ Guard = Literal[
     "queue_full",
     "kill_switch",
     "store_unreachable",
+    "visitor_share",
+    "network_share",
     "visitor_allowance",
     "network_burst",
     "network_hourly",

@@ -41,6 +41,7 @@ Url = Annotated[str, AfterValidator(_url)]
 Count = Annotated[int, Field(ge=0, le=_MOST)]
 Size = Annotated[int, Field(ge=1, le=_MOST)]
 Dollars = Annotated[float, Field(ge=0, le=_MOST)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(gt=0, le=_MOST)]
 
 
@@ -101,6 +102,8 @@ class Settings(Frozen):
     owner_token: SecretStr | None = None
     unwatched_seconds: Seconds = 15.0
     visitors: bool = True
+    visitor_share: Share = 0.5
+    network_share: Share = 0.2
     visitor_hourly: Count = 3
     network_burst: Count = 6
     network_hourly: Count = 30

@@ -1,34 +1,35 @@
 """Letting a planned debate begin: its worst case is reserved and its record opened, or neither."""
 
-from typing import TYPE_CHECKING
-
 from kronos_council.core.errors import Refused
 from kronos_council.core.summaries import Visitor
+from kronos_council.council.archive import Archive
 from kronos_council.council.journal import Journal
 from kronos_council.council.plan import Plan
 from kronos_council.council.run import Run
-
-if TYPE_CHECKING:
-    from kronos_council.guards.guards import Guards
+from kronos_council.records.record import Opening, Record
 
 
-async def admit(plan: Plan, journal: Journal, guards: "Guards", visitor: Visitor | None) -> Run:
-    budget = plan.budget
+async def admit(
+    plan: Plan,
+    debate_id: str,
+    archive: Archive,
+    visitor: Visitor | None,
+    basis: Record | None,
+    *,
+    stored: bool = True,
+) -> Run:
+    """`basis` is the record that the plan resumes or follows up."""
     await plan.open_packages()
+    first = [plan.opening(debate_id), *filter(None, [plan.remark])]
     try:
-        reservation = await guards.admit(
-            journal.id,
-            budget.usd_to_come(),
+        reservation = await archive.admit(
+            debate_id,
+            plan.budget.usd_to_come(),
             slots=plan.slots,
             visitor=visitor,
             resumed=bool(plan.past),
+            opening=Opening(first, plan.setup, basis) if stored else None,
         )
     except Refused as refusal:
-        raise budget.explained(refusal) from None
-    try:
-        keep_days = plan.settings.visitor_days if visitor else None
-        await journal.open(plan.opening(journal.id), plan.setup, visitor, keep_days)
-    except BaseException:
-        await reservation.settle(0, 0, 0)
-        raise
-    return Run(journal).begin(plan, reservation)
+        raise plan.budget.explained(refusal) from None
+    return Run(Journal(debate_id, [*plan.past, *first], open=True)).begin(plan, reservation)

@@ -8,7 +8,6 @@ from typing import Any, Unpack
 from kronos_council.core.configuration import configure
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput, StillRunning
-from kronos_council.core.events import Convened
 from kronos_council.core.languages import locale_language, parse_language, topic_language
 from kronos_council.core.messages import Message
 from kronos_council.core.panel import CHAIR_ID, Panel
@@ -39,6 +38,7 @@ from kronos_council.council.request import (
     rounds_for,
 )
 from kronos_council.council.run import Run
+from kronos_council.records.record import Record
 
 
 class Council:
@@ -104,7 +104,8 @@ class Council:
         topic = clean_topic(topic)
         if _case_for(topic, options):
             return Estimate(models={}, calls=0, debate_tokens=0, worst_usd=0, priced=True)
-        return (await self._plan(topic, options)).estimate()
+        plan, _ = await self._plan(topic, options)
+        return plan.estimate()
 
     async def start(
         self, topic: str, *, visitor: Visitor | None = None, **options: Unpack[Options]
@@ -113,19 +114,15 @@ class Council:
         topic, debate_id = clean_topic(topic), secrets.token_hex(12)
         keep = self.settings.store if options.get("store") is None else options.get("store")
         if case := _case_for(topic, options):
-            convened, *rest = case_events(case, self._language(topic, options), debate_id)
-            assert isinstance(convened, Convened)
+            events = case_events(case, self._language(topic, options), debate_id)
             # No guard counts cases, so a visitor could fill the disk with copies of one.
-            journal = Journal(debate_id, self.archive.store if keep and not visitor else None)
-            await journal.open(convened)
-            await journal.write_ending(rest, convened.language)
-            journal.close()
-            return Run(journal)
+            if keep and not visitor:
+                await self.archive.keep_case(debate_id, events)
+            return Run(Journal(debate_id, events))
         if options.get("join") and not keep:
             raise BadInput(Message("council.join_needs_record"))
-        plan = await self._plan(topic, options)
-        journal = Journal(debate_id, self.archive.store if keep else None)
-        return await admit(plan, journal, self.archive.guards, visitor)
+        plan, earlier = await self._plan(topic, options)
+        return await admit(plan, debate_id, self.archive, visitor, earlier, stored=bool(keep))
 
     async def start_again(
         self,
@@ -137,11 +134,11 @@ class Council:
     ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
         remark, record = clean_remark(remark), await self.archive.load(debate_id)
-        setup, journal = record.setup, Journal(debate_id, self.archive.store, record.events)
+        setup = record.setup
         if setup is None or record.summary.state == "decided":
             if remark:
                 raise BadInput(Message("council.remark_too_late", id=debate_id))
-            return Run(journal)
+            return Run(Journal(debate_id, record.events))
         if record.summary.state == "running":
             raise StillRunning(debate_id)
         chair = self._chooser.spec_of(chair_model) or setup.models[CHAIR_ID]
@@ -149,7 +146,7 @@ class Council:
         specs = setup.models | {CHAIR_ID: chair}
         models = await self._chooser.choose_all(specs, settings, setup.language)
         plan = Plan(setup, models, settings, record.events, record.held, remark)
-        return await admit(plan, journal, self.archive.guards, visitor)
+        return await admit(plan, debate_id, self.archive, visitor, record)
 
     async def aclose(self) -> None:
         await self.archive.aclose()
@@ -159,7 +156,8 @@ class Council:
             return parse_language(chosen)
         return topic_language(topic, so_far or locale_language(options.get("locale")))
 
-    async def _plan(self, topic: str, options: Options) -> Plan:
+    async def _plan(self, topic: str, options: Options) -> tuple[Plan, Record | None]:
+        """The plan, and the record that it follows up."""
         check_options(options)
         settings = self.settings
         earlier = await self.archive.load(found) if (found := options.get("follow_up")) else None
@@ -191,7 +189,7 @@ class Council:
             packages=tuple(options.get("packages") or (before.packages if before else ())),
             precedent=earlier_debate(earlier) if earlier else None,
         )
-        return Plan(setup, models, settings, notices=attached.notices)
+        return Plan(setup, models, settings, notices=attached.notices), earlier
 
     def _panel(self, chosen: PanelChoice | None, before: DebateSetup | None) -> Panel:
         if chosen:

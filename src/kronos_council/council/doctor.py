@@ -147,11 +147,11 @@ async def _probe(council: Council, model: ChosenModel) -> float:
     """Time one tiny call. If it could cost anything, it is reserved and settled like any other."""
     call, models = Call(_PROBE.speaker, None, _PROBE.max_tokens, model.traits), {"doctor": model}
     budget = Budget([call], [call], models, council.settings, _PROBE.user)
-    guards, reservation = council.archive.guards, None
+    archive, reservation = council.archive, None
     if worst_usd := budget.usd_to_come():
         # As `resumed`, it spends dollars but is not one of the day's debates.
         lease_id = secrets.token_hex(12)
-        reservation = await guards.admit(lease_id, worst_usd, slots=_NO_QUEUE, resumed=True)
+        reservation = await archive.admit(lease_id, worst_usd, slots=_NO_QUEUE, resumed=True)
     meter = Meter(models, budget, reservation, Usage())
     try:
         async with meter.connected(lambda _: None):

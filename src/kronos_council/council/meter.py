@@ -25,6 +25,7 @@ from kronos_council.council.model_choice import Models, connect
 from kronos_council.debate.calls import Call
 from kronos_council.debate.ports import Hear, OutOfTokens
 from kronos_council.models.thoughts import ThoughtFilter
+from kronos_council.records.record import Batch
 
 if TYPE_CHECKING:
     from kronos_council.guards.reservation import Reservation
@@ -54,7 +55,7 @@ class Meter:
         self, models: Models, budget: Budget, reservation: "Reservation | None", before: Usage
     ) -> None:
         self._models, self._budget, self._reservation = models, budget, reservation
-        self._reserved = budget.usd_to_come()
+        self._covered: set[_Try] = set()
         self._reserving = asyncio.Lock()
         self._calls: set[_Try] = set()
         self._tokens = 0
@@ -78,9 +79,9 @@ class Meter:
             self._started = time.monotonic()
             yield
 
-    async def settle(self) -> None:
+    async def settle(self, last: Batch | None = None) -> None:
         if self._reservation:
-            await self._reservation.settle(self._usd, self._input_tokens, self._output_tokens)
+            await self._reservation.settle(self._usd, self._input_tokens, self._output_tokens, last)
 
     def usage(self) -> Usage:
         elapsed = 0 if self._started is None else time.monotonic() - self._started
@@ -99,7 +100,7 @@ class Meter:
         budget.begin(planned)
         self._calls.add(call)
         try:
-            await self._reserve()
+            await self._reserve(call)
             await self._listen(call, hear)
         finally:
             self._count(call)
@@ -130,17 +131,22 @@ class Meter:
         elif call.request.retry and tokens > cap:
             raise ModelFailed(Message("meter.retry_over_cap", cap=cap))
 
-    async def _reserve(self) -> None:
-        """Keep the reservation over all that is spent, under way and still to come."""
+    async def _reserve(self, call: _Try) -> None:
+        """Store what is spent and under way, and keep the reservation over that and the rest."""
         async with self._reserving:
-            under_way = sum(call.worst_usd for call in self._calls)
-            short = self._usd + under_way + self._budget.usd_to_come() - self._reserved
-            if self._reservation and short > 1e-9:
-                try:
-                    await self._reservation.extend(short)
-                except Refused as refusal:
-                    raise self._budget.explained(refusal) from None
-                self._reserved += short
+            if (
+                not self._reservation or call in self._covered
+            ):  # Calls that begin together share it.
+                return
+            calls, budget = self._calls.copy(), self._budget
+            usd = self._usd + sum(one.worst_usd for one in calls)
+            inputs = self._input_tokens + sum(one.prompt_tokens + budget.doubt for one in calls)
+            outputs = self._output_tokens + sum(one.request.max_tokens for one in calls)
+            try:
+                await self._reservation.cover(usd + budget.usd_to_come(), usd, inputs, outputs)
+            except Refused as refusal:
+                raise budget.explained(refusal) from None
+            self._covered = calls
 
     async def _listen(self, call: _Try, hear: Hear) -> None:
         speaker = call.request.speaker

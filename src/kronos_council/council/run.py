@@ -1,30 +1,30 @@
 """A debate from its admission to its settlement.
 
-    admitted ─▶ queued ─▶ debating ─▶ ending stored ─▶ settled ─▶ over
-                   └──────────┴─ stopped, halted by a guard, or failed ─▶ the same last three
+    admitted ─▶ queued ─▶ debating ─▶ ending stored and spend settled ─▶ over
+                   └──────────┴─ stopped, halted by a guard, or failed ─▶ the same last two
 
 What stays true, however it ends:
 
 - No model is called before the debate has a slot, nor beyond what is reserved.
 - There is one ending: the verdict, `Waiting` for the asker, or `Adjourned` for the first reason
   to stop. A verdict that is already made outranks a stop.
-- The ending is stored before the slot is freed, so whoever resumes next finds it.
-- The spend is settled before followers see the ending.
+- The ending is stored, the spend settled and the slot freed in one transaction, before followers
+  see the ending. If the store is away, they see it with no id, and the rest is done on its return.
 - It runs whether or not anyone follows it.
 """
 
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from kronos_council.core.errors import Halt, KronosError, ModelFailed, Stopped, StoreFailed
 from kronos_council.core.events import Event, Notice, Queued, Waiting, usage_so_far
-from kronos_council.core.messages import Message
+from kronos_council.core.messages import Message, say
 from kronos_council.core.verdicts import UnverifiedVerdict
 from kronos_council.council.adjournment import adjournment
-from kronos_council.council.journal import Journal
+from kronos_council.council.journal import Journal, Numbered
 from kronos_council.council.meter import Meter
 from kronos_council.council.plan import Plan
 from kronos_council.debate.ports import Ports
@@ -53,7 +53,7 @@ class Run:
         self._tasks = [work, asyncio.create_task(self._see_through(work))]
         return self
 
-    def follow(self, after: int = 0) -> AsyncGenerator[tuple[int, Event]]:
+    def follow(self, after: int = 0) -> AsyncGenerator[Numbered]:
         """Events with their ids, from the one after `after` to the last."""
         return self._journal.follow(after)
 
@@ -85,8 +85,6 @@ class Run:
     async def _debate(self) -> UnverifiedVerdict | Waiting:
         plan, journal, meter = self._plan, self._journal, self._meter
         setup, budget = plan.setup, plan.budget
-        if plan.remark:
-            journal.add(plan.remark)
         texts = (n if isinstance(n, str) else n.words(setup.language) for n in plan.notices)
         for text in dict.fromkeys(texts):
             journal.add(Notice(text=text))
@@ -108,7 +106,9 @@ class Run:
             lambda done: None if done.cancelled() else self._abort(done.result())
         )
         try:
-            await self._journal.write_during(work)
+            await self._journal.write_during(
+                work, partial(self._reservation.store, give_up=work.done)
+            )
         except StoreFailed as error:
             self._abort(error)
         except asyncio.CancelledError:  # the loop is closing; what follows must still be done
@@ -117,11 +117,12 @@ class Run:
         language = self._plan.setup.language
         try:
             await asyncio.wait([work])
-            try:
-                await self._journal.write_ending([self._ending(work, language)], language)
-            finally:
-                with suppress(StoreFailed):  # then the lease expires, and is charged at its worst
-                    await self._meter.settle()
+            self._journal.add(self._ending(work, language))
+            await self._journal.write(self._meter.settle)
+        except StoreFailed as error:
+            lost = say("council.not_stored", language)
+            notice = Notice(text=f"{lost} {error.words(language)}", public_text=lost)
+            self._journal.add_before_ending(notice)
         finally:
             self._journal.close()
 

@@ -8,27 +8,24 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
-from kronos_council.core.errors import KronosError, Refused, Stopped, StoreFailed
+from kronos_council.core.errors import KronosError, Stopped, StoreFailed
 from kronos_council.core.messages import Message
-from kronos_council.guards import leases, ledger
+from kronos_council.guards import kill_switch, leases
+from kronos_council.guards.refusals import unreachable
 from kronos_council.records import schema
-from kronos_council.records.database import Database
+from kronos_council.records.database import Database, Job
 
 LOOK_SECONDS = 1.0
 QUEUED_LOOK_SECONDS = 0.25
 RENEW_SECONDS = 5.0
 GIVE_UP_SECONDS = 15.0
 """Well inside the lease, so that calls stop before another process takes over the slot."""
-
-
-def unreachable(error: StoreFailed) -> Refused:
-    message = Message("guards.store_unreachable", cause=error.message)
-    return Refused("store_unreachable", message, ledger.SOON)
 
 
 class LeaseStatus:
@@ -63,6 +60,7 @@ class LeaseRenewer:
         self._database, self._clock = database, database.clock
         # Weak, so that a reservation dropped unsettled is no longer renewed, and expires.
         self._kept: WeakValueDictionary[str, LeaseStatus] = WeakValueDictionary()
+        self._owed: dict[str, Job[None]] = {}
         self._lock = threading.Lock()
         self._nudged = threading.Event()
         self._running = False
@@ -73,23 +71,41 @@ class LeaseRenewer:
     def keep(self, token: str, status: LeaseStatus) -> None:
         with self._lock:
             self._kept[token] = status
-            if not self._running:
-                self._running = True
-                threading.Thread(target=self._run, name="kronos-leases", daemon=True).start()
+            self._start()
         if status.position:
             self.nudge()
 
     def drop(self, token: str) -> None:
         with self._lock:
             self._kept.pop(token, None)
+        if self._any_queued():
+            self.nudge()
+
+    def owe(self, token: str, settle: Job[None]) -> None:
+        """Take over a settlement that the database was not there for."""
+        with self._lock:
+            self._owed[token] = settle
+            self._start()
+
+    def reapable(self, connection: Connection) -> bool:
+        now, held = self._clock(), leases.read(connection)
+        return any(one.token in self._owed or leases.is_dead(one, now, self) for one in held)
+
+    def reap(self, connection: Connection) -> list[leases.Lease]:
+        """Settle what this process owes and what dead ones left. Return the living leases."""
+        for settle in self._owed.copy().values():
+            with suppress(KronosError):  # Another process has closed the record meanwhile.
+                settle(connection)
+        return leases.reap(connection, self._clock(), self)
 
     def nudge(self) -> None:
         """Look now: something changed in this process."""
         self._nudged.set()
 
-    def slot_freed(self) -> None:
-        if self._any_queued():
-            self.nudge()
+    def _start(self) -> None:
+        if not self._running:
+            self._running = True
+            threading.Thread(target=self._run, name="kronos-leases", daemon=True).start()
 
     def _statuses(self) -> dict[str, LeaseStatus]:
         with self._lock:
@@ -104,7 +120,7 @@ class LeaseRenewer:
             self._nudged.wait(QUEUED_LOOK_SECONDS if self._any_queued() else LOOK_SECONDS)
             self._nudged.clear()
             with self._lock:
-                if not self._kept:
+                if not (self._kept or self._owed):
                     self._running = False
                     return
             started = time.monotonic()
@@ -123,11 +139,11 @@ class LeaseRenewer:
 
     def _look(self, renew: bool) -> bool:
         """Return whether the leases were renewed."""
-        database, mine = self._database, self._statuses()
-        held, paused = database.read_here(lambda c: (leases.read(c), ledger.is_paused(c)))
+        database, mine, owed = self._database, self._statuses(), self._owed.copy()
+        now, renew = self._clock(), renew or bool(owed)
+        held, paused = database.read_here(lambda c: (leases.read(c), kill_switch.refusal(c, now)))
         places = leases.positions(held)
         if any(status.position for status in mine.values()):
-            now = self._clock()
             renew |= any(leases.is_dead(lease, now, mine) for lease in held)
             renew |= any(lease.queued and not places[lease.token] for lease in held)
         if renew:
@@ -136,6 +152,8 @@ class LeaseRenewer:
             except TimeoutError:
                 raise StoreFailed(Message("records.no_answer")) from None
             places = leases.positions(held)
+        for token in owed:
+            del self._owed[token]
         found = {lease.token: lease for lease in held}
         for token, status in mine.items():
             lease = found.get(token)
@@ -143,15 +161,14 @@ class LeaseRenewer:
                 lost = Message("guards.lease_lost")
                 status.update(status.position, Stopped("interrupted", lost))
             elif paused or lease.stop:
-                halt = ledger.kill_switch() if paused else Stopped("stopped")
-                status.update(status.position, halt)
+                status.update(status.position, copy(paused) or Stopped("stopped"))
             else:
                 status.update(max(places[token], 1) if lease.queued else 0, None)
         return renew
 
     def _renew(self, tokens: list[str], connection: Connection) -> list[leases.Lease]:
         now, table = self._clock(), schema.leases
-        held = leases.reap(connection, now, self)
+        held = self.reap(connection)
         renewal = table.update().where(table.c.token.in_(tokens))
         connection.execute(renewal, {"expires": now + leases.LEASE_SECONDS})
         places = leases.positions(held)

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from kronos_council.guards import ledger
 from kronos_council.records import event_log
-from kronos_council.records.schema import debates, leases
+from kronos_council.records.schema import leases
 
 LEASE_SECONDS = 30.0
 
@@ -30,15 +30,16 @@ class Lease(NamedTuple):
     stop: bool
     expires: float
     watched: float
+    network: str | None
+    """None for the owner."""
 
 
 _ALL = select(*(leases.c[name] for name in Lease._fields)).order_by(leases.c.number)
-_RELEASE = leases.delete().where(leases.c.token == bindparam("of"))
-_ORPHANS = select(debates.c.id).where(
-    debates.c.state == "running",
-    debates.c.updated < bindparam("before"),
-    debates.c.id.not_in(select(leases.c.debate)),
-)
+_ONE = leases.c.token == bindparam("of")
+_RESERVED = select(leases.c.reserved).where(_ONE)
+_AT_RISK = select(leases.c.spent, leases.c.input_tokens, leases.c.output_tokens).where(_ONE)
+_NOTE = leases.update().where(_ONE)
+_RELEASE = leases.delete().where(_ONE)
 
 
 def read(connection: Connection) -> list[Lease]:
@@ -50,7 +51,7 @@ def positions(held: Sequence[Lease]) -> dict[str, int]:
     """Each lease's place in the queue, by token; 0 if it has a slot or may take one."""
     running, waiting = sum(not lease.queued for lease in held), 0
     places = {}
-    for lease in held:
+    for lease in sorted(held, key=lambda one: one.network is not None):  # The owner goes first.
         if lease.queued and (waiting or running >= lease.slots):
             waiting += 1
             places[lease.token] = waiting
@@ -60,10 +61,28 @@ def positions(held: Sequence[Lease]) -> dict[str, int]:
     return places
 
 
-def release(connection: Connection, token: str, at: float, used: ledger.Totals) -> None:
+def reserved_by(connection: Connection, token: str) -> int | None:
+    reserved: int | None = connection.scalar(_RESERVED, {"of": token})
+    return reserved
+
+
+def note(connection: Connection, token: str, reserved: int, at_risk: ledger.Totals) -> None:
+    _, spent, input_tokens, output_tokens = at_risk
+    used = {"spent": spent, "input_tokens": input_tokens, "output_tokens": output_tokens}
+    connection.execute(_NOTE, {"of": token, "reserved": reserved, **used})
+
+
+def release(connection: Connection, lease: Lease, at: float, used: ledger.Totals) -> None:
     """Charge once: not if the lease is gone, since whoever removed it charged for it."""
-    if connection.execute(_RELEASE, {"of": token}).rowcount:
-        ledger.add(connection, at, used)
+    if connection.execute(_RELEASE, {"of": lease.token}).rowcount:
+        ledger.add(connection, lease.network, at, used)
+
+
+def abandon(connection: Connection, lease: Lease, now: float) -> None:
+    """Charge all that the debate can have used, and close its record."""
+    if at_risk := connection.execute(_AT_RISK, {"of": lease.token}).first():
+        release(connection, lease, min(now, lease.expires), ledger.Totals(0, *at_risk))
+        event_log.interrupt(connection, lease.debate, now)
 
 
 def is_dead(lease: Lease, now: float, mine: Container[str]) -> bool:
@@ -73,21 +92,14 @@ def is_dead(lease: Lease, now: float, mine: Container[str]) -> bool:
 
 
 def reap(connection: Connection, now: float, mine: Container[str]) -> list[Lease]:
-    """Settle dead leases at their worst case and close their records. Return the living."""
+    """Abandon the dead leases. Return the living."""
     living = []
     for lease in read(connection):
         if is_dead(lease, now, mine):
-            worst = ledger.Totals(spent=0 if lease.queued else lease.reserved)
-            release(connection, lease.token, min(now, lease.expires), worst)
-            event_log.interrupt(connection, lease.debate, now)
+            abandon(connection, lease, now)
         else:
             living.append(lease)
     return living
-
-
-def orphans(connection: Connection, now: float) -> Sequence[str]:
-    """Records left running with no lease, as a case is when its process dies."""
-    return connection.scalars(_ORPHANS, {"before": now - LEASE_SECONDS}).all()
 
 
 @cache

@@ -1,6 +1,7 @@
 """Sliding limits on each visitor, and wider ones on each network."""
 
 import math
+from collections.abc import Iterator
 
 from sqlalchemy import Connection, select
 
@@ -8,18 +9,16 @@ from kronos_council.core.errors import Guard, Refused
 from kronos_council.core.messages import Message
 from kronos_council.core.settings import Settings
 from kronos_council.core.summaries import Visitor
-from kronos_council.guards.ledger import NEVER, raise_longest, refusal
+from kronos_council.guards.refusals import NEVER, Lifting, refusal
 from kronos_council.records.schema import arrivals
 
 MINUTE, HOUR = 60, 3600
 
 
-def check(
+def refusals(
     connection: Connection, settings: Settings, visitor: Visitor, resumed: bool, now: float
-) -> None:
+) -> Iterator[Refused]:
     """Resumes have an allowance of their own, and share the network's limits with new debates."""
-    if not settings.visitors:
-        raise Refused("visitors_closed", Message("guards.visitors_closed"))
     own = _times(connection, now, visitor=visitor.id, resumed=resumed)
     network = _times(connection, now, network=visitor.network)
     allowance = "guards.own_resumes" if resumed else "guards.own_debates"
@@ -28,16 +27,14 @@ def check(
         ("network_burst", "network_burst", network, MINUTE, "guards.network_burst"),
         ("network_hourly", "network_hourly", network, HOUR, "guards.network_hourly"),
     )
-    refusals = []
     for guard, setting, times, window, code in limits:
         limit, when = getattr(settings, setting), NEVER
         recent = [at for at in times if at > now - window]
         if len(recent) >= limit:
             if limit:
                 wait = math.ceil(recent[-limit] + window - now)
-                when = Message("guards.lifts_in", minutes=math.ceil(wait / MINUTE)), wait
-            refusals.append(refusal(guard, Message(code, limit=limit), when, setting))
-    raise_longest(refusals)
+                when = Lifting(Message("guards.lifts_in", minutes=math.ceil(wait / MINUTE)), wait)
+            yield refusal(guard, Message(code, limit=limit), when, setting)
 
 
 def count(connection: Connection, visitor: Visitor, resumed: bool, now: float) -> None:

@@ -153,7 +153,7 @@ class Tools:
         self._endings[run].add_done_callback(lambda _: self._endings.pop(run))
         try:
             async for number, event in run.follow():
-                if news := _news(event, convened.language):
+                if number and (news := _news(event, convened.language)):
                     await context.report_progress(number, message=news)
         finally:
             run.stop("interrupted")

@@ -3,10 +3,11 @@
 import sqlite3
 import threading
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import URL, Engine, create_engine, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, make_url
 from sqlalchemy.exc import ArgumentError
 
 from kronos_council.core.errors import BadInput
@@ -14,6 +15,12 @@ from kronos_council.core.messages import Message
 
 FILE_NAME = "records.sqlite3"
 LOCK_SECONDS = 15
+_PROSE = {
+    "debates": ("topic", "ruling", "folded_topic", "folded_ruling"),
+    "motions": ("body",),
+    "events": ("body",),
+    "held_turns": ("text",),
+}
 
 # Closing a file drops all of the process's locks on it, SQLite's too: create it once, unopened.
 _creating = threading.Lock()
@@ -24,8 +31,9 @@ class Backend:
     engine: Engine
     lock: str
     """Opens a transaction that is the only writer, in any process, until it ends."""
-    scrub: str | None = None
-    """Drops copies of deleted rows."""
+    overwrite: Callable[[Connection], bool] = lambda _: True
+    """Drops the copies of deleted rows. False if a reader still holds on to them."""
+    after_upgrade: Sequence[str] = ()
 
 
 def sqlite(home: Path) -> Backend:
@@ -39,7 +47,15 @@ def sqlite(home: Path) -> Backend:
         creator=lambda: _connect(path),
         hide_parameters=True,
     )
-    return Backend(engine, "BEGIN IMMEDIATE", "PRAGMA wal_checkpoint(TRUNCATE)")
+    return Backend(engine, "BEGIN IMMEDIATE", _empty_the_journal)
+
+
+def _empty_the_journal(connection: Connection) -> bool:
+    connection.exec_driver_sql("PRAGMA busy_timeout=200")  # It keeps writers out while it waits.
+    try:
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout={LOCK_SECONDS * 1000}")
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -80,7 +96,13 @@ def postgres(database_url: str) -> Backend:
         f" set_config('idle_in_transaction_session_timeout', '{LOCK_SECONDS - 5}s', true),"
         f" pg_advisory_xact_lock({int.from_bytes(b'kronos')})"
     )
-    return Backend(engine, lock)
+    # The planner's statistics would keep samples of deleted text. Setting a type drops them.
+    no_samples = [
+        f"ALTER TABLE {table} ALTER {column} TYPE text, ALTER {column} SET STATISTICS 0"
+        for table, columns in _PROSE.items()
+        for column in columns
+    ]
+    return Backend(engine, lock, after_upgrade=no_samples)
 
 
 def _read_url(text: str) -> URL:

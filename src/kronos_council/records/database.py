@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,18 +11,22 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalError, SQLAlchemyError
 
 from kronos_council.core.errors import KronosError, StoreFailed, os_cause
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
-from kronos_council.records import backends, schema
+from kronos_council.records import backends, forks, schema
 
 T = TypeVar("T")
 Job = Callable[[Connection], T]
 _Write = tuple[Job[Any], Future[Any]]
 
 _GROUP = 200
+
+
+class Unreachable(StoreFailed):
+    """The database is away, locked or full, so the same job may succeed later."""
 
 
 class Database:
@@ -47,7 +52,7 @@ class Database:
     def read_here(self, job: Job[T]) -> T:
         """Blocks: for threads that run no event loop."""
         try:
-            with self._open().engine.connect() as connection:
+            with forks.no_fork(), self._open().engine.connect() as connection:
                 return job(connection)
         except (SQLAlchemyError, OSError) as error:
             raise self._explain(error) from None
@@ -62,17 +67,21 @@ class Database:
         self._writer.submit(self._write_waiting)
         return future
 
-    async def scrub(self) -> None:
-        def run(connection: Connection) -> None:
-            if statement := self._open().scrub:
-                connection.exec_driver_sql(statement)
-
-        await self.read(run)
+    async def overwrite(self, seconds: float) -> bool:
+        """Drop the copies of deleted rows. False if a reader holds on to them for that long."""
+        deadline = time.monotonic() + seconds
+        while not await self.read(lambda connection: self._open().overwrite(connection)):
+            if time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(0.1)
+        return True
 
     async def close(self) -> None:
         """Finish the waiting writes and drop the connections. A later use opens new ones."""
         if self._backend:
-            await asyncio.wrap_future(self._writer.submit(self._backend.engine.dispose))
+            await asyncio.wrap_future(
+                self._writer.submit(forks.no_fork()(self._backend.engine.dispose))
+            )
 
     def _open(self) -> backends.Backend:
         if self._backend:
@@ -84,8 +93,13 @@ class Database:
                 if not self._backend and schema.revision_of(connection) != schema.REVISIONS[-1]:
                     connection.exec_driver_sql(backend.lock)
                     schema.bring_up_to_date(connection)
+                    for statement in backend.after_upgrade:
+                        connection.exec_driver_sql(statement)
                     connection.commit()
-                self._backend = self._backend or backend
+                if not self._backend:
+                    self._backend = backend
+                    forks.close_before_forks(backend.engine)
+                    weakref.finalize(self, backend.engine.dispose)
                 return self._backend
         finally:
             if self._backend is not backend:
@@ -99,8 +113,7 @@ class Database:
         answers: list[Any] = []
         in_a_job = False
         try:
-            backend = self._open()
-            with backend.engine.begin() as connection:
+            with forks.no_fork(), (backend := self._open()).engine.begin() as connection:
                 connection.exec_driver_sql(backend.lock)
                 in_a_job = True
                 answers = [_answer(job, connection) for job, _ in group]
@@ -122,11 +135,12 @@ class Database:
             return error
         first = error.orig if isinstance(error, DBAPIError) else error
         cause = one_line(str(first).partition("\n")[0]).rstrip(".")
+        kind = StoreFailed if isinstance(error, IntegrityError | DataError) else Unreachable
         if self._url:
-            return StoreFailed(Message("records.postgres_failed", cause=cause))
+            return kind(Message("records.postgres_failed", cause=cause))
         path = self._home / backends.FILE_NAME
         cause_worded = os_cause(error) if isinstance(error, OSError) else cause
-        return StoreFailed(Message("records.sqlite_failed", path=path, cause=cause_worded))
+        return kind(Message("records.sqlite_failed", path=path, cause=cause_worded))
 
 
 def _answer(job: Job[T], connection: Connection) -> T | KronosError:

@@ -1,4 +1,7 @@
-"""A stored debate, whole."""
+"""A stored debate, whole, and the pieces in which it is written."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.events import Event
@@ -15,3 +18,22 @@ class Record(Frozen):
     """The id of each is its position, from 1."""
     held: tuple[Turn, ...]
     """Turns that were spoken to their end, but have not ended in `events`."""
+    redactions: int = 0
+    """How often a forgotten debate's material has been taken out of it."""
+
+
+class Opening(NamedTuple):
+    """The events that create a record, from `Convened`, or that reopen one."""
+
+    events: Sequence[Event]
+    setup: DebateSetup | None = None
+    basis: Record | None = None
+    """The record that is resumed or followed up, as it was when the debate was planned."""
+
+
+class Batch(NamedTuple):
+    """What a running debate has yet to store."""
+
+    first_id: int
+    events: Sequence[Event]
+    held: Sequence[Turn] = ()

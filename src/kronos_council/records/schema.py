@@ -24,13 +24,17 @@ from sqlalchemy import (
 from kronos_council.core.errors import StoreFailed
 from kronos_council.core.messages import Message
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 
 metadata = MetaData()
 
 
 def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
+
+
+def _count(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default="0")
 
 
 def _debate() -> Column[str]:
@@ -55,10 +59,12 @@ debates = Table(
     Column("ruling", Text),
     _required("folded_topic", Text),
     _required("folded_ruling", Text),
+    Column("follows", Text, index=True),
+    _count("redactions", Integer),
     Index("ix_debates_visitor", "visitor", "number"),
 )
 # Apart from `debates`, so that history never reads past an attachment.
-motions = Table("motions", metadata, _debate(), _required("body", Text))
+setups = Table("motions", metadata, _debate(), _required("body", Text))
 events = Table(
     "events",
     metadata,
@@ -73,6 +79,16 @@ held_turns = Table(
     Column("round", Integer, primary_key=True),
     Column("seat", Text, primary_key=True),
     _required("text", Text),
+)
+# For a day after a debate is deleted: its place in the history, and how far its erasure has come.
+erased = Table(
+    "erased",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("number", Integer),
+    _required("at", Double),
+    _required("affected", Text),
+    _required("overwritten", Boolean),
 )
 # Values that all servers share: secrets and the kill switch.
 shared = Table("shared", metadata, Column("name", Text, primary_key=True), _required("value", Text))
@@ -91,10 +107,16 @@ leases = Table(
     _required("stop", Boolean),
     _required("expires", Double),
     _required("watched", Double),
+    Column("network", Text),
+    # All that the debate can have used so far: what it is charged if its process dies.
+    _count("spent", BigInteger),
+    _count("input_tokens", BigInteger),
+    _count("output_tokens", BigInteger),
 )
-days = Table(
-    "days",
+ledger = Table(
+    "ledger",
     metadata,
+    Column("account", Text, primary_key=True),
     Column("day", Text, primary_key=True),
     _required("debates", Integer),
     _required("spent", BigInteger),

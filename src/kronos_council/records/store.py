@@ -1,6 +1,7 @@
-"""Storing, finding and erasing debates."""
+"""Finding, reading and forgetting debates. A live one is written through its reservation."""
 
 import asyncio
+import json
 import secrets
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
@@ -8,24 +9,24 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from kronos_council.core.debate_setup import DebateSetup
-from kronos_council.core.errors import BadInput, StillRunning
-from kronos_council.core.events import Convened, Event, TurnEnded
+from kronos_council.core.errors import BadInput, NotFound, StillRunning, StoreFailed
+from kronos_council.core.events import Event, TurnEnded
 from kronos_council.core.messages import Message
-from kronos_council.core.summaries import Summary, Visitor
-from kronos_council.core.text import printable
+from kronos_council.core.summaries import Forgotten, Summary, ThreadEntry, Visitor
 from kronos_council.core.turns import Turn
-from kronos_council.records import event_log
+from kronos_council.records import chains, erasure, event_log
 from kronos_council.records.database import Database
 from kronos_council.records.feed import Chore, Feed
-from kronos_council.records.record import Record
-from kronos_council.records.schema import debates, held_turns, motions, shared
+from kronos_council.records.record import Opening, Record
+from kronos_council.records.schema import debates, erased, events, held_turns, setups, shared
 
 MAX_SEARCH_CHARACTERS = 200
-_DAY = 86_400
-_EXPIRY_BATCH = 200
+OVERWRITE_SECONDS = 3.0
+
+_STILL_IN_THE_FILE = select(erased.c.id).filter_by(overwritten=False)
 
 
 class Store:
@@ -35,111 +36,55 @@ class Store:
         self._database, self._clock = database, database.clock
         self._feeds: dict[tuple[str, asyncio.AbstractEventLoop], Feed] = {}
 
-    async def create(
-        self,
-        convened: Convened,
-        setup: DebateSetup | None,
-        visitor: Visitor | None = None,
-        keep_days: int | None = None,
-    ) -> None:
-        now = self._clock()
-        row = {
-            "id": convened.id,
-            "created": now,
-            "updated": now,
-            "expires": None if keep_days is None else now + keep_days * _DAY,
-            "visitor": visitor.id if visitor else None,
-            "state": "running",
-            "last_seq": 0,
-            "label": "unverified",  # Only a verified verdict changes it.
-            "language": convened.language,
-            "cost_usd": None if setup else 0.0,
-            "topic": printable(convened.topic),
-            "folded_topic": event_log.folded(convened.topic),
-            "folded_ruling": "",
-        }
-
-        def write(connection: Connection) -> None:
-            connection.execute(debates.insert(), row)
-            if setup:
-                body = setup.model_dump_json()
-                connection.execute(motions.insert(), {"debate": convened.id, "body": body})
-            event_log.append(connection, convened.id, 1, [convened], now)
-
-        await self._database.write(write)
-
-    async def append(self, debate_id: str, first_seq: int, events: Sequence[Event]) -> None:
-        """Store events whose ids begin at `first_seq`, which must be the next free one."""
-        if not (new := tuple(events)):
-            return
-        await self._database.write(
-            lambda c: event_log.append(c, debate_id, first_seq, new, self._clock())
-        )
-        for (followed, loop), feed in self._feeds.copy().items():
-            if followed == debate_id:
-                with suppress(RuntimeError):  # That viewer's loop has closed.
-                    loop.call_soon_threadsafe(feed.refresh)
-
-    async def hold(self, debate_id: str, turn: Turn) -> None:
-        """Keep a turn that finished while another seat had the floor."""
-        key = {"debate": debate_id, "round": turn.round, "seat": turn.seat}
-
-        def write(connection: Connection) -> None:
-            connection.execute(held_turns.delete().filter_by(**key))
-            connection.execute(held_turns.insert(), {**key, "text": printable(turn.text)})
-
-        await self._database.write(write)
+    async def keep_case(self, debate_id: str, played: Sequence[Event]) -> None:
+        opening = Opening(played)
+        await self._database.write(lambda c: event_log.begin(c, debate_id, opening, self._clock()))
 
     async def load(self, debate_id: str) -> Record:
         def read(connection: Connection) -> Record:
             row = event_log.find(connection, debate_id, self._clock())
-            setup = connection.scalar(select(motions.c.body).filter_by(debate=debate_id))
+            setup = connection.scalar(select(setups.c.body).filter_by(debate=debate_id))
             held = connection.execute(
                 select(held_turns).filter_by(debate=debate_id).order_by("round", "seat")
             ).all()
-            events = event_log.read(connection, debate_id)[: row.last_seq]
-            if not events:  # It was deleted between the reads.
+            log = event_log.read(connection, debate_id)[: row.last_seq]
+            if not log:  # It was deleted between the reads.
                 raise event_log.not_found(debate_id)
-            ended = {(e.round, e.seat) for e in events if isinstance(e, TurnEnded) and not e.failed}
+            ended = {(e.round, e.seat) for e in log if isinstance(e, TurnEnded) and not e.failed}
             return Record(
-                summary=_summary(row),
+                summary=Summary(**_summary(row)),
                 setup=DebateSetup.model_validate_json(setup) if setup else None,
-                events=tuple(events),
+                events=tuple(log),
                 held=tuple(Turn(**t._mapping) for t in held if (t.round, t.seat) not in ended),
+                redactions=row.redactions,
             )
 
         return await self._database.read(read)
 
-    async def interrupt(self, debate_id: str) -> None:
-        """Adjourn the record, if there is one and it is running."""
-        await self._database.write(lambda c: event_log.interrupt(c, debate_id, self._clock()))
-
     async def describe(self, debate_id: str) -> tuple[Summary, str | None]:
-        """The summary, and the id of the visitor who convened the debate."""
         row = await self._database.read(lambda c: event_log.find(c, debate_id, self._clock()))
-        return _summary(row), row.visitor
+        return Summary(**_summary(row)), row.visitor
 
     async def resolve(self, prefix: str) -> str:
         """The one id that begins so. For the owner alone: it would let a visitor guess links."""
         prefix = prefix.strip().lower()
-        if not event_log.ID.fullmatch(prefix):
+
+        def read(connection: Connection) -> str:
+            for table in (debates, erased) if event_log.ID.fullmatch(prefix) else ():
+                begins = table.c.id.startswith(prefix, autoescape=True)
+                found = connection.scalars(select(table.c.id).where(begins).limit(2)).all()
+                if len(found) > 1 and prefix not in found:
+                    raise BadInput(Message("records.ambiguous", prefix=prefix))
+                if found:
+                    return str(min(found))
             raise event_log.not_found(prefix)
-        begins = debates.c.id.startswith(prefix, autoescape=True)
-        query = select(debates.c.id).where(begins).limit(2)
-        found = await self._database.read(lambda c: c.scalars(query).all())
-        if not found:
-            raise event_log.not_found(prefix)
-        if len(found) > 1 and prefix not in found:
-            raise BadInput(Message("records.ambiguous", prefix=prefix))
-        return str(min(found))
+
+        return await self._database.read(read)
 
     async def follow(
         self, debate_id: str, after: int = 0, *, when_quiet: Chore | None = None
     ) -> AsyncGenerator[tuple[int, Event]]:
-        """Events with their ids: the stored ones, then new ones while the debate runs.
-
-        `when_quiet` is the chance to close a debate whose process has died.
-        """
+        """`when_quiet` is the chance to close a debate whose process has died."""
         key = debate_id, asyncio.get_running_loop()
         feed = self._feeds.get(key)
         if feed is None or feed.task.done():
@@ -173,51 +118,88 @@ class Store:
         """Newest first. Every word of `search` must be in the topic or the ruling."""
         if len(search) > MAX_SEARCH_CHARACTERS:
             raise BadInput(Message("records.long_search", limit=MAX_SEARCH_CHARACTERS))
-        query = (
-            select(debates)
-            .where(event_log.UNEXPIRED)
-            .order_by(debates.c.number.desc())
-            .limit(limit)
-        )
-        if visitor:
-            query = query.filter_by(visitor=visitor.id)
+        query = _listed_for(visitor).order_by(debates.c.number.desc()).limit(limit)
         for word in set(event_log.folded(search).split()):
             query = query.where(
                 debates.c.folded_topic.contains(word, autoescape=True)
                 | debates.c.folded_ruling.contains(word, autoescape=True)
             )
+        if before:
+            query = query.where(debates.c.number < await self._number_of(before))
+        return [Summary(**_summary(row)) for row in await self._rows(query)]
 
-        def read(connection: Connection) -> list[Summary]:
-            now, page = self._clock(), query
-            if before:
-                page = page.where(debates.c.number < event_log.find(connection, before, now).number)
-            return [_summary(row) for row in connection.execute(page, {"now": now})]
+    async def _number_of(self, debate_id: str) -> int:
+        """Its place in the history, even if it has just been deleted or has expired."""
+        here, gone = (select(table.c.number).filter_by(id=debate_id) for table in (debates, erased))
+        if event_log.ID.fullmatch(debate_id):
+            number = await self._database.read(lambda c: c.scalar(here.union(gone)))
+            if number is not None:
+                return int(number)
+        raise event_log.not_found(debate_id)
 
-        return await self._database.read(read)
+    async def thread(self, debate_id: str, visitor: Visitor | None = None) -> list[ThreadEntry]:
+        await self.describe(debate_id)
+        is_last = (events.c.debate == debates.c.id) & (events.c.seq == debates.c.last_seq)
+        query = _listed_for(visitor).add_columns(events.c.body).join(events, is_last)
+        query = query.where(chains.up_to(debate_id) | chains.onward_from(debate_id))
+        return [
+            ThreadEntry(**_summary(row), changed=json.loads(row.body).get("changed"))
+            for row in await self._rows(query.order_by(debates.c.number))
+        ]
 
-    async def forget(self, debate_id: str) -> None:
-        """Erase a debate. What it spent stays in the guards' totals."""
+    async def forget(self, debate_id: str, visitor: Visitor | None = None) -> Forgotten:
+        """Erase a debate, or finish erasing it. What it spent stays in the guards' totals."""
+        unfinished = select(erased.c.affected).filter_by(id=debate_id, overwritten=False)
 
-        def write(connection: Connection) -> None:
-            if event_log.find(connection, debate_id, self._clock()).state == "running":
-                raise StillRunning(debate_id)
-            connection.execute(debates.delete().filter_by(id=debate_id))
+        def write(connection: Connection) -> tuple[str, str]:
+            try:
+                row = event_log.find(connection, debate_id, self._clock())
+            except NotFound:
+                if debate_id not in connection.scalars(_STILL_IN_THE_FILE).all():
+                    raise
+                return "", connection.execute(unfinished).scalar_one()
+            erasure.erase(connection, row, self._clock())
+            return row.topic, connection.execute(unfinished).scalar_one()
 
-        await self._database.write(write)
-        await self._database.scrub()
+        topic, affected = await self._database.write(write)
+        await self._overwrite()
+        query = _listed_for(visitor).where(debates.c.id.in_(affected.split()))
+        rows = await self._rows(query.order_by(debates.c.number))
+        follow_ups = tuple(Summary(**_summary(row)) for row in rows)
+        return Forgotten(id=debate_id, topic=topic, follow_ups=follow_ups)
+
+    async def running_follow_ups(self, debate_id: str) -> list[str]:
+        if not event_log.ID.fullmatch(debate_id):
+            return []
+        running = select(debates.c.id).filter_by(state="running").where(debates.c.id != debate_id)
+        return [row.id for row in await self._rows(running.where(chains.onward_from(debate_id)))]
 
     async def expire(self) -> None:
-        """Erase the debates that are past their day, a few at a time so that others can write."""
-        due = select(debates.c.id).where(debates.c.expires <= self._clock()).limit(_EXPIRY_BATCH)
-        erase = debates.delete().where(debates.c.id.in_(due))
-        erased = False
-        while await self._database.write(lambda c: c.execute(erase).rowcount):
-            erased = True
-        if erased:
-            await self._database.scrub()
+        """Erase the debates that are past their day, one at a time so that others can write."""
+        now = self._clock()
+
+        def erase(debate_id: str, connection: Connection) -> None:
+            if row := connection.execute(select(debates).filter_by(id=debate_id)).first():
+                erasure.erase(connection, row, now)
+
+        for due in await self._rows(select(debates.c.id).where(debates.c.expires <= now)):
+            with suppress(StillRunning):  # It is left for the next time.
+                await self._database.write(partial(erase, due.id))
+        await self._overwrite()
+        old = erased.delete().where(erased.c.overwritten, erased.c.at < now - event_log.DAY)
+        await self._database.write(lambda connection: connection.execute(old).close())
+
+    async def _overwrite(self) -> None:
+        """Drop the copies of deleted rows that the database keeps for its readers."""
+        if not (waiting := await self._rows(_STILL_IN_THE_FILE)):
+            return
+        if not await self._database.overwrite(OVERWRITE_SECONDS):
+            raise StoreFailed(Message("records.not_overwritten"))
+        done = erased.update().where(erased.c.id == bindparam("debate")).values(overwritten=True)
+        ids = [{"debate": row.id} for row in waiting]
+        await self._database.write(lambda connection: connection.execute(done, ids).close())
 
     async def secret(self, name: str) -> str:
-        """A random value, the same for every process on this database."""
         key = f"secret:{name}"
 
         def write(connection: Connection) -> str:
@@ -229,6 +211,21 @@ class Store:
 
         return await self._database.write(write)
 
+    async def _rows(self, query: Select[Any]) -> Sequence[Row[Any]]:
+        return await self._database.read(lambda c: c.execute(query, {"now": self._clock()}).all())
 
-def _summary(row: Row[Any]) -> Summary:
-    return Summary(**{**row._mapping, "created": datetime.fromtimestamp(row.created, UTC)})
+
+def _listed_for(visitor: Visitor | None) -> Select[Any]:
+    query = select(debates).where(event_log.UNEXPIRED)
+    return query.filter_by(visitor=visitor.id) if visitor else query
+
+
+def _summary(row: Row[Any]) -> dict[str, Any]:
+    return {
+        **row._mapping,
+        "created": datetime.fromtimestamp(row.created, UTC),
+        "expires": row.expires and datetime.fromtimestamp(row.expires, UTC),
+        "by_visitor": row.visitor is not None,
+        "follow_up": row.follows is not None,
+        "redacted": row.redactions > 0,
+    }

@@ -14,7 +14,7 @@ from kronos_council.server.views import EventView
 PING_SECONDS = 5.0  # FastAPI's own pings are fixed at 15 s, which is all of `unwatched_seconds`.
 _HEADERS = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
 
-Events = AsyncGenerator[tuple[int, Event]]
+Events = AsyncGenerator[tuple[int | None, Event]]
 
 
 class Viewers:
@@ -52,8 +52,9 @@ class Viewers:
             with suppress(KronosError):  # The client reconnects, and is told what is wrong.
                 async with aclosing(events):
                     async for number, event in events:
-                        if number > after:
-                            unsent.append(b"id: %d\ndata: %b\n\n" % (number, view.json(event)))
+                        if number is None or number > after:
+                            head = b"id: %d\n" % number if number else b""  # None: not stored.
+                            unsent.append(b"%bdata: %b\n\n" % (head, view.json(event)))
                             news.set()
                         elif number == 1:
                             view.json(event)  # It names the seats.

@@ -14,7 +14,7 @@ from kronos_council.cli.words import dollars
 from kronos_council.core.errors import BadInput, os_cause
 from kronos_council.core.files import user_path
 from kronos_council.core.messages import Message
-from kronos_council.core.summaries import ExportFormat, Summary
+from kronos_council.core.summaries import ExportFormat, Forgotten, Summary
 from kronos_council.core.text import did_you_mean, one_line
 from kronos_council.core.threads import blocking
 from kronos_council.council.archive import Archive
@@ -72,13 +72,13 @@ def export(arguments: Arguments) -> None:
 
 
 def forget(arguments: Arguments) -> None:
-    async def erase(archive: Archive) -> Summary:
-        summary, _ = await archive.describe(await archive.resolve(arguments.words[0]))
-        await archive.forget(summary.id)
-        return summary
+    async def erase(archive: Archive) -> Forgotten:
+        return await archive.forget(await archive.resolve(arguments.words[0]))
 
     erased = _consult(arguments, erase)
     streams.write(arguments.say("terminal.forgotten", id=erased.id, topic=one_line(erased.topic)))
+    if erased.message:
+        streams.write(arguments.say(erased.message.code, **erased.message.values))
 
 
 def usage(arguments: Arguments) -> None:
