@@ -10,7 +10,7 @@ from kronos_council.core.configuration import configure
 from kronos_council.core.events import Event
 from kronos_council.core.model import Model, Piece, Request, Traits
 from kronos_council.council.model_choice import ModelChooser, connect
-from kronos_council.models.chat import Connections
+from kronos_council.models.connections import Connections
 
 CONTEXT_TOKENS = 6144
 

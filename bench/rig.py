@@ -23,13 +23,14 @@ RAISED_CAPS = {
 
 @contextmanager
 def own_environment():
-    """Kronos as shipped, in a new home, with only the caps raised."""
+    """Kronos as shipped, in a new home, with the caps raised and a model that answers directly."""
     with tempfile.TemporaryDirectory() as folder:
         for name in list(os.environ):
             if name.startswith(("KRONOS_", "OPENAI_", "LANGSMITH_", "PYTHONDONTWRITEBYTECODE")):
                 del os.environ[name]
         (config := Path(folder, "config.toml")).touch()
         os.environ.update(RAISED_CAPS, KRONOS_HOME=f"{folder}/home", KRONOS_CONFIG=str(config))
+        os.environ["KRONOS_REASONING_TOKENS"] = "0"
         yield Path(folder)
 
 

@@ -22,6 +22,7 @@ def home(tmp_path, monkeypatch):
     (tmp_path / "empty.toml").touch()
     monkeypatch.setenv("KRONOS_CONFIG", str(tmp_path / "empty.toml"))
     monkeypatch.setenv("KRONOS_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("KRONOS_REASONING_TOKENS", "0")  # the simulated models answer directly
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.delenv("LANGUAGE", raising=False)
     return tmp_path / "home"

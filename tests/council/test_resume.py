@@ -88,8 +88,8 @@ async def test_a_debate_that_is_not_stored_still_counts():
 
 
 async def test_an_outage_adjourns_rather_than_use_up_the_rounds():
-    limited = error(429, "Wait", {"Retry-After": "60"})
-    with provider(lambda call: limited if 3 < call.number < 7 else normal(call)) as server:
+    down = error(500, "Down")
+    with provider(lambda call: down if 3 < call.number < 13 else normal(call)) as server:
         first = await hold("sim", base_url=server.url)
         whole = await resume(Council(), first)
     assert "round 2" in first[-1].reason

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import constants
 
 from kronos_council.core.errors import ModelFailed
-from kronos_council.models.embedded import choose
+from kronos_council.models.embedded import choose, try_engine
 from tests.embedded.helpers import SMALL, ask, eventually, started
 
 
@@ -79,8 +79,22 @@ def test_a_truncated_file_fails_with_the_way_out(small_gguf, tmp_path):
         started(choose(str(tmp_path / "cut.gguf"), "en"))
 
 
-def test_a_missing_openmp_library_is_explained(small_gguf, tmp_path, monkeypatch):
-    (tmp_path / "xllamacpp.py").write_text("raise ImportError('libgomp.so.1: cannot open')")
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        ("libgomp.so.1: cannot open", "apt install libgomp1"),
+        ("DLL load failed while importing xllamacpp", r"Visual C\+\+ runtime"),
+    ],
+)
+def test_a_missing_system_library_is_explained(error, advice, tmp_path, monkeypatch):
+    (tmp_path / "xllamacpp.py").write_text(f"raise ImportError({error!r})")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with pytest.raises(ModelFailed, match="apt install libgomp1"):
-        started(choose(SMALL, "en"))
+    with pytest.raises(ModelFailed, match=advice):
+        try_engine()
+
+
+def test_where_the_engine_has_no_build_nothing_is_downloaded(hub, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    with pytest.raises(ModelFailed, match=r"Windows on ARM.*hosted model"):
+        choose("", "en")
+    assert hub.requests == []

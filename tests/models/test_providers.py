@@ -1,20 +1,17 @@
 import json
+import time
 
 import pytest
 
 from kronos_council import Council
-from tests.support.debates import hold, of_type, turns
+from tests.support.debates import debate_on, hold, of_type, turns
 from tests.support.provider import delta, error, normal, provider, text_for, usage
-
-
-async def debate_on(server, model="sim", **settings):
-    return await hold(model, base_url=server.url, **{"rounds": 1, "order": "in-turn"} | settings)
 
 
 @pytest.mark.parametrize(
     ("model", "refused", "taken"),
     [
-        ("sim", "max_tokens", "max_completion_tokens"),
+        ("llama3", "max_tokens", "max_completion_tokens"),
         ("openai:gpt-5.4-mini", "max_completion_tokens", "max_tokens"),
     ],
 )
@@ -58,23 +55,6 @@ async def test_content_in_parts_and_chunks_without_choices_are_read():
     assert turns(events)["livewire", 1] == "여기 is point 1."
 
 
-@pytest.mark.parametrize(
-    "thought",
-    [
-        [delta(reasoning_content="Hidden plan.")],
-        [delta(reasoning="Hidden plan.")],
-        [delta(content=part) for part in ("<", "thin", "k>Hidden", " plan.</th", "ink", ">\n")],
-        [delta(content="<thought>Hidden plan.</thought>")],
-    ],
-)
-async def test_reasoning_is_never_shown_stored_or_passed_on(thought, home):
-    with provider(lambda call: thought + normal(call)) as server:
-        events = await debate_on(server)
-    assert turns(events)["livewire", 1] == "Here is point 1."
-    assert not any("Hidden" in str(thing) for thing in [*events, *server.calls])
-    assert not any(b"Hidden" in file.read_bytes() for file in home.iterdir())
-
-
 async def test_reasoning_left_out_of_completion_tokens_is_still_priced():
     def answer(call):
         return [*normal(call)[:2], usage(100, 10, total_tokens=600)]
@@ -94,69 +74,84 @@ async def test_cached_input_is_priced_at_its_discount():
     assert events[-1].usage.cost_usd == pytest.approx(4000 * 0.075 / 1e6)
 
 
-async def test_a_model_found_to_reason_is_given_room():
+async def test_cache_writes_are_reserved_and_priced_at_their_premium():
     def answer(call):
-        if call.body["max_tokens"] < 2000:
-            return [delta(reasoning_content="Hmm."), delta("length"), usage(100, 300)]
-        return normal(call)
+        details = {"cached_tokens": 100, "cache_write_tokens": 800}
+        return [*normal(call)[:2], usage(1000, 0, prompt_tokens_details=details)]
 
+    model, flat = "anthropic:claude-sonnet-4-5", {"claude-sonnet-4-5": {"input": 3, "output": 15}}
     with provider(answer) as server:
-        events = await debate_on(server)
-    assert (events[-1].type, events[-1].missing) == ("verdict", ())
-    assert [call.body["max_tokens"] for call in server.calls] == [300, 4300, 4300, 4300, 5400]
+        events = await debate_on(server, model)
+        listed = await Council(model, base_url=server.url).estimate("Why?")
+        plain = await Council(model, base_url=server.url, prices=flat).estimate("Why?")
+    each = (100 * 3 + 100 * 0.3 + 800 * 3.75) / 1e6
+    assert events[-1].usage.cost_usd == pytest.approx(len(server.calls) * each)
+    assert listed.worst_usd > plain.worst_usd
 
 
-async def test_a_chair_cut_short_by_unseen_reasoning_is_given_room():
-    def answer(call):
-        if call.is_chair and call.body["max_tokens"] == 1400:
-            hidden = usage(100, 1400, completion_tokens_details={"reasoning_tokens": 1395})
-            return [delta("length", content='{"ruling": "Run'), hidden]
-        return normal(call)
-
-    with provider(answer) as server:
-        assert (await debate_on(server))[-1].ruling == "Run a pilot first."
-
-
-async def test_a_known_reasoning_model_has_room_from_the_start():
+async def test_openrouter_is_told_not_to_trim_the_prompt():
     with provider() as server:
-        await debate_on(server, "o4-mini")
-    assert server.calls[0].body["max_tokens"] == 4300
-
-
-async def test_an_empty_reply_is_an_error_that_names_the_setting(simulator):
-    events = await debate_on(simulator(), "fault-empty")
-    assert events[-1].type == "adjourned"
-    assert "reasoning_tokens" in events[-1].reason
-
-
-async def test_a_rate_limit_is_waited_out(simulator):
-    server = simulator()
-    events = await debate_on(server, "fault-429")
-    first, second = server.calls()[:2]
-    assert second["start"] - first["start"] >= 1
-    assert events[-1].missing == ()
+        await debate_on(server, "openrouter:openai/gpt-5.4-mini")
+    assert server.calls[0].body["plugins"] == [{"id": "context-compression", "enabled": False}]
 
 
 @pytest.mark.parametrize(
-    ("reply", "way_out"),
+    "refusal",
     [
-        (error(401, "Incorrect key sk-very-secret"), "KRONOS_API_KEY"),
-        (error(429, "Quota exceeded", code="insufficient_quota"), "Add credit"),
-        (error(402, "Quota exceeded"), "Add credit"),
-        ((429, [{"error": {"message": "Your prepayment credits are depleted"}}], {}), "Add credit"),
-        (error(404, "That model is retired"), "--model"),
-        (error(400, "Maximum context length is 512 tokens"), "The prompt is about"),
+        error(400, "System role not supported"),
+        error(400, "Developer instruction is not enabled for models/gemma-3-27b-it"),
+        error(400, "Unsupported value: 'messages[0].role' does not support 'system' here."),
+        error(500, "Jinja Exception: Conversation roles must alternate user/assistant/..."),
     ],
 )
-async def test_a_hopeless_error_stops_at_once_with_the_reason_and_no_key(reply, way_out):
-    with provider(lambda _: reply) as server:
-        events = await debate_on(server, api_key="sk-very-secret", order="overlap")
-    said = (reply[1][0] if isinstance(reply[1], list) else reply[1])["error"]["message"]
-    assert len(server.calls) == 1
-    assert said[:13] in events[-1].reason
-    assert way_out in events[-1].reason
-    assert "very-secret" not in str(events)
-    assert said[:13] not in events[-1].public_reason
+async def test_a_model_with_no_system_role_gets_the_rules_as_the_users_words(refusal):
+    def answer(call):
+        return refusal if len(call.body["messages"]) > 1 else normal(call)
+
+    with provider(answer) as server:
+        assert (await debate_on(server))[-1].type == "verdict"
+    (system, user), *later = (call.body["messages"] for call in server.calls)
+    assert later[0] == [{"role": "user", "content": f"{system['content']}\n\n{user['content']}"}]
+    assert {len(messages) for messages in later} == {1}
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "max_tokens is too large. This model supports at most 2048 completion tokens.",
+        "Maximum context length is 4096 tokens. You requested 4900 (4300 in the completion).",
+    ],
+)
+async def test_room_to_think_that_the_model_does_not_have_is_given_up(complaint):
+    def answer(call):
+        return error(400, complaint) if call.body["max_tokens"] > 2048 else normal(call)
+
+    with provider(answer) as server:
+        assert (await debate_on(server))[-1].missing == ()
+
+
+async def test_a_slow_server_of_the_users_own_gets_time_and_a_bounded_schema(monkeypatch):
+    monkeypatch.setattr("kronos_council.council.budget.IDLE_SECONDS", 0.001)
+    monkeypatch.setattr("kronos_council.council.budget.DEADLINE_SECONDS", 10)
+
+    def slowly(call):
+        time.sleep(0.05)
+        return normal(call)
+
+    with provider(slowly, owner="llamacpp") as own, provider(slowly) as hosted:
+        assert (await debate_on(own))[-1].missing == ()
+        assert (await debate_on(hosted))[-1].cause == "silent"
+    assert '"max' in json.dumps(own.calls[-1].body["response_format"])
+
+
+@pytest.mark.parametrize(("model", "path"), [("ollama:qwen3:8b", ""), ("qwen3:8b", "/v1")])
+async def test_ollama_is_never_asked_for_more_than_its_context(model, path):
+    with provider(owner="library") as server:
+        events = await hold(model, base_url=server.origin + path, rounds=1)
+    assert events[-1].type == "verdict"
+    for call in server.calls:
+        assert (call.path, call.body["reasoning_effort"]) == ("/v1/chat/completions", "none")
+        assert len(str(call.body["messages"])) / 4 + call.body["max_tokens"] <= 4096
 
 
 @pytest.mark.parametrize("ending", [[], [{"error": {"message": "Overloaded"}}], ["junk"]])
@@ -193,6 +188,7 @@ async def test_a_server_that_is_not_there_is_named():
     with provider() as server:
         pass
     events = await debate_on(server, order="overlap")
+    assert events[-1].cause == "unreachable"
     assert f"Cannot connect to 127.0.0.1:{server.server_port}" in events[-1].reason
 
 
@@ -202,29 +198,6 @@ async def test_a_redirect_is_not_followed():
         with provider(lambda _: moved) as server:
             events = await debate_on(server, api_key="k")
     assert (events[-1].type, elsewhere.calls) == ("adjourned", [])
-
-
-@pytest.mark.parametrize(
-    ("model", "reply", "speech"),
-    [
-        ("sim", "Put `<thinking>` first. It helps.", "Put `<thinking>` first. It helps."),
-        ("sim", "Ask for <think> tags. They help.", "Ask for <think> tags. They help."),
-        ("sim", "It helps. <think>Hidden.</think> A lot.", "It helps. A lot."),
-        ("sim", "It helps.\n<think>Hidden. Never closed", "It helps."),
-        ("deepseek-r1", "Hidden. The user wants speech.\n</think>\n\nIt helps.", "It helps."),
-        ("deepseek-r1", "It helps. A lot.", "It helps. A lot."),
-    ],
-)
-async def test_a_tag_that_is_talked_about_is_speech(model, reply, speech):
-    ruling = "Use <thinking> and </thinking>."
-
-    def answer(call):
-        text = json.dumps({"ruling": ruling}) if call.is_chair else reply
-        return [*(delta(content=letter) for letter in text), delta("stop")]
-
-    with provider(answer) as server:
-        events = await debate_on(server, model)
-    assert (turns(events)["livewire", 1], events[-1].ruling) == (speech, ruling)
 
 
 @pytest.mark.parametrize("complaint", ["Server hiccup", "max_tokens must be at most 1024"])

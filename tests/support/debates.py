@@ -38,6 +38,10 @@ async def hold(model, topic=TOPIC, options=None, **settings):
         await council.aclose()
 
 
+async def debate_on(server, model="sim", **settings):
+    return await hold(model, base_url=server.url, **{"rounds": 1, "order": "in-turn"} | settings)
+
+
 def of_type(events, kind):
     return [event for event in events if event.type == kind]
 

@@ -70,17 +70,23 @@ def self_signed(path):
 
 
 @contextmanager
-def provider(answer=normal, certificate=None):
-    """`answer(call)` gives a list of chunks to stream, or a status, a body and headers."""
+def provider(answer=normal, certificate=None, owner="test"):
+    """`answer(call)` gives a list of chunks to stream, or a status, a body and headers.
+
+    `owner` owns the models that it lists.
+    """
     calls, lock = [], threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            with lock:
-                call = Call(len(calls) + 1, self.path, dict(self.headers), _fields(body))
-                calls.append(call)
-            reply = answer(call)
+            if self.path.endswith("/models"):
+                reply = 200, {"data": [{"id": "sim", "owned_by": owner}]}, {}
+            else:
+                with lock:
+                    call = Call(len(calls) + 1, self.path, dict(self.headers), _fields(body))
+                    calls.append(call)
+                reply = answer(call)
             if isinstance(reply, list):
                 lines = [f"data: {json.dumps(c, ensure_ascii=False)}\r\n\r\n" for c in reply]
                 status, text, headers = 200, ": hello\n\n" + "".join(lines) + "data: [DONE]\n\n", {}
@@ -95,7 +101,7 @@ def provider(answer=normal, certificate=None):
                 for start in range(0, len(data), 61):  # splits lines, and characters too
                     self.wfile.write(data[start : start + 61])
 
-        do_GET = do_POST
+        do_GET = do_CONNECT = do_POST
 
         def log_message(self, *_):
             pass

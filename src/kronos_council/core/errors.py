@@ -89,7 +89,7 @@ class Refused(KronosError):
         self.retry_after = retry_after
 
 
-Failure = Literal["transient", "idle", "turn", "fatal"]
+Failure = Literal["transient", "wait", "idle", "turn", "fatal"]
 Cause = Literal[
     "bad_key",
     "no_credit",
@@ -113,8 +113,9 @@ Cause = Literal[
 class ModelFailed(KronosError):
     """A model call failed.
 
-    `failure` says what to do: retry (`transient`, `idle`), give up this `turn`, or stop the
-    debate (`fatal`). `billed` is False only when the provider cannot have charged for the call.
+    `failure` says what to do: retry (`transient`, `idle`), have all the provider's seats `wait`,
+    give up this `turn`, or stop the debate (`fatal`).
+    `billed` is False only when the provider cannot have charged for the call.
     """
 
     def __init__(

@@ -34,6 +34,8 @@ class Finished:
     """The reply ran into `max_tokens`."""
     cached_tokens: int = 0
     """The part of `input_tokens` that the provider read from its cache."""
+    cache_written_tokens: int = 0
+    """The part of `input_tokens` that the provider wrote to its cache."""
 
 
 Piece = str | Thought | Finished
@@ -59,11 +61,16 @@ class Price:
     input: float
     output: float
     cached_input: float | None = None
+    cache_write: float | None = None
 
-    def of(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
-        rebate = 0 if self.cached_input is None else self.input - self.cached_input
-        full = self.input * input_tokens + self.output * output_tokens
-        return (full - rebate * min(cached_tokens, input_tokens)) / 1e6
+    def of(
+        self, input_tokens: int, output_tokens: int, cached_tokens: int = 0, written_tokens: int = 0
+    ) -> float:
+        read = 0 if self.cached_input is None else min(cached_tokens, input_tokens)
+        written = 0 if self.cache_write is None else min(written_tokens, input_tokens - read)
+        cache = (self.cached_input or 0) * read + (self.cache_write or 0) * written
+        plain = self.input * (input_tokens - read - written)
+        return (plain + cache + self.output * output_tokens) / 1e6
 
 
 FREE = Price(0, 0)
@@ -78,9 +85,11 @@ class Traits:
     local: bool = False
     """It runs on the user's own hardware: slow, and better asked one call at a time."""
     reasons: bool = False
-    """It thinks before it speaks, out of the same token limit."""
+    """It may think before it speaks, out of the same token limit."""
     small: bool = False
     """It has under about ten billion parameters, and needs short, firm instructions."""
+    marks_reasoning: bool = False
+    """Its text never begins with unmarked reasoning, so it can be shown as it arrives."""
 
 
 def estimate_tokens(text: str) -> int:

@@ -91,7 +91,7 @@ class Budget:
     def idle_seconds(self, call: Call, prompt_tokens: int) -> float:
         if self._settings.idle_seconds:
             return self._settings.idle_seconds
-        if call.traits.local:
+        if self._models[call.speaker].traits.local:
             return 300 + prompt_tokens / 5  # a CPU is silent while it loads and reads
         return IDLE_SECONDS * (4 if self.room(call.speaker) else 1)
 

@@ -155,7 +155,7 @@ async def _probe(council: Council, model: ChosenModel) -> float:
     meter = Meter(models, budget, reservation, Usage())
     try:
         async with meter.connected(lambda _: None):
-            await meter.ask(call, _PROBE, lambda _: True)
+            await meter.ask_once(call, _PROBE, lambda _: True)
     except ModelFailed as error:
         if error.cause != "only_reasoned":  # that is an answer too, and a debate would give it room
             raise

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from kronos_council.core.errors import KronosError, ModelFailed, Refused
-from kronos_council.core.events import Progress
+from kronos_council.core.events import Notice, Progress
 from kronos_council.core.messages import Message
 from kronos_council.core.model import (
     Finished,
@@ -22,6 +22,7 @@ from kronos_council.core.model import (
 from kronos_council.core.verdicts import Usage
 from kronos_council.council.budget import PROMPT_TOKENS, SHORTEST_REPLY, Budget
 from kronos_council.council.model_choice import Models, connect
+from kronos_council.council.outages import Outages
 from kronos_council.debate.calls import Call
 from kronos_council.debate.ports import Hear, OutOfTokens
 from kronos_council.models.thoughts import ThoughtFilter
@@ -45,6 +46,7 @@ class _Try:
     bytes_seen: int = 0
     spoke: bool = False
     finished: Finished = field(default_factory=Finished)
+    answered: bool = False
     billed: bool = False
 
 
@@ -67,17 +69,26 @@ class Meter:
 
     @asynccontextmanager
     async def connected(
-        self, report: Callable[[Progress], None], *, hurried: bool = True
+        self,
+        report: Callable[[Progress | Notice], None],
+        language: str = "en",
+        *,
+        hurried: bool = True,
     ) -> AsyncIterator[None]:
-        """Start the models, then the clock."""
-        from kronos_council.models.chat import Connections
+        """Start the models, then the clock and the deadline."""
+        from kronos_council.models.connections import Connections
 
+        def notify(notice: Message, public: Message) -> None:
+            report(Notice(text=notice.words(language), public_text=public.words(language)))
+
+        self._outages = Outages(self._models, notify)
         async with aclosing(Connections(hurried=hurried)) as connections:
             context = self._budget.context_needed()
             for speaker, model in self._models.items():
                 self._connected[speaker] = await connect(model, connections, context, report)
             self._started = time.monotonic()
-            yield
+            async with self._outages.deadline(self._budget.deadline_seconds()):
+                yield
 
     async def settle(self, last: Batch | None = None) -> None:
         if self._reservation:
@@ -88,14 +99,39 @@ class Meter:
         return self._shown.model_copy(update={"seconds": round(self._shown.seconds + elapsed, 2)})
 
     async def ask(self, planned: Call, request: Request, hear: Hear) -> bool:
+        """One try, apart from those that the provider answers only by saying to wait."""
+        model, heard = self._models[planned.speaker], False
+
+        def noting(text: str) -> bool:
+            nonlocal heard
+            heard = True
+            return hear(text)
+
+        while True:
+            asked_at = await self._outages.until_open(model)
+            try:
+                return await self.ask_once(planned, request, noting)
+            except ModelFailed as error:
+                if error.failure == "idle":
+                    self._outages.was_silent(model, error, asked_at)
+                if error.failure != "wait" or heard:
+                    raise
+                self._outages.told_to_wait(model, error, asked_at)
+                request = replace(request, retry=request.retry or error.billed)
+
+    async def ask_once(self, planned: Call, request: Request, hear: Hear) -> bool:
         speaker, budget = planned.speaker, self._budget
         model, had_room = self._models[speaker], budget.room(speaker) > 0
         prompt = estimate_tokens(request.system + request.user)
         if too_long := model.overflow(prompt + min(planned.tokens, SHORTEST_REPLY)):
             raise ModelFailed(too_long, code="context", cause="context")
-        request = replace(request, max_tokens=budget.output_tokens(planned))
+        limit, context = budget.output_tokens(planned), model.traits.context_tokens
+        request = replace(request, max_tokens=min(limit, context - prompt) if context else limit)
         worst = model.cost(prompt + budget.doubt, request.max_tokens)
-        call = _Try(planned, request, prompt, worst, ThoughtFilter(reasons=had_room))
+        doubtful = (had_room or model.traits.reasons) and not model.traits.marks_reasoning
+        # Nobody watches a verdict's JSON arrive, so nothing is lost by holding it.
+        thoughts = ThoughtFilter(hold=doubtful or request.schema is not None)
+        call = _Try(planned, request, prompt, worst, thoughts)
         self._check_cap(call)
         budget.begin(planned)
         self._calls.add(call)
@@ -104,13 +140,19 @@ class Meter:
             await self._listen(call, hear)
         finally:
             self._count(call)
+        rest, cut_short = thoughts.finish(), call.finished.cut_short
         # Text that was held back until the limit cut it off may still have been reasoning.
-        if not (call.finished.cut_short and had_room) and (rest := call.thoughts.finish()).strip():
+        if rest.strip() and not (cut_short and doubtful and not thoughts.seen):
             call.spoke = True
             hear(rest)
-        if call.finished.cut_short and (call.thoughts.seen or not call.spoke):
+        if thoughts.unopened:
+            model.learn(reasons=True, marks_reasoning=False)
+        elif model.traits.local and call.spoke and not (cut_short or request.schema):
+            # Not so for a hosted one: a gateway may send the next call to another server.
+            model.learn(marks_reasoning=True)
+        if cut_short and (thoughts.seen or not call.spoke):
             # A model that turns out to think gets room from now on, and another try with it.
-            model.note_reasoning()
+            model.learn(reasons=True)
             if not call.spoke:
                 raise ModelFailed(
                     Message("meter.only_reasoned", name=model.name, tokens=request.max_tokens),
@@ -118,7 +160,7 @@ class Meter:
                     retry_after=0,
                     cause="only_reasoned",
                 )
-        return call.finished.cut_short
+        return cut_short
 
     def _check_cap(self, call: _Try) -> None:
         calls, cap = [*self._calls, call], self._budget.cap
@@ -159,6 +201,9 @@ class Meter:
                 call.billed = True
                 async for piece in (pieces := self._connected[speaker].stream(call.request)):
                     silence.reschedule(loop.time() + idle)
+                    if not call.answered:
+                        call.answered = True
+                        self._outages.answered(self._models[speaker])
                     if not _take(call, piece, hear):
                         break
         except TimeoutError:
@@ -188,16 +233,18 @@ class Meter:
         if not call.billed:
             return
         model, finished, shown = self._models[call.request.speaker], call.finished, self._shown
+        counted = None
         if finished.input_tokens is None or finished.output_tokens is None:
             used = (call.prompt_tokens, -(-call.bytes_seen // _BYTES_A_TOKEN))
             charged = (used[0] + self._budget.doubt, max(used[1], call.request.max_tokens))
         else:
             used = charged = (finished.input_tokens, finished.output_tokens)
+            counted = finished
         self._tokens += sum(used)
-        self._usd += model.cost(*charged, finished.cached_tokens)
+        self._usd += model.cost(*charged, counted)
         self._input_tokens += charged[0]
         self._output_tokens += charged[1]
-        cost = model.cost(*used, finished.cached_tokens)
+        cost = model.cost(*used, finished)
         self._shown = Usage(
             input_tokens=shown.input_tokens + used[0],
             output_tokens=shown.output_tokens + used[1],

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kronos_council.core.configuration import Configuration
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Progress
 from kronos_council.core.messages import Message
-from kronos_council.core.model import Model, Price, Traits, split_spec
+from kronos_council.core.model import Finished, Model, Price, Traits, split_spec
 from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.settings import Settings
 from kronos_council.core.text import did_you_mean
@@ -21,7 +21,7 @@ from kronos_council.core.threads import in_thread
 from kronos_council.models.endpoints import Endpoint, Provider, resolve
 
 if TYPE_CHECKING:
-    from kronos_council.models.chat import Connections
+    from kronos_council.models.connections import Connections
     from kronos_council.models.embedded import Weights
 
 ModelChoice = str | Model
@@ -44,14 +44,23 @@ class ChosenModel:
     def embedded(self) -> bool:
         return split_spec(self.spec)[0] == "local"
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
-        return (self.traits.price or STAND_IN_PRICE).of(input_tokens, output_tokens, cached_tokens)
+    @property
+    def provider(self) -> str:
+        """The same for all models that share a rate limit."""
+        return self.source.url if isinstance(self.source, Endpoint) else self.spec
 
-    def note_reasoning(self) -> None:
-        """It has been seen to think, so this debate and later ones must give it room."""
-        self.traits = replace(self.traits, reasons=True)
+    def cost(self, input_tokens: int, output_tokens: int, counted: Finished | None = None) -> float:
+        """Unless the provider has `counted`, all input is at the dearest rate: a cache write."""
+        cache = (
+            (counted.cached_tokens, counted.cache_written_tokens) if counted else (0, input_tokens)
+        )
+        return (self.traits.price or STAND_IN_PRICE).of(input_tokens, output_tokens, *cache)
+
+    def learn(self, **traits: Any) -> None:
+        """What a reply has shown of it holds for this debate and for later ones."""
+        self.traits = replace(self.traits, **traits)
         if isinstance(self.source, Endpoint):
-            self.source.traits = self.traits
+            self.source.traits = replace(self.source.traits, **traits)
 
     def overflow(self, tokens: int) -> Message | None:
         """Say so, with both sizes, if `tokens` do not fit in its context."""
@@ -163,12 +172,16 @@ async def connect(
     context_tokens: int,
     report: Callable[[Progress], None],
 ) -> Model:
-    """Start the model if it is embedded."""
+    """Start the model if it is embedded, and find out what a server of the user's own is."""
     from kronos_council.models.chat import ChatModel
 
     source = chosen.source
     if isinstance(source, Endpoint):
-        return ChatModel(source, connections)
+        model = ChatModel(source, connections)
+        if source.unidentified:
+            await model.identify()
+        chosen.traits = source.traits
+        return model
     if isinstance(source, Model):
         return source
     from kronos_council.models.embedded import CHAIR_SAMPLING, SPEECH_SAMPLING, start

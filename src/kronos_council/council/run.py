@@ -19,7 +19,7 @@ from collections.abc import AsyncGenerator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from kronos_council.core.errors import Halt, KronosError, ModelFailed, Stopped, StoreFailed
+from kronos_council.core.errors import Halt, KronosError, Stopped, StoreFailed
 from kronos_council.core.events import Event, Notice, Queued, Waiting, usage_so_far
 from kronos_council.core.messages import Message, say
 from kronos_council.core.verdicts import UnverifiedVerdict
@@ -92,13 +92,8 @@ class Run:
             journal.add(Queued(position=position))
         ports = Ports(meter.ask, journal.add, journal.hold, plan.find_exhibits, meter.usage)
         rounds = Rounds(setup, plan.settings, ports, plan.transcript, plan.held)
-        async with meter.connected(journal.add, hurried=setup.order == "overlap"):
-            try:
-                async with asyncio.timeout(seconds := budget.deadline_seconds()):
-                    return await rounds.run(plan.calls, self.id, budget.model_names())
-            except TimeoutError:
-                late = Message("council.deadline", seconds=seconds)
-                raise ModelFailed(late, code="deadline") from None
+        async with meter.connected(journal.add, setup.language, hurried=setup.order == "overlap"):
+            return await rounds.run(plan.calls, self.id, budget.model_names())
 
     async def _see_through(self, work: "asyncio.Task[Event]") -> None:
         halted = asyncio.create_task(self._reservation.halted())

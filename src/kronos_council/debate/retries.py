@@ -9,7 +9,7 @@ from kronos_council.core.errors import ModelFailed
 
 T = TypeVar("T")
 
-ATTEMPTS = {"transient": 3, "idle": 2, "turn": 1, "fatal": 1}
+ATTEMPTS = {"transient": 3, "wait": 3, "idle": 2, "turn": 1, "fatal": 1}
 LONGEST_WAIT = 30.0
 _BACK_OFF = 0.25
 

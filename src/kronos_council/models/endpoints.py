@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,10 @@ from kronos_council.models import families
 from kronos_council.models.entra import entra_tokens
 from kronos_council.models.prices import listed
 
+# Who owns the listed models on Ollama, and on llama.cpp and LM Studio.
+_OLLAMA = "library"
+_LOCAL_SERVERS = {_OLLAMA, "llamacpp", "organization_owner"}
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -29,6 +33,8 @@ class Provider:
     priced_as: str | None = None
     local: bool = False
     context_tokens: int | None = None
+    local_effort: str | None = None
+    pull: str = ""
     body: dict[str, Any] = field(default_factory=dict)
     schema_body: dict[str, Any] = field(default_factory=dict)
 
@@ -46,6 +52,18 @@ class Endpoint:
     provider: Provider = field(default_factory=Provider)
     effort: str | None = None
     rejected: set[str] = field(default_factory=set)
+    unidentified: bool = False
+    """It may be on the user's own hardware, which its list of models would show."""
+
+    def learn_from(self, listing: list[dict[str, Any]]) -> None:
+        owners = {entry["owned_by"] for entry in listing}
+        if self.model.endswith("cloud") or not owners & _LOCAL_SERVERS:
+            return
+        if _OLLAMA in owners:
+            self.provider = _providers()["ollama"]
+        context = self.traits.context_tokens or self.provider.context_tokens
+        small = families.is_small(self.model, local=True)
+        self.traits = replace(self.traits, local=True, small=small, context_tokens=context)
 
 
 @cache
@@ -88,6 +106,10 @@ def resolve(spec: str, settings: Settings, specs_in_use: Iterable[str] = ()) -> 
             endpoint.key, endpoint.key_setting = entra_tokens(), Message("models.entra_role")
     if kind == "azure":
         endpoint.url = _azure_url(url)
+    elif kind == "ollama" and not urlsplit(url).path:
+        endpoint.url = f"{url}/v1"
+    elif kind is None and url.startswith("http:"):
+        endpoint.unidentified = not families.hides_reasoning(model)
     return endpoint
 
 
@@ -120,6 +142,9 @@ def _traits(name: str, model: str, provider: Provider, settings: Settings) -> Tr
     price, context = (FREE, provider.context_tokens) if local else listed(model, provider.priced_as)
     if own := settings.prices.get(name) or settings.prices.get(model):
         price = Price(own.input, own.output)
-    reasons = families.reasons(model, settings.reasoning_effort)
-    small = families.is_small(model, local=local)
-    return Traits(price, settings.context_tokens or context, local, reasons, small)
+    if settings.reasoning_effort not in (None, "none") or families.always_thinks(model):
+        reasons = True
+    else:
+        reasons = not families.answers_directly(model) and settings.reasoning_tokens != 0
+    context, small = settings.context_tokens or context, families.is_small(model, local=local)
+    return Traits(price, context, local, reasons, small, families.hides_reasoning(model))

@@ -5,12 +5,16 @@ import re
 _SMALL_BILLIONS = 10
 _PARAMETERS = re.compile(r"(?<![a-z\d.])(?:(\d+)x|e)?(\d+(?:\.\d+)?)([bm])(?![a-z])", re.I)
 _SMALL = re.compile(r"smollm|tiny|phi-?\d.*mini", re.I)
-# Models that think unless told not to. Any other is given room once it is seen to think.
-_REASONS = re.compile(
-    r"(^|/)o\d|gpt-5(?![.\d]|-chat)|gpt-oss|gemini-(2\.5|[3-9])|claude-([a-z]+-)?[5-9]"
-    r"|deepseek-r|qwq|qwen3(?!.*(instruct|coder))|magistral|think|reason",
+_THINKS = re.compile(r"think|(?<!non-)reason|\br1|qwq|gpt-oss|magistral|deep\b|nemotron", re.I)
+_ANSWERS_DIRECTLY = re.compile(
+    r"gpt-(3|4|5\.[1-4](?!\d|.*(pro|codex))|(5(\.\d)?-)?chat)|claude-([a-z]+-)?[1-4](?!\d)"
+    r"|gemini-(1\.|2\.0|2\.5-flash-lite)|non-reasoning|deepseek-chat|command-r"
+    r"|llama-?[2-4]|gemma-?[23](?!\d)|mi[sx]tral|ministral|codestral|phi-?[34]|smollm2"
+    r"|qwen-?2|qwen3(?!\.).*(instruct|coder)",
     re.I,
 )
+# Closed models, whose servers never let reasoning into the text.
+_HIDES_REASONING = re.compile(r"(^|/)(o\d|gpt-(?!oss)|claude-|gemini-|grok-)", re.I)
 
 
 def is_small(name: str, *, local: bool) -> bool:
@@ -23,5 +27,13 @@ def is_small(name: str, *, local: bool) -> bool:
     return max(billions) < _SMALL_BILLIONS if billions else local or bool(_SMALL.search(name))
 
 
-def reasons(name: str, effort: str | None) -> bool:
-    return bool(_REASONS.search(name)) or effort not in (None, "none")
+def always_thinks(name: str) -> bool:
+    return bool(_THINKS.search(name))
+
+
+def answers_directly(name: str) -> bool:
+    return not always_thinks(name) and bool(_ANSWERS_DIRECTLY.search(name))
+
+
+def hides_reasoning(name: str) -> bool:
+    return bool(_HIDES_REASONING.search(name))

@@ -10,10 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
+from kronos_council.core.cache import cache_folder
 from kronos_council.core.model import Price
-from kronos_council.core.settings import APP_NAME
 
 _SAMPLE = 1000  # tokens: small enough to fall in every model's first price tier
 
@@ -29,9 +27,9 @@ def _remembered(model: str, provider: str | None, today: date) -> Any:
     """Loading the table takes longer than a model's first token, so keep each day's answer."""
     table = find_spec("genai_prices")
     assert table and table.origin
-    edition = f"{today} {Path(table.origin).stat().st_mtime}"
+    edition = f"{today} {[Path(file).stat().st_mtime for file in (table.origin, __file__)]}"
     name = sha256(f"{provider}:{model}".encode(errors="replace")).hexdigest()[:24]
-    file = user_cache_path(APP_NAME, appauthor=False) / "prices" / f"{name}.json"
+    file = cache_folder() / "prices" / f"{name}.json"
     with suppress(OSError, ValueError, KeyError):
         return json.loads(file.read_bytes())[edition]
     answer = _look_up(model, provider)
@@ -48,6 +46,7 @@ def _look_up(model: str, provider: str | None) -> tuple[list[float] | None, int 
         Usage(input_tokens=_SAMPLE),
         Usage(output_tokens=_SAMPLE),
         Usage(input_tokens=_SAMPLE, cache_read_tokens=_SAMPLE),
+        Usage(input_tokens=_SAMPLE, cache_write_tokens=_SAMPLE),
     )
     try:
         quotes = [calc_price(sample, model, provider_id=provider) for sample in samples]

@@ -1,7 +1,6 @@
 """A model for tests: it says what it is told to, at no cost."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import Any
@@ -36,9 +35,7 @@ class ScriptedModel:
         reply = self._reply(request)
         if isinstance(reply, Exception):
             raise reply
-        text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-        for word in re.findall(r"\s*\S+|\s+", text):
-            yield word
+        yield reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
 
     def _reply(self, request: Request) -> Reply:
         if callable(self._script):

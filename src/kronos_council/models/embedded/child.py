@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -45,6 +46,8 @@ class Child:
     """The parent's end."""
 
     def __init__(self, module: str, job: object) -> None:
+        if not find_spec("xllamacpp"):
+            raise engine_failure("embedded.not_installed")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._replies: SimpleQueue[object] = SimpleQueue()
         self.process = subprocess.Popen(
@@ -110,6 +113,9 @@ class Parent:
 
     def __init__(self) -> None:
         self.job: Any = pickle.load(sys.stdin.buffer)
+        # On Windows, loading a library can hang while a thread waits on the standard input.
+        self._orders = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._replies = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # whatever a library prints is log, not a reply
         self._reported_at = 0.0
@@ -132,9 +138,8 @@ class Parent:
         pickle.dump(reply, self._replies)
         self._replies.flush()
 
-    @staticmethod
-    def _follow() -> None:
-        os.read(0, 1)
+    def _follow(self) -> None:
+        os.read(self._orders, 1)
         os.kill(os.getpid(), signal.SIGINT)  # unwinding removes half-written files
         time.sleep(_GRACE_SECONDS)
         os._exit(1)

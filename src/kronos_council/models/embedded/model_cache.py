@@ -7,9 +7,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from kronos_council.core.settings import APP_NAME
+from kronos_council.core.cache import cache_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +34,7 @@ class Source:
 
 
 def folder() -> Path:
-    return user_cache_path(APP_NAME, appauthor=False) / "models"
+    return cache_folder() / "models"
 
 
 def place(name: str, suffix: str) -> Path:

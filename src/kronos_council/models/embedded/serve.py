@@ -23,13 +23,15 @@ SERVER = {
     "verbosity": 1,
     "default_template_kwargs": {"enable_thinking": "false"},
 }
+_MISSING_LIBRARIES = {"libgomp": "embedded.install_openmp", "DLL": "embedded.install_visual_cpp"}
 
 
 def _engine() -> Any:
     try:
         import xllamacpp
-    except ImportError as error:
-        advice = "embedded.install_openmp" if "libgomp" in str(error) else "embedded.reinstall"
+    except (ImportError, OSError) as error:
+        advices = (advice for sign, advice in _MISSING_LIBRARIES.items() if sign in str(error))
+        advice = next(advices, "embedded.reinstall")
         values = {"reason": str(error), "advice": Message(advice)}
         raise engine_failure("embedded.cannot_run", **values) from None
     return xllamacpp

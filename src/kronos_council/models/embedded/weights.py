@@ -15,7 +15,7 @@ from kronos_council.models.embedded import model_cache
 from kronos_council.models.embedded.child import Child, Crashed, Report, engine_failure
 from kronos_council.models.embedded.gguf_header import trained_context
 from kronos_council.models.embedded.model_cache import Source
-from kronos_council.models.families import is_small
+from kronos_council.models.families import always_thinks, is_small
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
 STAND_IN = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -37,7 +37,9 @@ class Weights:
 
     @property
     def traits(self) -> Traits:
-        return Traits(FREE, self.context_tokens, local=True, small=is_small(self.name, local=True))
+        # The engine turns thinking off where it can, and sends the rest in a field of its own.
+        reasons, small = always_thinks(self.name), is_small(self.name, local=True)
+        return Traits(FREE, self.context_tokens, True, reasons, small, marks_reasoning=True)
 
 
 def choose(spec: str, language: str) -> Weights:
