@@ -1,4 +1,7 @@
 import json
+import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -66,6 +69,38 @@ def test_no_paid_call_is_made_without_the_store(kronos, models, home):
         "failed",
         0,
     )
+
+
+def test_a_damaged_store_is_not_ok(kronos, models, home):
+    kronos("ask", "Merge?", "--rounds", "1")
+    with closing(sqlite3.connect(path := home / "records.sqlite3")) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [(page,)] = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'events'")
+        [(size,)] = database.execute("PRAGMA page_size")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+
+    done = kronos("doctor")
+
+    outcome, detail = outcomes(done.out)["store"]
+    assert (done.status, outcome) == (4, "failed")
+    assert "damaged" in detail or "malformed" in detail
+
+
+def test_a_home_that_cannot_be_written_is_named_as_the_cause(kronos, models, home):
+    kronos("history")
+    home.chmod(0o500)
+    user = os.getuid()
+    os.setreuid(user or 65534, -1)  # root may write anywhere
+    try:
+        done = kronos("doctor")
+    finally:
+        os.setreuid(user, -1)
+        home.chmod(0o700)
+
+    outcome, detail = outcomes(done.out)["store"]
+    assert (outcome, str(home) in detail, "ermission" in detail) == ("failed", True, True)
 
 
 def test_broken_settings_are_named_and_the_engine_is_still_tried(kronos, tmp_path):

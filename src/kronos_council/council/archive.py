@@ -122,6 +122,9 @@ class Archive:
             await self.stop(follow_up)
         return await self._store.forget(debate_id, visitor)
 
+    async def verify(self) -> None:
+        await self._opened().database.verify()
+
     async def spending(self) -> Spending:
         return await self._guards.spending()
 

@@ -108,6 +108,7 @@ def _specs_by_panel(council: Council) -> list[list[str]]:
 async def _try_store(council: Council) -> Result:
     settings = council.settings
     try:
+        await council.archive.verify()
         spending = await council.archive.spending()  # a write, so it proves the lock too
     except KronosError as error:
         return _failure(_STORE, error)

@@ -1,5 +1,7 @@
 """All that differs between SQLite and PostgreSQL."""
 
+import errno
+import os
 import sqlite3
 import threading
 import time
@@ -34,6 +36,8 @@ class Backend:
     overwrite: Callable[[Connection], bool] = lambda _: True
     """Drops the copies of deleted rows. False if a reader still holds on to them."""
     after_upgrade: Sequence[str] = ()
+    integrity: str = "SELECT 'ok'"
+    """Reads all that is stored, and answers `ok` or names the first damage."""
 
 
 def sqlite(home: Path) -> Backend:
@@ -42,12 +46,15 @@ def sqlite(home: Path) -> Backend:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)  # SQLite gives its journal files the same mode.
+    if not (os.access(home, os.W_OK) and os.access(path, os.W_OK)):
+        # SQLite would say only that it cannot open the file.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
         creator=lambda: _connect(path),
         hide_parameters=True,
     )
-    return Backend(engine, "BEGIN IMMEDIATE", _empty_the_journal)
+    return Backend(engine, "BEGIN IMMEDIATE", _empty_the_journal, (), "PRAGMA quick_check(1)")
 
 
 def _empty_the_journal(connection: Connection) -> bool:

@@ -76,6 +76,13 @@ class Database:
             await asyncio.sleep(0.1)
         return True
 
+    async def verify(self) -> None:
+        """Raise `StoreFailed` if any part is damaged, which other work may not touch for long."""
+        found = await self.read(lambda c: c.exec_driver_sql(self._open().integrity).scalar())
+        if found != "ok":
+            path = self._home / backends.FILE_NAME
+            raise StoreFailed(Message("records.damaged", path=path, cause=one_line(str(found))))
+
     async def close(self) -> None:
         """Finish the waiting writes and drop the connections. A later use opens new ones."""
         if self._backend:
