@@ -164,3 +164,35 @@ def test_a_bug_shows_its_place_but_not_its_message(kronos, models, monkeypatch):
     assert (done.status, events_in(done.out)[-1]["type"]) == (4, "adjourned")
     assert "ValueError at cli" in done.err
     assert "sk-secret" not in done.out + done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "topic", "files"),
+    [
+        ("Merge? -f a.py b.py docs", "Merge?", ["a.py", "b.py", "docs/c.md"]),
+        ("-f a.py b.py Merge?", "Merge?", ["a.py", "b.py"]),
+        ("Merge? --file=*.py", "Merge?", ["a.py", "b.py"]),
+        ("-f a.py docs are stale?", "docs are stale?", ["a.py"]),
+        ("Is b.py slow? -f a.py", "Is b.py slow?", ["a.py"]),
+    ],
+)
+def test_every_file_that_a_pattern_gives_is_attached(
+    kronos, models, tmp_path, monkeypatch, line, topic, files
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    for name in ("a.py", "b.py", "docs/c.md"):
+        (tmp_path / name).write_text(f"# {name}")
+
+    convened = events_in(kronos("ask", "--json", "--rounds=1", *line.split()).out)[0]
+
+    assert (convened["topic"], convened["attachments"]) == (topic, files)
+
+
+def test_what_a_folder_gave_is_listed_before_the_speech_and_by_a_dry_run(kronos, models, tmp_path):
+    (folder := tmp_path / "plans").mkdir()
+    (folder / "zebra.md").write_text("The plan.")
+
+    assert "zebra.md" in kronos("ask", "Merge?", "-f", folder, "--dry-run").out
+    assert models.stats()["calls"] == 0
+    assert "zebra.md" in kronos("ask", "Merge?", "-f", folder).out.partition("Round 1")[0]

@@ -110,3 +110,13 @@ def test_a_cached_check_imports_no_database_and_no_network(kronos, shelf):
 
     assert "pydantic" in imported
     assert not {"sqlalchemy", "aiohttp", "asyncio", "unearth", "rich"} & imported
+
+
+@pytest.mark.parametrize("sent", [b"", b"+ okapi"], ids=["idle", "diff"])
+def test_a_pipe_that_is_not_read_is_said_not_to_be_and_never_waited_for(spawn, models, sent):
+    process = spawn("ask", "Merge?", "--dry-run")
+    process.stdin.write(sent)
+    process.stdin.flush()
+
+    assert process.wait(60) == 0
+    assert b"Standard input is NOT read" in process.stderr.read()

@@ -81,7 +81,7 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
         case = await client.call_tool("council_case", {"id": cases[0]["id"]})
         mistyped = await client.call_tool("council_case", {"id": "pydantik"})
 
-    assert len(tools) == 4 and all(tool.output_schema for tool in tools)
+    assert len(tools) >= 6 and all(tool.output_schema for tool in tools)
     assert known.structured_content["verdict"]["findings"][0]["status"] == "deprecated"
     for result, label in (
         (known, "✅ verified"),

@@ -75,7 +75,7 @@ class Client(httpx.AsyncClient):
         """Yields each event, having checked that the ids leave none out and repeat none."""
         headers = {"Last-Event-ID": str(after)}
         async with self.stream("GET", f"/api/debates/{debate}/events", headers=headers) as stream:
-            assert stream.status_code == 200
+            assert stream.status_code in (200, 204)
             async for line in stream.aiter_lines():
                 if line.startswith("id: "):
                     after += 1

@@ -202,3 +202,61 @@ def test_a_busy_port_and_a_bad_proxy_are_named():
         run.serve(Council(port=taken.getsockname()[1]), open_browser=False)
     with pytest.raises(BadInput, match="trusted_proxies"):
         create_app(Council(trusted_proxies="*"))
+
+
+async def test_the_owner_s_browser_stays_the_owner_s_across_a_restart(serve, visit):
+    browser = visit(first := serve(owner_token=None))
+    await browser.get(link := first.wait_for(r"http://\S+\?token=\S+"))
+    first.kill()
+
+    second = serve(owner_token=None)
+
+    assert await is_owner(visit(second, cookies=browser.cookies))
+    old_link = await visit(second).get("/", params={"token": link.partition("=")[2]})
+    assert problem(old_link) == (403, "forbidden")
+    facts = await visit(serve(), cookies=browser.cookies).json("/api/chamber")
+    assert (facts["owner"], facts["owner_lapsed"]) == (False, True)
+
+
+async def test_a_visitor_gets_depth_and_packages_only_as_the_owner_allows(serve, visit, own, model):
+    visitor = visit(server := serve(visitor_packages=["flask"]))
+    for route in ("/api/debates", "/api/estimate"):
+        for more in ({"deep": True}, {"packages": ["django"]}):
+            assert problem(await visitor.post(route, json=ASK | more)) == (403, "forbidden")
+        for package in ("a.whl", "../a", "https://127.0.0.1/a", "a==1.tar.gz"):
+            refused = await own(server).post(route, json=ASK | {"packages": [package]})
+            assert "never a file" in refused.json()["message"]
+    welcome = visit(serve(visitor_deep=True))
+    usual, deep = [
+        (await welcome.post("/api/estimate", json=ASK | {"deep": on})).json()
+        for on in (False, True)
+    ]
+    assert 0 < usual["worst_usd"] < deep["worst_usd"]
+    assert model.stats()["calls"] == 0
+    assert (await welcome.events(await welcome.convene(deep=True)))[0]["deep"]
+
+
+async def test_a_name_is_never_opened_and_a_link_does_not_share_the_files(
+    serve, visit, own, model, tmp_path
+):
+    (secret := tmp_path / "secret.txt").write_text("zanzibar")
+    owner = own(server := serve())
+    files = [{"name": name, "content": "b2thcGk="} for name in (str(secret), f"{model.url}/models")]
+    debate = await owner.debate(attachments=files)
+    path, name = f"/api/debates/{debate}/files", (await owner.events(debate))[0]["attachments"][0]
+
+    assert await owner.json(path, name=name) == {"name": name, "text": "okapi"}
+    assert "zanzibar" not in str(model.calls())
+    assert problem(await visit(server).get(path, params={"name": name})) == (403, "forbidden")
+    assert problem(await owner.get(path, params={"name": "other"})) == (404, "not_found")
+
+
+async def test_problems_come_in_the_language_that_the_client_prefers(serve, visit):
+    visitor = visit(serve(), {"Accept-Language": "de-DE, ko-KR;q=0.9, en;q=0.8"})
+    for response, words in (
+        (await visitor.post("/api/debates", json={"topic": " "}), "주제"),
+        (await visitor.post("/api/debates", json={"topic": 7}), "문자열이어야 합니다"),
+        (await visitor.get("/", headers={"Host": "other.example"}), "호스트 이름"),
+        (await visitor.get("/nowhere"), "해당하는 것이 없습니다"),
+    ):
+        assert words in response.json()["message"]

@@ -1,8 +1,13 @@
 import asyncio
 import base64
 import json
+import socket
+from contextlib import suppress
+
+import pytest
 
 from kronos_council import Council
+from kronos_council.core.messages import say
 from tests.server.servers import problem
 from tests.support.provider import error, normal, provider
 
@@ -198,3 +203,54 @@ async def test_the_kill_switch_stops_a_running_server(serve, own):
     await terminal.archive.pause(False)
     assert (await owner.post(f"/api/debates/{debate}/resume")).status_code == 202
     await terminal.aclose()
+
+
+@pytest.mark.parametrize("store", [True, False])
+async def test_a_finished_stream_read_from_its_last_id_tells_browsers_to_stop(serve, own, store):
+    owner = own(serve())
+    events = await owner.events(debate := await owner.convene(store=store))
+
+    for seen, status in ((len(events) - 1, 200), (len(events), 204)):
+        headers = {"Last-Event-ID": str(seen)}
+        again = await owner.get(f"/api/debates/{debate}/events", headers=headers)
+        assert again.status_code == status
+
+
+async def test_blocks_are_in_the_reader_s_language_with_more_for_the_owner(serve, own, visit):
+    owner = own(server := serve(model="fault-401"))
+    seen = len(await owner.events(debate := await owner.convene()))
+
+    async def ending(client):
+        query = {"blocks": "ko", "after": seen - 1}
+        stream = await client.get(f"/api/debates/{debate}/events", params=query)
+        return json.loads(stream.text.partition("data: ")[2])
+
+    shared, private = await ending(visit(server)), await ending(owner)
+    assert [block["lead"] for block in shared["blocks"]] == ["정회"]
+    assert shared["blocks"][0]["spans"][0]["text"].startswith(say("causes.bad_key", "ko")[:10])
+    assert "401" in str(private["blocks"][1]) and "401" not in private["reason"]
+
+
+@pytest.mark.parametrize("patience", [60, 0.2])
+async def test_a_viewer_whose_socket_is_blocked_delays_nobody(serve, own, simulator, patience):
+    limits = {"STALLED_SECONDS": patience, "SEND_BUFFER_BYTES": 1}
+    constants = {f"server.connections.{name}": value for name, value in limits.items()}
+    server = serve(simulator(ttft=0.02, tokens=90), constants=constants, rounds=10)
+    owner = own(server)
+    debate = await owner.convene()
+    with socket.socket() as blocked:
+        blocked.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+        blocked.connect(("127.0.0.1", server.port))
+        request = f"GET /api/debates/{debate}/events?blocks=en HTTP/1.0\r\nHost: localhost\r\n\r\n"
+        blocked.sendall(request.encode())
+
+        assert (await owner.events(debate))[-1]["type"] == "verdict"
+
+        assert b'"verdict"' not in blocked.recv(10**6, socket.MSG_PEEK)
+        await asyncio.sleep(1 if patience < 1 else 0)
+        received = b""
+        with suppress(ConnectionResetError):
+            while chunk := blocked.recv(10**6):
+                received += chunk
+    # It catches up in its own time, unless it took too long and was dropped.
+    assert (b'"type":"verdict"' in received) == (patience == 60)

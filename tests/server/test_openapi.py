@@ -24,4 +24,5 @@ async def test_schemathesis_finds_no_500_and_no_reply_outside_the_document(
         [*command, *options, *header], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 13" in run.stdout, run.stdout
+    paths = (await own(server).json("/openapi.json"))["paths"]
+    assert f"Tested: {sum(map(len, paths.values()))}" in run.stdout, run.stdout

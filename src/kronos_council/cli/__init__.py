@@ -42,9 +42,9 @@ def _run(arguments: Arguments) -> int:
     arguments.parse()
     name = arguments.command
     if not name and arguments.version:
-        from importlib.metadata import version
+        from kronos_council import __version__
 
-        streams.write(f"kronos {version('kronos-council')}")
+        streams.write(f"kronos {__version__}")
     elif not name or arguments.help:
         streams.write(help_text(name, arguments.reader))
     else:

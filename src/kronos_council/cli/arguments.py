@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentError, ArgumentParser, Namespace
+from itertools import pairwise
 from typing import NamedTuple
 
 from kronos_council.cli.words import reader_language
@@ -19,7 +20,7 @@ class Command(NamedTuple):
 
 
 class Option(NamedTuple):
-    """Its help is `help.option_<name>`. A value called N or PORT is a whole number."""
+    """Its help is `help.option_<name>`. The value N or PORT is a number, and `a|b` a choice."""
 
     value: str = ""
     short: str = ""
@@ -31,15 +32,15 @@ COMMANDS = {
     "ask": Command(
         "debates",
         "[TOPIC]...",
-        f"{_MODELS} rounds order language panel file package index-url follow-up"
-        " dry-run no-store fast json",
+        f"{_MODELS} deep join rounds order language panel file package index-url follow-up"
+        " fail-on dry-run no-store fast json",
     ),
     "cases": Command("cases", "[ID]...", "recheck save index-url language fast json"),
     "check": Command("checks", "PACKAGE[==VERSION] SPELLING...", "index-url language json"),
     "serve": Command("services", "", f"host port no-open {_MODELS}"),
     "history": Command("records", "[SEARCH]...", "limit before json"),
     "show": Command("debates", "ID", "fast json"),
-    "resume": Command("debates", "ID", "chair-model base-url fast json"),
+    "resume": Command("debates", "ID", "remark chair-model base-url fail-on fast json"),
     "export": Command("records", "ID", "format output force"),
     "forget": Command("records", "ID"),
     "usage": Command("records", "", "json"),
@@ -52,6 +53,7 @@ _OPTIONS = {  # Any that is not here is a plain switch.
     "before": Option("ID"),
     "chair-model": Option("MODEL"),
     "config": Option("FILE"),
+    "fail-on": Option("no|blocker|major"),
     "file": Option("FILE", "-f", repeats=True),
     "follow-up": Option("ID"),
     "format": Option("FORMAT"),
@@ -66,6 +68,7 @@ _OPTIONS = {  # Any that is not here is a plain switch.
     "package": Option("NAME", repeats=True),
     "panel": Option("PANEL"),
     "port": Option("PORT"),
+    "remark": Option("TEXT"),
     "rounds": Option("N"),
     "save": Option("DIR"),
 }
@@ -95,7 +98,7 @@ class Arguments(Namespace):
                     "terminal.no_command", word=name, hint=did_you_mean(name, COMMANDS)
                 )
             self.command = name
-        rest = self._read_options(line)
+        rest = self._read_options(_with_every_file(line) if self.command == "ask" else line)
         for word in rest:
             if word.startswith("-") and word != "-" and " " not in word:
                 hint = did_you_mean(word, (f"--{name}" for name in _options_of(self.command)))
@@ -114,6 +117,8 @@ class Arguments(Namespace):
                 parser.add_argument(*flags, action="store_true")
             elif repeats:
                 parser.add_argument(*flags, action="append", default=[])
+            elif "|" in value:
+                parser.add_argument(*flags, type=str.lower, choices=value.split("|"))
             else:
                 parser.add_argument(*flags, type=int if value in ("N", "PORT") else str)
         try:
@@ -134,6 +139,20 @@ class Arguments(Namespace):
     def _misuse(self, code: str, **values: object) -> BadInput:
         command = f"kronos {self.command}".strip()
         return BadInput(Message("terminal.see_help", what=Message(code, **values), command=command))
+
+
+def _with_every_file(line: list[str]) -> list[str]:
+    """A shell turns `-f *.py` into `-f a.py b.py`, so paths that follow a file are files too."""
+    exists, is_folder = os.path.exists, os.path.isdir
+    marked: list[str] = []
+    for word, following in pairwise([*line, "-"]):
+        last, last_but_one = [*marked[:-3:-1], "", ""][:2]
+        if (last_but_one in ("-f", "--file") or last.startswith("--file=")) and exists(word):
+            # In `-f a.py tests are slow`, a folder happens to be the first word of the topic.
+            goes_on = not (following.startswith("-") or " " in following or exists(following))
+            marked += [] if goes_on and is_folder(word) else ["--file"]
+        marked.append(word)
+    return marked
 
 
 def _options_of(command: str) -> dict[str, Option]:

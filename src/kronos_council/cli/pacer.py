@@ -13,9 +13,11 @@ Key = Literal["pause", "skip", "verdict"]
 class Pacer:
     """Every event waits for the bubble before it to be read, and so the verdict does too."""
 
-    def __init__(self, events: Sequence[Event], *, rushed: bool, already_seen: int = 0) -> None:
+    def __init__(
+        self, events: Sequence[Event], *, rushed: bool, already_seen: int = 0, shown: int = 0
+    ) -> None:
         self._events, self._already_seen = events, already_seen
-        self._shown = 0
+        self._shown = shown
         self._reading = 0.0
         self._stepping = False
         self.rushed = rushed

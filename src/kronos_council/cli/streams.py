@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import os
+import stat
 import sys
 import unicodedata
 from typing import TYPE_CHECKING
@@ -75,6 +76,15 @@ def tell(text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def is_fed() -> bool:
+    """Whether standard input is a pipe or a file with something in it. It reads nothing."""
+    try:
+        found = os.fstat(sys.stdin.fileno())
+    except OSError:
+        return False
+    return stat.S_ISFIFO(found.st_mode) or (stat.S_ISREG(found.st_mode) and found.st_size > 0)
 
 
 def read(limit: int) -> bytes:

@@ -34,10 +34,9 @@ from kronos_council.core.verdicts import Finding
 _FRAME_SECONDS = 0.1
 
 
-def play(feed: EventThread, language: str, *, paced: bool, already_seen: int) -> None:
+def play(screen: "Screen", feed: EventThread, *, paced: bool, already_seen: int) -> None:
     """Show the feed to its end. Once it is stopped, speech that was still unread is passed over."""
-    screen = Screen(Layout(language))
-    pacer = Pacer(feed.events, rushed=not paced, already_seen=already_seen)
+    pacer = Pacer(feed.events, rushed=not paced, already_seen=already_seen, shown=screen.shown)
     live = Live(console=screen.console, auto_refresh=False, transient=True, redirect_stdout=False)
     with keyboard() if paced else nullcontext() as pressed, live:
         screen.console.show_cursor()  # or Ctrl-Z would leave the shell without one
@@ -60,12 +59,15 @@ def play(feed: EventThread, language: str, *, paced: bool, already_seen: int) ->
 class Screen(paint.Painter):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
+        self.shown = 0
+        """How many events, so that a debate that goes on is not shown again from its start."""
         self._label = Text()
         self._speaker: str | None = None
         self._latest: Event | None = None
         self._spinner = Spinner("dots", style=paint.colour("gold"))
 
     def show(self, event: Event) -> None:
+        self.shown += 1
         if isinstance(event, Convened):
             self._open(event)
         if event.type == "verdict":
@@ -93,7 +95,7 @@ class Screen(paint.Painter):
     def _speak(self, said: Said) -> None:
         member = self.layout.members[said.seat]
         tone = paint.colour(member.colour)
-        bubble = paint.Margin(" ┃ ", tone, self.stack(self.layout.blocks(said)))
+        bubble = paint.Margin(" ┃ ", tone, self.stack(self.layout.blocks(said), airy=True))
         if self._speaker == said.seat:
             self.put(Text(" ┃", tone), bubble)
         else:

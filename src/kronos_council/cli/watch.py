@@ -5,15 +5,24 @@ import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
 
 from kronos_council.cli import streams
 from kronos_council.cli.arguments import Arguments
 from kronos_council.cli.event_thread import EventThread, Opener
+from kronos_council.cli.fail_on import exit_status
+from kronos_council.cli.plain import PlainTranscript
+from kronos_council.cli.remarks import ask_for_remark
 from kronos_council.cli.words import readable
 from kronos_council.core.errors import KronosError, Stopped
-from kronos_council.core.events import Adjourned, Convened, Event, is_ending
+from kronos_council.core.events import Adjourned, Convened, Event, Waiting, is_ending
+from kronos_council.core.layout import Layout
 from kronos_council.core.messages import say
 from kronos_council.council.council import Council
+
+if TYPE_CHECKING:
+    from kronos_council.cli.terminal import Screen
 
 _POLL_SECONDS = 0.1  # Windows takes Ctrl-C only between waits
 
@@ -29,31 +38,60 @@ def watch(
     """Return the exit status. The first `already_seen` events are not paced."""
     # The adjournment says what failed; a log record's traceback could show a key.
     logging.lastResort = logging.NullHandler()
-    feed = EventThread(council, opener)
+    screen = None
+    if streams.is_terminal() and not arguments.json:
+        from kronos_council.cli.terminal import Screen
+
+        screen = Screen(Layout(arguments.reader))
+    while True:
+        feed = EventThread(council, opener)
+        _show(feed, screen, arguments, stored, already_seen)
+        if not (feed.events and is_ending(ending := feed.events[-1])):
+            raise feed.error or Stopped("interrupted")
+        remark = None
+        if screen and isinstance(ending, Waiting) and arguments.command != "show":
+            remark = _take_the_floor(feed, screen.layout.language)
+        if remark is None:
+            break
+        convened = feed.events[0]
+        assert isinstance(convened, Convened)
+        chair = arguments.chair_model if arguments.command == "resume" else None
+        opener = partial(council.start_again, convened.id, remark=remark, chair_model=chair)
+        already_seen = len(feed.events) + 2  # with the resumption and their own words
+    _sign_off(feed, stored, arguments)
+    if isinstance(feed.error, KronosError):
+        return feed.error.exit_status
+    if feed.stopped:
+        return Stopped.exit_status
+    return exit_status(ending, arguments) if getattr(arguments, "fail_on", None) else 0
+
+
+def _show(
+    feed: EventThread, screen: "Screen | None", arguments: Arguments, stored: bool, seen: int
+) -> None:
     with _stopping_on_signals(feed):
         try:
-            if arguments.json:
-                _relay(feed, streams.write_json)
-            elif streams.is_terminal():
+            if screen:
                 from kronos_council.cli.terminal import play
 
-                play(feed, arguments.reader, paced=not arguments.fast, already_seen=already_seen)
+                play(screen, feed, paced=not arguments.fast, already_seen=seen)
             else:
-                from kronos_council.cli.plain import PlainTranscript
-
-                _relay(feed, PlainTranscript().show)
+                _relay(feed, streams.write_json if arguments.json else PlainTranscript().show)
         except Exception:  # the output has failed, and the record must still be closed
             feed.stop()
             _relay(feed, lambda _: None)
             if feed.events and isinstance(feed.events[-1], Adjourned):
                 _sign_off(feed, stored, arguments)
             raise
-    if not (feed.events and is_ending(feed.events[-1])):
-        raise feed.error or Stopped("interrupted")
-    _sign_off(feed, stored, arguments)
-    if isinstance(feed.error, KronosError):
-        return feed.error.exit_status
-    return Stopped.exit_status if feed.stopped else 0
+
+
+def _take_the_floor(feed: EventThread, language: str) -> str | None:
+    try:
+        return None if feed.stopped else ask_for_remark(language)
+    except KeyboardInterrupt:
+        streams.write()
+        feed.stop()
+        return None
 
 
 def _relay(feed: EventThread, show: Callable[[Event], None]) -> None:
@@ -90,14 +128,18 @@ def _sign_off(feed: EventThread, stored: bool, arguments: Arguments) -> None:
     convened, ending = feed.events[0], feed.events[-1]
     assert isinstance(convened, Convened)
     language = readable(convened.language)
-    if isinstance(ending, Adjourned):
-        if feed.error and (arguments.json or not streams.is_terminal()):
+    if isinstance(ending, Adjourned | Waiting):
+        if (
+            isinstance(ending, Adjourned)
+            and feed.error
+            and (arguments.json or not streams.is_terminal())
+        ):
             streams.tell(f"kronos: {ending.reason}")
         # Resuming needs these again: one finds the record, and a key follows the other.
         flags = {"--config": arguments.config, "--base-url": getattr(arguments, "base_url", None)}
         again = "".join(f" {flag} {shlex.quote(value)}" for flag, value in flags.items() if value)
-        hint = "terminal.resume" if stored else "terminal.not_kept"
-        streams.tell(say(hint, language, id=convened.id + again))
+        hint = "terminal.answer" if isinstance(ending, Waiting) else "terminal.resume"
+        streams.tell(say(hint if stored else "terminal.not_kept", language, id=convened.id + again))
     elif not arguments.json:
         streams.write(
             say("terminal.kept" if stored else "terminal.not_kept", language, id=convened.id)

@@ -1,23 +1,28 @@
 """The parts of a ⚡ verdict that follow its ruling, as blocks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from kronos_council.core.blocks import Block, block, section
+from kronos_council.core.blocks import Block, Span, block, listed, section
 from kronos_council.core.events import Member
+from kronos_council.core.markdown import markdown_blocks
 from kronos_council.core.messages import say
-from kronos_council.core.verdicts import Quote, UnverifiedVerdict, Usage
+from kronos_council.core.text import printable
+from kronos_council.core.verdicts import Concern, Option, Quote, UnverifiedVerdict, Usage
 
 Members = Mapping[str, Member]
 
 
 def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iterator[Block]:
     yield from _stances(verdict, language, members)
-    conditions = (block("item", "", [block("paragraph", one)]) for one in verdict.conditions)
     parts = {
-        "conditions": [block("list", "", conditions)],
+        "answer": markdown_blocks(verdict.answer) if verdict.answer else [],
+        "options": [_options(verdict.options, language)] if verdict.options else [],
+        "concerns": [_concern(concern, language) for concern in verdict.concerns],
+        "conditions": [listed(block("paragraph", one) for one in verdict.conditions)],
         "rationale": [block("paragraph", verdict.rationale)],
         "dissent": [block("paragraph", verdict.dissent)],
-        "quotes": [_quote(quote, language, members) for quote in verdict.quotes],
+        "questions": [block("question", one, data={"text": one}) for one in verdict.questions],
+        "quotes": [quote_block(quote, language, members) for quote in verdict.quotes],
     }
     for role, blocks in parts.items():
         yield from section(role, say(f"labels.{role}", language), blocks)
@@ -25,26 +30,61 @@ def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iter
 
 
 def _stances(verdict: UnverifiedVerdict, language: str, members: Members) -> Iterator[Block]:
+    if verdict.steady is False:
+        yield block("stance", say("labels.close_call", language), tone="close", role="close")
+    if verdict.decision:
+        decision = say(f"labels.decision_{verdict.decision}", language)
+        yield block("stance", decision, role="decision", data={"decision": verdict.decision})
     if winner := members.get(verdict.side or ""):
         side = say("labels.sides_with", language, name=winner.name)
         yield block("stance", side, tone=winner.colour, role="side")
-    elif verdict.compromise:
+    elif verdict.compromise and verdict.decision not in ("yes", "no"):
         yield block("stance", say("labels.compromise", language), role="side")
     if verdict.changed is not None:
         change = "labels.ruling_changes" if verdict.changed else "labels.ruling_stands"
         yield block("stance", say(change, language), role="changed")
 
 
-def _quote(quote: Quote, language: str, members: Members) -> Block:
-    place, tone = quote.attachment or "", "slate"
-    if member := members.get(quote.seat or ""):
-        place = f"{member.name} · {say('labels.round', language, number=quote.round)}"
-        tone = member.colour
+def _options(options: Sequence[Option], language: str) -> Block:
+    def row(*cells: str, role: str = "") -> Block:
+        return block("row", "", (block("cell", cell) for cell in cells), role=role)
+
+    rows = [row(say("labels.option", language), say("labels.for_and_against", language))]
+    for option in options:
+        mark = f" ({say('labels.chosen', language)})" * option.chosen
+        rows.append(row(option.name + mark, option.text, role="chosen" * option.chosen))
+    return block("table", "", rows)
+
+
+def _concern(concern: Concern, language: str) -> Block:
+    place = [quote_block(concern.quote, language, {})] if concern.quote else []
+    fix = section("fix", say("labels.fix", language), markdown_blocks(concern.fix))
+    severity = say(f"labels.severity_{concern.severity}", language)
+    return block(
+        "card", concern.text, place + fix, lead=severity, tone=concern.severity, role="concern"
+    )
+
+
+def quote_block(quote: Quote, language: str, members: Members) -> Block:
+    """A file's words are shown as they stand, line breaks and backticks too."""
     data = quote.model_dump(exclude_none=True)
+    if quote.attachment:
+        place = quote.attachment + f":{quote.line}" * bool(quote.line)
+        return Block("quote", (Span(printable(quote.text)),), place, "slate", "file", data=data)
+    member = members.get(quote.seat or "")
+    parts = (
+        member and member.name,
+        quote.round and say("labels.round", language, number=quote.round),
+    )
+    place, tone = " · ".join(part for part in parts if part), member.colour if member else "slate"
     return block("quote", quote.text, lead=place, tone=tone, data=data)
 
 
 def _footnotes(verdict: UnverifiedVerdict, language: str, members: Members) -> Iterator[Block]:
+    if verdict.steady:
+        yield block("note", say("labels.held", language))
+    if count := verdict.dropped_quotes:
+        yield block("note", say("labels.dropped_quotes", language, count=count), role="dropped")
     names = {seat: members[seat].name if seat in members else seat for seat in verdict.models}
     missing = ", ".join(names.get(seat, seat) for seat in verdict.missing)
     yield block("note", missing, lead=say("labels.missing", language))

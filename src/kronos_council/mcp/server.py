@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-from importlib import metadata
 from inspect import getdoc
 
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
+from kronos_council import __version__
 from kronos_council.core.errors import Stopped
 from kronos_council.core.threads import blocking
 from kronos_council.council.council import Council
@@ -25,11 +25,13 @@ def serve(council: Council) -> None:
     server: MCPServer[None] = MCPServer(
         "kronos-council",
         instructions=_INSTRUCTIONS.format(panels=", ".join(council.panels.by_name())),
-        version=metadata.version("kronos-council"),
+        version=__version__,
         log_level="CRITICAL",  # clients keep standard error, and a traceback could show a key
     )
     for tool, hints in (
         (tools.council_ask, ToolAnnotations(destructive_hint=False)),
+        (tools.council_verdict, ToolAnnotations(read_only_hint=True, open_world_hint=False)),
+        (tools.council_resume, ToolAnnotations(destructive_hint=False)),
         (tools.check_api, ToolAnnotations(read_only_hint=True)),
         (tools.list_cases, ToolAnnotations(read_only_hint=True, open_world_hint=False)),
         (tools.council_case, ToolAnnotations(destructive_hint=False, open_world_hint=False)),

@@ -1,8 +1,6 @@
 """The tools. Their docstrings and signatures are what a client's model reads."""
 
-import asyncio
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -11,20 +9,30 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field
 
-from kronos_council.core.errors import BadInput, KronosError
-from kronos_council.core.events import Convened, Event, Notice, Progress, Queued, Said, Thinking
+from kronos_council.core.errors import KronosError
+from kronos_council.core.events import (
+    Adjourned,
+    Convened,
+    Event,
+)
 from kronos_council.core.languages import parse_language
-from kronos_council.core.messages import Message, say
+from kronos_council.core.messages import say
+from kronos_council.core.package_names import by_name
 from kronos_council.core.threads import in_thread
 from kronos_council.council import checks
 from kronos_council.council.attachments import Upload
 from kronos_council.council.council import Council
-from kronos_council.council.run import Run
+from kronos_council.mcp.debates import Debates
 from kronos_council.mcp.results import Debate, Ruling, debate_of, labelled, ruling_of
 
 Language = Annotated[str | None, Field(description="A language code, such as en or ko.")]
 
-_NAME_AND_VERSION = re.compile(r"\w[\w.-]*( ?== ?[\w.!+-]+)?(?<!\.whl)", re.ASCII | re.IGNORECASE)
+DebateId = Annotated[str, Field(description="The id that council_ask gave.")]
+Wait = Annotated[
+    float,
+    Field(ge=0, le=86_400, description="Come back after this long if there is no verdict yet."),
+]
+_WAIT_SECONDS = 50  # Many clients give up on a call at 60, whatever progress it reports.
 
 
 class Attachment(BaseModel):
@@ -46,7 +54,7 @@ class Cases(BaseModel):
 class Tools:
     def __init__(self, council: Council) -> None:
         self._council = council
-        self._endings: dict[Run, asyncio.Task[None]] = {}
+        self._debates = Debates(council)
 
     async def council_ask(
         self,
@@ -62,23 +70,55 @@ class Tools:
         attachments: Annotated[
             tuple[Attachment, ...], Field(description="Texts for the council to read.")
         ] = (),
+        deep: Annotated[
+            bool, Field(description="Blind positions, then cross-examination. It costs more.")
+        ] = False,
+        join: Annotated[
+            bool, Field(description="Wait for your remark after each round but the last.")
+        ] = False,
+        wait_seconds: Wait = _WAIT_SECONDS,
     ) -> Annotated[CallToolResult, Debate]:
         """Get a second opinion: a panel debates the topic and a chair rules.
 
-        The ruling is a model's opinion, labelled unverified; pass that label on with it. A debate
-        makes about ten model calls within the user's budget, and may take minutes.
+        The ruling is a model's opinion, labelled unverified; pass that label on with it, and say
+        so if `verdict.steady` is false: the call was close. A debate makes about ten model calls
+        within the user's budget. If its `state` is `running`, get the rest from council_verdict.
         """
         council = self._council
         with self._errors_in(language):
-            run = await council.start(
+            starting = council.start(
                 topic,
                 language=language,
-                panel=self._council.panels.named(panel) if panel else None,
+                panel=council.panels.named(panel) if panel else None,
                 follow_up=await council.archive.resolve(follow_up) if follow_up else None,
-                packages=[_by_name(package) for package in packages],
+                packages=[by_name(package) for package in packages],
                 files=[Upload(file.name, file.text.encode()) for file in attachments],
+                deep=deep,
+                join=join,
             )
-            return await self._attend(run, context)
+            return self._result(await self._debates.begin(starting, context, wait_seconds))
+
+    async def council_verdict(
+        self, context: Context[Any, Any], id: DebateId, wait_seconds: Wait = _WAIT_SECONDS
+    ) -> Annotated[CallToolResult, Debate]:
+        """Wait for the verdict of a debate that is running, or read an earlier one. It is free."""
+        with self._errors_in(None):
+            return self._result(await self._debates.rejoin(id, context, wait_seconds))
+
+    async def council_resume(
+        self,
+        context: Context[Any, Any],
+        id: DebateId,
+        remark: Annotated[
+            str | None, Field(description="Your answer or objection. Leave it out to pass.")
+        ] = None,
+        wait_seconds: Wait = _WAIT_SECONDS,
+    ) -> Annotated[CallToolResult, Debate]:
+        """Go on with a debate that waits for you or was adjourned, paying for what it lacks."""
+        council = self._council
+        with self._errors_in(None):
+            starting = council.start_again(await council.archive.resolve(id), remark=remark)
+            return self._result(await self._debates.begin(starting, context, wait_seconds))
 
     async def check_api(
         self,
@@ -123,13 +163,11 @@ class Tools:
         """Get one curated case: scripted speech, and a verified verdict with its evidence."""
         with self._errors_in(language):
             checks.require_case(id)  # or else it would be debated, and paid for
-            run = await self._council.start(id, language=language, case=True)
-            return await self._attend(run, context)
+            starting = self._council.start(id, language=language, case=True)
+            return self._result(await self._debates.begin(starting, context, _WAIT_SECONDS))
 
     async def aclose(self) -> None:
-        for run in self._endings:
-            run.stop("interrupted")
-        await asyncio.gather(*self._endings.values())
+        await self._debates.aclose()
         await self._council.aclose()
 
     @contextmanager
@@ -145,42 +183,10 @@ class Tools:
     def _language(self, asked: str | None) -> str:
         return parse_language(asked or self._council.settings.language or "en")
 
-    async def _attend(self, run: Run, context: Context[Any, Any]) -> CallToolResult:
-        convened = run.events[0]
+    def _result(self, events: Sequence[Event]) -> CallToolResult:
+        convened, last = events[0], events[-1]
         assert isinstance(convened, Convened)
-        # A cancelled call cannot wait for its record to be closed, so a task of its own does.
-        self._endings[run] = asyncio.create_task(run.ended())
-        self._endings[run].add_done_callback(lambda _: self._endings.pop(run))
-        try:
-            async for number, event in run.follow():
-                if number and (news := _news(event, convened.language)):
-                    await context.report_progress(number, message=news)
-        finally:
-            run.stop("interrupted")
-        ending = run.events[-1]
-        if ending.type == "verdict":
-            return labelled(debate_of(convened, run.events, ending), convened.language)
-        assert ending.type == "adjourned"
-        code = "mcp.resumable" if self._council.settings.store else "mcp.no_verdict"
-        raise ToolError(say(code, convened.language, reason=ending.reason, id=run.id))
-
-
-def _by_name(package: str) -> str:
-    if not _NAME_AND_VERSION.fullmatch(package := package.strip()):
-        raise BadInput(Message("errors.package_by_name"))
-    return package
-
-
-def _news(event: Event, language: str) -> str | None:
-    if isinstance(event, Convened) and event.kind == "live":
-        return f"{say('labels.label_unverified', language)} · {event.id}"
-    if isinstance(event, Said):
-        return f"{event.seat}: {event.text}"
-    if isinstance(event, Thinking):
-        return say("mcp.has_floor", language, seat=event.seat)
-    if isinstance(event, Queued):
-        return say("terminal.queued", language, position=event.position)
-    if isinstance(event, Progress):
-        step = say(f"terminal.step_{event.step}", language)
-        return step + (f" {event.done / event.total:.0%}" if event.total else "")
-    return event.text if isinstance(event, Notice) else None
+        if isinstance(last, Adjourned):
+            code = "mcp.resumable" if self._council.settings.store else "mcp.no_verdict"
+            raise ToolError(say(code, convened.language, reason=last.reason, id=convened.id))
+        return labelled(debate_of(convened, events), convened.language, convened)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from kronos_council.core.blocks import Block, block
 from kronos_council.core.events import Convened, Event, Said
 from kronos_council.core.layout import Layout
-from kronos_council.core.turns import turns_of
 
 
 class Outline:
@@ -26,11 +25,13 @@ class Outline:
     def _transcript(self, events: Sequence[Event]) -> list[Block]:
         blocks: list[Block] = []
         ruled_on = getattr(self.verdict, "findings", ())
-        turns = {(turn.seat, turn.round): turn for turn in turns_of(events)}
+        turns: dict[tuple[str, int], list[Said]] = {}
+        for said in (event for event in events if isinstance(event, Said)):
+            turns.setdefault((said.seat, said.round), []).append(said)
         for event in events:
             if isinstance(event, Said):
                 if turn := turns.pop((event.seat, event.round), None):
-                    blocks.append(self._layout.turn(turn.seat, turn.text))
+                    blocks.append(self._layout.turn(turn))
             elif event not in ruled_on and event.type != "verdict":
                 blocks += self._layout.blocks(event)
         return blocks

@@ -1,14 +1,13 @@
 """The ASGI application."""
 
-from importlib.metadata import version
 from ipaddress import ip_network
 
 from fastapi import FastAPI
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from kronos_council import __version__
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
-from kronos_council.core.settings import APP_NAME
 from kronos_council.council.council import Council
 from kronos_council.server import checks, debates, pages
 from kronos_council.server.middleware import RequestChecks
@@ -25,7 +24,7 @@ def create_app(council: Council) -> FastAPI:
     problem = {"model": Problem, "description": "A refusal or a failure."}
     app = FastAPI(
         title="Kronos Council",
-        version=version(APP_NAME),
+        version=__version__,
         description=_DESCRIPTION,
         lifespan=lambda _: server.open(),
         responses={"4XX": problem, "5XX": problem},

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
+from packaging.utils import canonicalize_name
 
 from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Summary, Visitor
+from kronos_council.council.checks import case_packages
 from kronos_council.server.problems import Rejected, forbidden
 from kronos_council.server.state import ServerState
 
@@ -24,6 +26,20 @@ class Caller:
         if not self.owns(visitor_id):
             raise forbidden(Message("server.not_yours"))
         return summary
+
+    def packages(self) -> list[str] | None:
+        """Those that the caller may have read, or None for any."""
+        if self.visitor is None:
+            return None
+        listed = self.server.settings.visitor_packages
+        names = case_packages() if listed is None else listed
+        return sorted({canonicalize_name(name) for name in names})
+
+    def require_package(self, package: str) -> None:
+        allowed, name = self.packages(), canonicalize_name(package.partition("==")[0].strip())
+        if allowed is not None and name not in allowed:
+            listed = ", ".join(allowed) or Message("server.none")
+            raise forbidden(Message("server.other_package", packages=listed))
 
     def require_welcome(self) -> None:
         if not self.server.may_convene(self.visitor):

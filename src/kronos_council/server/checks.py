@@ -4,30 +4,18 @@ from functools import lru_cache, partial
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
-from packaging.utils import canonicalize_name
 from pydantic_core import to_json
 
 from kronos_council.core.errors import BadSetting, SourceFailed
-from kronos_council.core.messages import Message
 from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.council import checks
-from kronos_council.server.caller import Call, Caller
-from kronos_council.server.problems import forbidden
+from kronos_council.server.caller import Call
 from kronos_council.server.schemas import Cases, NewCheck, PlayedCase
 from kronos_council.server.static import compressed
 from kronos_council.server.views import View
 
 router = APIRouter(prefix="/api")
-
-
-def checkable(call: Caller) -> list[str] | None:
-    """The packages that the caller may check, or None for any."""
-    if call.visitor is None:
-        return None
-    listed = call.server.settings.visitor_packages
-    names = checks.case_packages() if listed is None else listed
-    return sorted({canonicalize_name(name) for name in names})
 
 
 @router.get("/cases", response_model=Cases)
@@ -54,11 +42,7 @@ def _cases(language: str) -> Cases:
 async def check(call: Call, view: View, asked: NewCheck) -> Response:
     """Read each spelling in the published wheel of a package."""
     call.require_welcome()
-    allowed = checkable(call)
-    name = canonicalize_name(asked.package.partition("==")[0].strip())
-    if allowed is not None and name not in allowed:
-        listed = ", ".join(allowed) or Message("server.none")
-        raise forbidden(Message("server.other_package", packages=listed))
+    call.require_package(asked.package)
     call.server.rates.count("checks", call.visitor)
     read = partial(
         checks.check,

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 STALLED_SECONDS = 15.0
+SEND_BUFFER_BYTES = 256_000  # or the system would hold megabytes for a client that takes nothing
 
 
 class StallWatch:
@@ -54,7 +55,9 @@ class _Handover(asyncio.Protocol):
 
     def connection_made(self, transport: Any) -> None:
         # asyncio leaves this off for `create_server`'s sockets, and each reply would wait 40 ms.
-        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection = transport.get_extra_info("socket")
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         transport.set_protocol(self._http)
         self._http.connection_made(transport)
         self._watcher.watch(transport)

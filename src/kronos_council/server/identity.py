@@ -22,11 +22,13 @@ _COOKIE_SECONDS = 365 * 86_400
 class Identities:
     """`secret` is shared by all servers on a database, so each knows the others' cookies."""
 
-    def __init__(self, owner_token: str, secret: str) -> None:
+    def __init__(self, owner_token: str, secret: str, *, token_lasts: bool) -> None:
         self._secret = secret.encode()
         self._signer = Signer(secret, salt="visitor", digest_method=hashlib.sha256)
-        # The cookie proves that the token was shown, without holding it.
-        self._owner_proof = self._digest("owner", owner_token)
+        self._token = self._digest("owner", owner_token)
+        # The cookie proves that the token was shown, without holding it. A token that was made
+        # up at start is good until the exit, but the browser that showed it stays the owner's.
+        self._owner_proof = self._token if token_lasts else self._digest("default owner", "")
 
     def identify(self, request: HTTPConnection) -> tuple[Visitor | None, str | None]:
         """The visitor, or None for the owner; and the cookie to set, if the visitor is new."""
@@ -34,7 +36,7 @@ class Identities:
         if scheme.lower() == "bearer":
             self._check(token)
             return None, None
-        if self._proves_owner(request.cookies.get(OWNER_COOKIE, "")):
+        if _same(request.cookies.get(OWNER_COOKIE, ""), self._owner_proof):
             return None, None
         network = self._digest("network", _network(request.client.host if request.client else ""))
         try:
@@ -50,14 +52,15 @@ class Identities:
         return _cookie(request, OWNER_COOKIE, self._owner_proof)
 
     def _check(self, token: str) -> None:
-        if not self._proves_owner(self._digest("owner", token.strip())):
+        if not _same(self._digest("owner", token.strip()), self._token):
             raise forbidden(Message("server.wrong_token"))
-
-    def _proves_owner(self, proof: str) -> bool:
-        return hmac.compare_digest(proof.encode(), self._owner_proof.encode())
 
     def _digest(self, purpose: str, text: str) -> str:
         return hmac.digest(self._secret, f"{purpose}:{text}".encode(), "sha256")[:16].hex()
+
+
+def _same(given: str, right: str) -> bool:
+    return hmac.compare_digest(given.encode(), right.encode())
 
 
 def _network(host: str) -> str:

@@ -22,6 +22,7 @@ BODY_SECONDS = 60
 MAX_OPEN_REQUESTS = 4000
 MAX_OPEN_REQUESTS_A_NETWORK = 1500
 
+_UPLOADS = ("/api/debates", "/api/estimate")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -102,7 +103,7 @@ class RequestChecks:
                 del self._open[visitor.network]
 
     async def _read_body(self, request: Request, visitor: Visitor | None) -> bytes:
-        uploads = request.scope["path"] == "/api/debates" and self._server.may_attach(visitor)
+        uploads = request.scope["path"] in _UPLOADS and self._server.may_attach(visitor)
         limit = MAX_UPLOAD_BYTES if uploads else MAX_BODY_BYTES
         body = bytearray()
         if int(request.headers.get("content-length", 0)) > limit:

@@ -9,9 +9,9 @@ from kronos_council.core.messages import section
 from kronos_council.core.panel import chair_member
 from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
-from kronos_council.council.request import MAX_TOPIC_CHARACTERS
+from kronos_council.council.request import MAX_REMARK_CHARACTERS, MAX_TOPIC_CHARACTERS
 from kronos_council.server.caller import Call
-from kronos_council.server.checks import checkable
+from kronos_council.server.identity import OWNER_COOKIE
 from kronos_council.server.schemas import ChamberFacts, Health, NamedPanel, Pacing
 from kronos_council.server.static import compressed, static_file
 
@@ -45,13 +45,16 @@ async def chamber(call: Call, request: Request, language: str = "en") -> Respons
     panels = here.council.panels.by_name()
     facts = ChamberFacts(
         owner=visitor is None,
+        owner_lapsed=visitor is not None and OWNER_COOKIE in request.cookies,
+        deep=here.may_go_deep(visitor),
+        max_remark_characters=MAX_REMARK_CHARACTERS,
         can_convene=here.may_convene(visitor),
         attachments=here.may_attach(visitor),
         max_topic_characters=MAX_TOPIC_CHARACTERS,
         max_attachment_bytes=MAX_FILE_BYTES,
         max_attachments=MAX_ATTACHMENTS,
         keep_days=(here.settings.visitor_days if visitor else None) if here.settings.store else 0,
-        packages=checkable(call),
+        packages=call.packages(),
         panels=[NamedPanel(name=name, seats=one.members(language)) for name, one in panels.items()],
         chair=chair_member(language),
         phrases={

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from kronos_council.core.errors import KronosError, Refused
+from kronos_council.core.errors import KronosError, ModelFailed, Refused
 from kronos_council.core.files import why_invalid
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.messages import Message, worded
@@ -31,6 +31,8 @@ class Problem(Frozen):
     """Stable and machine-readable."""
     message: str
     retry_after: int | None = None
+    detail: str | None = None
+    """For the owner alone: why a model cannot be used, where `message` withholds them."""
 
 
 class Rejected(HTTPException):
@@ -41,13 +43,17 @@ class Rejected(HTTPException):
     ) -> None:
         super().__init__(status)
         self.reason, self.message, self.wait = reason, message, wait
+        self.private: KronosError | None = None
 
     def response(self, request: Request) -> JSONResponse:
         if self.status_code in (429, 503):
             self.headers = {"Retry-After": str(self.wait or _UNTIL_THE_OWNER_ACTS)}
-        words = one_line(worded(self.message, reader_language(request)))
+        language = reader_language(request)
+        words = one_line(worded(self.message, language))
         problem = Problem(reason=self.reason, message=words, retry_after=self.wait)
-        return JSONResponse(problem.model_dump(), self.status_code, self.headers)
+        if self.private and request.state.visitor is None:
+            problem = problem.model_copy(update={"detail": one_line(self.private.words(language))})
+        return JSONResponse(problem.model_dump(exclude_unset=True), self.status_code, self.headers)
 
 
 def reader_language(request: Request) -> str:
@@ -66,7 +72,10 @@ def _from_error(error: KronosError) -> Rejected:
     status = 503 if code in _UNAVAILABLE else status
     if code in _PRIVATE or status == 502:
         logger.warning("%s: %s", code, one_line(str(error)))
-        return Rejected(status, code, Message(_PRIVATE.get(code, "server.model_failed")), wait)
+        rejected = Rejected(status, code, Message(_PRIVATE.get(code, "server.model_failed")), wait)
+        if isinstance(error, ModelFailed):
+            rejected.message, rejected.private = error.public_message or rejected.message, error
+        return rejected
     return Rejected(status, code, error.message, wait)
 
 

@@ -9,10 +9,11 @@ from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Visitor
 from kronos_council.server.problems import Rejected
 
-Act = Literal["checks", "cases", "uploads", "searches", "exports"]
+Act = Literal["checks", "cases", "estimates", "uploads", "searches", "exports"]
 A_MINUTE: dict[Act, int] = {
     "checks": 20,
     "cases": 60,
+    "estimates": 60,
     "uploads": 10,
     "searches": 120,
     "exports": 120,

@@ -31,6 +31,14 @@ class NewDebate(_Request):
     follow_up: Name | None = Field(None, description="The id of one of the caller's own debates.")
     store: bool | None = Field(None, description="False keeps no record; the spend still counts.")
     attachments: list[File] = Field([], max_length=MAX_ATTACHMENTS)
+    packages: list[Name] = Field([], max_length=20, description="NAME or NAME==VERSION.")
+    deep: bool = Field(False, description="Blind positions, then cross-examination.")
+    join: bool = Field(False, description="Wait for a remark after each round but the last.")
+    case: bool = Field(False, description="The topic is the id of a case, which is to be played.")
+
+
+class Resumption(_Request):
+    remark: str | None = Field(None, description="The asker's words. Leave it out to pass.")
 
 
 class NewCheck(_Request):
@@ -45,6 +53,19 @@ class Started(Frozen):
 
 class Debate(Summary):
     mine: bool = Field(description="The caller may stop, resume, delete and follow up.")
+    stored: bool = Field(description="If not, it cannot be exported, resumed or followed up.")
+
+
+class AttachedFile(Frozen):
+    name: str
+    text: str = Field(description="As the council read it. A quote's line counts in this.")
+
+
+class WorstCase(Frozen):
+    worst_usd: float | None = Field(description="Null if a model's price is not known.")
+    worst_tokens: int
+    calls: int
+    notices: tuple[str, ...] = Field(description="What there is to know about the files.")
 
 
 class History(Frozen):
@@ -65,9 +86,12 @@ class Pacing(Frozen):
 
 class ChamberFacts(Frozen):
     owner: bool
+    owner_lapsed: bool = Field(description="The caller was the owner, under another token.")
     can_convene: bool
     attachments: bool
+    deep: bool
     max_topic_characters: int
+    max_remark_characters: int
     max_attachment_bytes: int
     max_attachments: int
     keep_days: int | None = Field(description="0 if nothing is stored; null for no expiry.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kronos_council.core.errors import KronosError, StoreFailed
-from kronos_council.core.events import Adjourned, Convened, is_ending
+from kronos_council.core.events import Adjourned, Convened, Waiting, is_ending
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.council.council import Council
 from kronos_council.council.run import Run
@@ -48,7 +48,8 @@ class ServerState:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
-        self.identities = Identities(self.owner_token, await self.archive.secret("server"))
+        secret = await self.archive.secret("server")
+        self.identities = Identities(self.owner_token, secret, token_lasts=self.token_is_set)
         look_seconds = min(self.settings.unwatched_seconds / 4, 1)
         chores = [
             asyncio.create_task(_every(look_seconds, self._stop_unwatched)),
@@ -77,6 +78,12 @@ class ServerState:
     def may_attach(self, visitor: Visitor | None) -> bool:
         return visitor is None or (self.settings.visitors and self.settings.visitor_attachments)
 
+    def may_go_deep(self, visitor: Visitor | None) -> bool:
+        return visitor is None or (self.settings.visitors and self.settings.visitor_deep)
+
+    def is_stored(self, debate_id: str) -> bool:
+        return debate_id not in self._hosted or self._hosted[debate_id].stored
+
     def host(self, run: Run, visitor: Visitor | None, *, stored: bool) -> None:
         hosted = self._hosted[run.id] = _Hosted(run, visitor.id if visitor else None, stored)
         task = asyncio.create_task(self._attend(hosted))
@@ -104,11 +111,19 @@ class ServerState:
         )
         return summary, hosted.visitor_id
 
-    async def follow(self, debate_id: str) -> Events:
-        """Raises now, before any stream has begun, if there is no such debate."""
+    async def follow(self, debate_id: str, after: int) -> Events | None:
+        """Its events from the first, or None if it is over and has none past `after`.
+
+        Raises now, before any stream has begun, if there is no such debate.
+        """
         if hosted := self._hosted.get(debate_id):
-            return hosted.run.follow()
-        await self.archive.describe(debate_id)
+            events = hosted.run.events
+            return None if after >= len(events) and is_ending(events[-1]) else hosted.run.follow()
+        summary, _ = await self.archive.describe(debate_id)
+        if after and summary.state != "running":
+            record = await self.archive.load(debate_id)
+            if after >= len(record.events) and record.summary.state != "running":
+                return None
         return self.archive.follow(debate_id)
 
     async def stop(self, debate_id: str) -> None:
@@ -160,14 +175,14 @@ def _log_line(hosted: _Hosted, seconds: float) -> str:
     events = hosted.run.events
     convened, ending = events[0], events[-1]
     assert isinstance(convened, Convened)
-    assert isinstance(ending, Adjourned) or ending.type == "verdict"
+    assert isinstance(ending, Adjourned | Waiting) or ending.type == "verdict"
     line = {
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "debate": convened.id[:8],
         "kind": convened.kind,
         "by": "visitor" if hosted.visitor_id else "owner",
         "resumed": any(event.type == "resumed" for event in events),
-        "outcome": ending.code if isinstance(ending, Adjourned) else ending.label,
+        "outcome": getattr(ending, "code", getattr(ending, "label", ending.type)),
         "reason": ending.reason if isinstance(ending, Adjourned) else None,
         **ending.usage.model_dump(exclude={"seconds"}),
         "seconds": round(seconds, 2),

@@ -1,6 +1,7 @@
 """The commands that put a debate on the screen."""
 
 import sys
+from glob import glob
 
 from kronos_council.cli import streams
 from kronos_council.cli.arguments import Arguments
@@ -10,6 +11,7 @@ from kronos_council.cli.watch import watch
 from kronos_council.cli.words import dollars
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import Adjourned
+from kronos_council.core.files import user_path
 from kronos_council.core.messages import Message
 from kronos_council.core.threads import blocking
 from kronos_council.council.attachments import MAX_FILE_BYTES, File, Upload
@@ -23,10 +25,14 @@ def ask(arguments: Arguments) -> int:
     words, paths = arguments.words or ["-"], arguments.file
     if [words == ["-"], *(path == "-" for path in paths)].count(True) > 1:
         raise BadInput(Message("terminal.stdin_twice"))
+    if "-" not in (*words, *paths) and streams.is_fed():
+        streams.tell(arguments.say("terminal.stdin_unread"))
     council = open_council(arguments, store=False if arguments.no_store else None)
     topic, earlier = _topic(words, arguments), arguments.follow_up
     options: Options = {
-        "files": [_attachment(path) for path in paths],
+        "files": [file for path in paths for file in _attachments(path)],
+        "deep": arguments.deep,
+        "join": arguments.join,
         "packages": arguments.package,
         "follow_up": None if earlier is None else blocking(council.archive.resolve(earlier)),
         "watched": streams.is_terminal() and not (arguments.fast or arguments.json),
@@ -51,7 +57,9 @@ def resume(arguments: Arguments) -> int:
     debate_id = blocking(council.archive.resolve(arguments.words[0]))
     return watch(
         council,
-        lambda: council.start_again(debate_id, chair_model=arguments.chair_model),
+        lambda: council.start_again(
+            debate_id, remark=arguments.remark, chair_model=arguments.chair_model
+        ),
         arguments,
         already_seen=len(blocking(council.archive.load(debate_id)).events),
     )
@@ -69,8 +77,12 @@ def _topic(words: list[str], arguments: Arguments) -> str:
         raise BadInput(Message("terminal.topic_not_utf8")) from None
 
 
-def _attachment(path: str) -> File:
-    return Upload("stdin", streams.read(MAX_FILE_BYTES)) if path == "-" else path
+def _attachments(path: str) -> list[File]:
+    if path == "-":
+        return [Upload("stdin", streams.read(MAX_FILE_BYTES))]
+    # Windows' shells leave a pattern as it was typed.
+    is_pattern = "*" in path and "://" not in path and not user_path(path).exists()
+    return [*(sorted(glob(str(user_path(path)))) if is_pattern else ())] or [path]  # noqa: PTH207
 
 
 def _show_estimate(estimate: Estimate, arguments: Arguments) -> int:
@@ -84,6 +96,8 @@ def _show_estimate(estimate: Estimate, arguments: Arguments) -> int:
     streams.write(say("terminal.worst_calls", calls=estimate.calls, tokens=estimate.debate_tokens))
     for speaker, model in estimate.models.items():
         streams.write(f"  {speaker}: {model}")
+    for notice in estimate.notices:
+        streams.write(notice)
     if not estimate.priced:
         streams.write(say("terminal.unpriced"))
     streams.write(done)
