@@ -98,7 +98,7 @@ def test_a_refusal_ends_the_json_with_status_3(kronos, models, monkeypatch):
     assert models.stats()["calls"] == 0
 
 
-def test_a_failed_chair_is_resumed_by_the_hint_for_one_call(kronos, models):
+def test_a_failed_chair_is_resumed_by_the_hint_for_its_own_calls_alone(kronos, models):
     failed = kronos("ask", "Merge?", "--rounds", "1", "--chair-model", "fault-401")
     calls = models.stats()["calls"]
 
@@ -108,7 +108,7 @@ def test_a_failed_chair_is_resumed_by_the_hint_for_one_call(kronos, models):
     assert (failed.status, resumed.status) == (4, 0)
     assert "answered 401" in failed.err
     assert events_in(resumed.out)[-1]["models"]["kronos"] == "judge"
-    assert models.stats()["calls"] == calls + 1
+    assert models.stats()["calls"] == calls + 2
 
 
 def test_the_hint_repeats_the_flags_that_resuming_needs(kronos, simulator, tmp_path):
@@ -131,7 +131,7 @@ def test_a_follow_up_takes_the_start_of_an_id(kronos, models):
 def test_a_dry_run_gives_the_worst_case_and_calls_nothing(kronos, models):
     estimate, ending = events_in(kronos("ask", "Merge?", "--dry-run", "--json").out)
 
-    assert (estimate["calls"], ending["type"], ending["code"]) == (10, "adjourned", "dry_run")
+    assert (estimate["calls"], ending["type"], ending["code"]) == (11, "adjourned", "dry_run")
     assert f"Worst case: ${estimate['worst_usd']:.4f}" in kronos("ask", "Merge?", "--dry-run").out
     assert models.stats()["calls"] == 0
 

@@ -55,7 +55,7 @@ async def test_a_default_debate_is_capped_and_priced(simulator):
     server = simulator(tokens=80)
     council = Council("gpt-5.4-mini", base_url=server.url, order="in-turn")
     estimate = await council.estimate(TOPIC)
-    assert (estimate.debate_tokens, server.stats()["calls"]) == (30_000, 0)
+    assert (estimate.debate_tokens, server.stats()["calls"]) == (35_030, 0)
     spent, counted = council.ask(TOPIC).usage, server.stats()
     assert spent.cost_usd == pytest.approx(
         MINI.of(counted["prompt_tokens"], counted["completion_tokens"])
@@ -69,7 +69,7 @@ async def test_a_default_debate_is_capped_and_priced(simulator):
 async def test_an_unknown_price_is_reserved_at_the_stand_in(model):
     estimate = await Council(model, base_url="http://127.0.0.1:9/v1").estimate(TOPIC)
     assert not estimate.priced
-    assert estimate.worst_usd == pytest.approx(Price(5, 30).of(25_900, 4_100))
+    assert estimate.worst_usd == pytest.approx(Price(5, 30).of(30_780, 4_250))
 
 
 class Greedy:
@@ -94,8 +94,8 @@ class Greedy:
 
 @settings(max_examples=20)
 @given(
-    cap=st.integers(4_600, 12_000),
-    budget=st.floats(0.43, 0.6),
+    cap=st.integers(5_400, 12_000),
+    budget=st.floats(0.48, 0.65),
     order=st.sampled_from(["in-turn", "overlap"]),
     failing=st.sets(st.integers(0, 12), max_size=6),
 )
@@ -114,7 +114,7 @@ def test_no_debate_passes_its_token_cap_or_the_budget(cap, budget, order, failin
 
 
 async def test_the_token_cap_ends_the_rounds_early_and_leaves_the_chair_its_share():
-    events = await hold(Greedy(()), debate_tokens=5000, order="in-turn")
+    events = await hold(Greedy(()), debate_tokens=6000, order="in-turn")
     assert 2 <= len(turns(events)) < 9
     assert "debate_tokens" in of_type(events, "notice")[0].text
     assert events[-1].type == "verdict"
@@ -139,15 +139,15 @@ async def test_a_refused_call_costs_nothing():
         council = Council("gpt-5.4-mini", base_url=server.url, rounds=1)
         council.ask(TOPIC)
     spent = (await council.archive.spending()).today.spent_usd
-    assert spent == pytest.approx(MINI.of(400, 40), abs=1e-6)
+    assert spent == pytest.approx(MINI.of(500, 50), abs=1e-6)
 
 
 async def test_a_provider_that_ignores_the_limit_is_clamped_and_hung_up_on(simulator):
     server = simulator(rate=500, tokens=1000)
     events = await hold("fault-ignores-limit", base_url=server.url, rounds=1)
     assert all(500 < len(text) <= 600 for text in turns(events).values())
-    await until(lambda: len(server.calls()) == 4)
-    assert [call["disconnected"] for call in server.calls()] == [True, True, True, False]
+    await until(lambda: len(server.calls()) == 5)
+    assert [call["disconnected"] for call in server.calls()] == [True] * 3 + [False] * 2
 
 
 async def test_the_deadline_adjourns(simulator):
@@ -210,7 +210,7 @@ async def test_material_that_outgrows_the_context_is_refused_with_both_sizes():
 
 async def test_a_transcript_that_outgrows_the_context_adjourns_with_both_sizes():
     model = talkative(livewire=[f"{n} " + "말이 " * 190 + "길다." for n in range(3)])
-    model.traits = Traits(price=Price(0, 0), context_tokens=2300)
+    model.traits = Traits(price=Price(0, 0), context_tokens=2300, small=True)
     events = await hold(model)
     assert events[-1].type == "adjourned"
     assert "has 2,300" in events[-1].reason

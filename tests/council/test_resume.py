@@ -38,7 +38,7 @@ async def test_it_goes_on_with_its_own_panel_and_server_and_without_anothers_key
         )
         whole = await resume(changed, first)
     assert "Livewire (sim)" in of_type(whole, "resumed")[0].text
-    assert (len(turns(whole)), len(server.calls)) == (9, 11)
+    assert (len(turns(whole)), len(server.calls)) == (9, 12)
     assert {(c.body["model"], c.headers.get("Authorization")) for c in server.calls} == {
         ("sim", None)
     }
@@ -72,7 +72,7 @@ async def test_a_turn_that_finished_before_it_had_the_floor_is_not_paid_for_twic
     await run.ended()
     whole = [event async for event in council.resume(run.id)]
     assert turns(whole)["hearsay", 1] == "This is point 3 of hearsay. It rests on reason 3."
-    assert [request.speaker for request in inner.requests[3:]] == ["livewire", "kronos"]
+    assert [request.speaker for request in inner.requests[3:]] == ["livewire", "kronos", "kronos"]
 
 
 async def test_a_python_model_must_be_given_again():

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.panel import default_panel
 from kronos_council.core.turns import Turn
-from kronos_council.debate.chair import read_verdict
+from kronos_council.debate.quotes import Files
+from kronos_council.debate.verdict_reading import read_verdict
 from tests.support.debates import RULING, hold, talkative
 
 REPLY = json.dumps(RULING)
@@ -112,6 +113,7 @@ def test_whatever_the_fields_hold_only_real_words_are_quoted(fields):
     setup = DebateSetup(
         topic="x", language="en", panel=default_panel(), models={}, rounds=1, order="in-turn"
     )
-    verdict = read_verdict(json.dumps(fields), setup, [Turn(seat="olddoc", round=1, text=SPEECH)])
+    turns = [Turn(seat="olddoc", round=1, text=SPEECH)]
+    verdict = read_verdict(json.dumps(fields), setup, turns, Files(()))
     assert len(verdict.quotes) <= 3
     assert all(quote.text in SPEECH for quote in verdict.quotes)

@@ -137,7 +137,7 @@ async def test_five_calls_a_minute_are_waited_out_by_all_seats_together(refusal,
         events = await debate_on(server, rounds=3, order="overlap", deadline_seconds=50)
     notices = of_type(events, "notice")
     assert (events[-1].type, events[-1].missing) == ("verdict", ())
-    assert len(notices) == (len(served) - 1) // 5
+    assert len(notices) == 2  # for 11 calls; the verdict does not wait out the second reading's
     assert "waits 60 s" in notices[0].text and "sim" not in notices[0].public_text
     assert len(server.calls) - len(served) <= 3 * len(notices)
 

@@ -134,4 +134,4 @@ def test_azure_signs_in_by_workload_federation_and_streams_over_tls(tmp_path):
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert tokens.calls[0].body["client_assertion"] == "from-the-cluster"
-    assert (keys_seen(azure), len(azure.calls)) == ({"Bearer federated"}, 10)
+    assert (keys_seen(azure), len(azure.calls)) == ({"Bearer federated"}, 11)

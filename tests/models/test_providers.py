@@ -23,7 +23,7 @@ async def test_new_and_old_servers_both_work_and_are_both_limited(model, refused
     with provider(answer) as server:
         events = await debate_on(server, model)
     assert events[-1].type == "verdict"
-    assert [call.body.get(taken) for call in server.calls] == [None, 300, 300, 300, 1400]
+    assert [call.body.get(taken) for call in server.calls] == [None, 300, 300, 300, 1400, 150]
 
 
 @pytest.mark.parametrize("field", ["response_format", "stream_options"])
@@ -61,8 +61,8 @@ async def test_reasoning_left_out_of_completion_tokens_is_still_priced():
 
     with provider(answer) as server:
         events = await debate_on(server, prices={"sim": {"input": 1, "output": 2}})
-    assert events[-1].usage.output_tokens == 4 * 500
-    assert events[-1].usage.cost_usd == pytest.approx(4 * (100 + 1000) / 1e6)
+    assert events[-1].usage.output_tokens == 5 * 500
+    assert events[-1].usage.cost_usd == pytest.approx(5 * (100 + 1000) / 1e6)
 
 
 async def test_cached_input_is_priced_at_its_discount():
@@ -71,7 +71,7 @@ async def test_cached_input_is_priced_at_its_discount():
 
     with provider(answer) as server:
         events = await debate_on(server, "gpt-5.4-mini")
-    assert events[-1].usage.cost_usd == pytest.approx(4000 * 0.075 / 1e6)
+    assert events[-1].usage.cost_usd == pytest.approx(5000 * 0.075 / 1e6)
 
 
 async def test_cache_writes_are_reserved_and_priced_at_their_premium():

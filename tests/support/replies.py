@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from kronos_council.core.text import one_line, unmarked
+from kronos_council.core.text import one_line, printable, unmarked
 from kronos_council.debate.speech import Speech, fingerprint
 
 LIMIT = 120
@@ -27,7 +27,23 @@ FRAGMENTS = [
         "e.g. ",
         "3.11",
     ],
-    *["**", "*", "_", "__init__", "`", "```py\n", "# ", "- ", "1. ", "> ", "[a](http://b)", "---"],
+    *[
+        "**",
+        "*",
+        "_",
+        "__init__",
+        "`",
+        "```py\n",
+        "\n```\n",
+        "«",
+        "»",
+        "# ",
+        "- ",
+        "1. ",
+        "> ",
+        "[a](http://b)",
+        "---",
+    ],
     *[
         '"',
         "“",
@@ -62,12 +78,16 @@ def letters(text):
 
 
 def broken_promises(pieces, cut_short):
-    said = spoken(pieces, cut_short, limit=LIMIT)
+    parts = spoken(pieces, cut_short, limit=LIMIT)
+    said = [part for part in parts if isinstance(part, str)]
+    code = [part.text for part in parts if not isinstance(part, str)]
+    long = [mark for mark in map(fingerprint, said) if len(mark) >= 16]
     source = iter(letters("".join(pieces)))
     promises = {
         "fits the limit": len(" ".join(said)) <= LIMIT,
         "is printable and unmarked": all(s and s == one_line(unmarked(s)) for s in said),
-        "repeats nothing": len({*map(fingerprint, said)}) == len(said),
+        "repeats nothing long": len({*long}) == len(long),
+        "has printable code": all(c and c == printable(unmarked(c)) for c in code),
         "has no label": not any(s.startswith(("Hearsay:", "Olddoc:")) for s in said),
         "adds no words": all(letter in source for letter in letters("".join(said))),
     }

@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 COLUMNS_PER_SECOND = 20
 MIN_DWELL = 2.4
 MAX_DWELL = 7.2
+MAX_CODE_DWELL = 15.0
 CATCH_UP_AFTER = 60.0
 CATCH_UP_SPEED = 1.25
 
@@ -18,7 +19,9 @@ _SENTENCE_END = re.compile(
     r"|(?<=[가-힣])[.!?](?=[가-힣])"
     r"|[。！？]++[」』”）]*+\s*+(?=\S)"
 )
-_KEPT_WHOLE = re.compile(r'`[^`]*`?|(?<!\w)"[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」')
+_KEPT_WHOLE = re.compile(
+    r'`[^`]*`?|«[^»]*»?|(?<!\w)"[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」'
+)
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]|Mrs?|Ms|Dr|Prof|St|[Vv]s|cf|approx|Fig|bzw|ca)$"
 )
@@ -36,11 +39,19 @@ def dwell(text: str) -> float:
     return round(min(max(width(text) / COLUMNS_PER_SECOND, MIN_DWELL), MAX_DWELL), 2)
 
 
+def code_dwell(code: str) -> float:
+    return min(MIN_DWELL + len(code.splitlines()), MAX_CODE_DWELL)
+
+
 def paced(bubble_dwell: float, queued_seconds: float) -> float:
     """How long to show a bubble while `queued_seconds` of reading wait behind it."""
     if queued_seconds <= CATCH_UP_AFTER:
         return bubble_dwell
     return max(bubble_dwell / CATCH_UP_SPEED, MIN_DWELL)
+
+
+def _is_open(text: str) -> bool:
+    return text.count("`") % 2 == 1 or text.rfind("«") > text.rfind("»")
 
 
 def sentences(text: str, language: str) -> list[str]:
@@ -98,9 +109,11 @@ def _split(text: str) -> list[str]:
         return [text]
     size = len(text)
     cut = size // 2
-    for pattern in (_CLAUSE_END, _SPACE):
-        cuts = [m.end() for m in pattern.finditer(text, size // 5, size - size // 5)]
-        if cuts:
-            cut = min(cuts, key=lambda at: abs(at - size // 2))
-            break
+    clauses, spaces = (
+        [m.end() for m in pattern.finditer(text, size // 5, size - size // 5)]
+        for pattern in (_CLAUSE_END, _SPACE)
+    )
+    outside_code = ([at for at in cuts if not _is_open(text[:at])] for cuts in (clauses, spaces))
+    if cuts := next(filter(None, outside_code), spaces):
+        cut = min(cuts, key=lambda at: abs(at - size // 2))
     return _split(text[:cut].rstrip()) + _split(text[cut:].lstrip())

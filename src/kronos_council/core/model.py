@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
+
+Purpose = Literal["speech", "position", "ruling", "second-reading"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,7 @@ class Request:
     schema: dict[str, Any] | None = None
     """The JSON schema of the reply, when the chair is asked."""
     retry: bool = False
+    purpose: Purpose = "speech"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,8 @@ class Traits:
     """It has under about ten billion parameters, and needs short, firm instructions."""
     marks_reasoning: bool = False
     """Its text never begins with unmarked reasoning, so it can be shown as it arrives."""
+    scripted: bool = False
+    """Its replies do not depend on what it reads, so a second reading would test nothing."""
 
 
 def estimate_tokens(text: str) -> int:

@@ -14,11 +14,9 @@ REASONING_TOKENS = 4000
 IDLE_SECONDS = 35
 DEADLINE_SECONDS = 300
 
-# With these, three seats and three rounds come to a cap of 30,000 tokens.
-PROMPT_TOKENS = 550  # our own rules, instruction and schema
 _SHORT_MATERIAL = 600  # a topic of a few lines, the roster and a stance
 _LABEL_TOKENS = 20  # a speaker's name in the transcript
-_USUAL_CALLS = 10
+_USUAL_CALLS = 11
 _USUAL_SHARE = 0.4  # of its limit, that a turn takes
 SHORTEST_REPLY = 500  # what a context must hold beyond its prompt
 
@@ -49,10 +47,10 @@ class Budget:
         """`material` is all that the user chose of any one prompt."""
         self._models, self._settings, self._unpaid = models, settings, unpaid
         # A visitor chooses the material, so it is reserved at the most it could count as.
-        size = PROMPT_TOKENS + max(most_tokens(material), _SHORT_MATERIAL) + exhibit_tokens
+        size = max(most_tokens(material), _SHORT_MATERIAL) + exhibit_tokens
         self._prompts: dict[Call, int] = {}
         for call in calls:
-            self._prompts[call] = size
+            self._prompts[call] = call.prompt_tokens + size
             size += call.tokens + _LABEL_TOKENS if call.round else 0
         self._to_come = list(unpaid)
         self.ruling = next(call for call in unpaid if not call.round)
@@ -131,15 +129,17 @@ class Budget:
 
     def check_feasible(self) -> None:
         """Refuse, before anything is spent, a debate that could not reach its verdict."""
-        opening = PROMPT_TOKENS + self._material_tokens
         turns = [call for call in self._prompts if call.round]
         speech = round(_USUAL_SHARE * sum(call.tokens for call in turns))
-        for model in self._models.values():
-            if too_long := model.overflow(opening + speech + SHORTEST_REPLY):
+        for call in {call.speaker: call for call in (*turns, self.ruling)}.values():
+            longest = call.prompt_tokens + self._material_tokens + speech + SHORTEST_REPLY
+            if too_long := self._models[call.speaker].overflow(longest):
                 raise BadInput(too_long)
         voices = [call for call in turns[:MIN_VOICES] if call in self._unpaid]
-        least = sum(opening + self.output_tokens(call) for call in [*voices, self.ruling])
-        least += sum(call.tokens for call in voices)
+        least = sum(call.tokens for call in voices) + sum(
+            call.prompt_tokens + self._material_tokens + self.output_tokens(call)
+            for call in (*voices, self.ruling)
+        )
         if least > self.cap:
             too_low = Message("council.cap_too_low", least=least, cap=self.cap)
             raise Refused("debate_tokens", too_low)

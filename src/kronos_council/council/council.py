@@ -200,4 +200,6 @@ class Council:
 def _case_for(topic: str, options: Options) -> str | None:
     """A case's script cannot answer to files, packages or an earlier debate."""
     has_material = options.get("files") or options.get("packages") or options.get("follow_up")
-    return None if has_material else match_case(topic)
+    # An id is also an everyday term, such as "CSS", and whoever types it wants a debate on that.
+    is_term = len(topic.split()) == 1 and not options.get("case")
+    return None if has_material or is_term else match_case(topic)

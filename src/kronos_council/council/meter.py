@@ -20,10 +20,10 @@ from kronos_council.core.model import (
     most_tokens,
 )
 from kronos_council.core.verdicts import Usage
-from kronos_council.council.budget import PROMPT_TOKENS, SHORTEST_REPLY, Budget
+from kronos_council.council.budget import SHORTEST_REPLY, Budget
 from kronos_council.council.model_choice import Models, connect
 from kronos_council.council.outages import Outages
-from kronos_council.debate.calls import Call
+from kronos_council.debate.calls import PROMPT_TOKENS, Call
 from kronos_council.debate.ports import Hear, OutOfTokens
 from kronos_council.models.thoughts import ThoughtFilter
 from kronos_council.records.record import Batch
@@ -167,9 +167,13 @@ class Meter:
         tokens = self._tokens + sum(c.prompt_tokens + c.request.max_tokens for c in calls)
         if call.planned.round:
             # The chair will read this prompt too, with the turns that are now under way.
-            chair = call.prompt_tokens + sum(c.planned.tokens for c in calls) + PROMPT_TOKENS // 2
-            if tokens + chair + self._budget.output_tokens(self._budget.ruling) > cap:
+            ruling = self._budget.ruling
+            chair = call.prompt_tokens + sum(c.planned.tokens for c in calls)
+            chair += ruling.prompt_tokens - PROMPT_TOKENS // 2
+            if tokens + chair + self._budget.output_tokens(ruling) > cap:
                 raise OutOfTokens
+        elif call.planned.purpose == "second-reading" and tokens > cap:
+            raise OutOfTokens
         elif call.request.retry and tokens > cap:
             raise ModelFailed(Message("meter.retry_over_cap", cap=cap))
 

@@ -17,7 +17,8 @@ from kronos_council.council.budget import Budget, Estimate
 from kronos_council.council.checks import match_case
 from kronos_council.council.model_choice import Models
 from kronos_council.debate.calls import planned_calls
-from kronos_council.debate.prompts import EXHIBIT_CHARACTERS, Prompts
+from kronos_council.debate.material import EXHIBIT_CHARACTERS
+from kronos_council.debate.prompts import Prompts
 from kronos_council.debate.rounds import MAX_EXHIBITS
 from kronos_council.debate.transcript import Transcript
 
@@ -45,12 +46,15 @@ class Plan:
         if remark:
             name, heard = say("council.asker", setup.language), self.transcript.round
             self.remark = Remark(name=name, round=heard, text=remark, dwell=dwell(remark))
+            self.transcript.note(self.remark)
         every = planned_calls(setup, settings, {who: m.traits for who, m in models.items()})
         self.calls = self.transcript.still_to_make(every)
         paid = {(turn.seat, turn.round) for turn in held}
         unpaid = [call for call in self.calls if (call.speaker, call.round) not in paid]
         exhibits = MAX_EXHIBITS * EXHIBIT_CHARACTERS // 2 if setup.packages else 0
-        self.budget = Budget(every, unpaid, models, settings, Prompts(setup).variable, exhibits)
+        remarks = (entry.text for entry in self.transcript.entries if isinstance(entry, Remark))
+        material = "".join([Prompts(setup).variable, *remarks])
+        self.budget = Budget(every, unpaid, models, settings, material, exhibits)
         self.budget.check_feasible()
         self.notices: list[Message | str] = [n for m in models.values() for n in m.notices]
         self.notices += notices

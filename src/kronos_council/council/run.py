@@ -91,9 +91,9 @@ class Run:
         async for position in self._reservation.wait():
             journal.add(Queued(position=position))
         ports = Ports(meter.ask, journal.add, journal.hold, plan.find_exhibits, meter.usage)
-        rounds = Rounds(setup, plan.settings, ports, plan.transcript, plan.held)
+        rounds = Rounds(setup, ports, plan.transcript, plan.held)
         async with meter.connected(journal.add, setup.language, hurried=setup.order == "overlap"):
-            return await rounds.run(plan.calls, self.id, budget.model_names())
+            return await rounds.run(plan.calls, budget.model_names(), plan.settings.idle_seconds)
 
     async def _see_through(self, work: "asyncio.Task[Event]") -> None:
         halted = asyncio.create_task(self._reservation.halted())

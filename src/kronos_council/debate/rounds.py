@@ -1,36 +1,37 @@
-"""One debate, from its first round to the chair's verdict."""
+"""Making a debate's planned calls, round by round, up to the verdict or the asker's floor."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
-from kronos_council.core.bubbles import Bubbler, dwell, sentences
+from kronos_council.core.bubbles import sentences
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.errors import ModelFailed
 from kronos_council.core.events import (
     Event,
     Notice,
+    Question,
     RoundOpened,
-    Said,
     Thinking,
     TurnEnded,
+    Waiting,
     phase_of,
 )
 from kronos_council.core.messages import Message, say
-from kronos_council.core.model import Request
 from kronos_council.core.panel import CHAIR, CHAIR_ID
-from kronos_council.core.settings import Settings
 from kronos_council.core.turns import Turn
-from kronos_council.core.verdicts import UnverifiedVerdict
+from kronos_council.core.verdicts import Finding, UnverifiedVerdict
 from kronos_council.debate.calls import MIN_VOICES, Call
-from kronos_council.debate.chair import read_verdict, verdict_schema
+from kronos_council.debate.chair import Chair
 from kronos_council.debate.ports import OutOfTokens, Ports
-from kronos_council.debate.prompts import Entry, Prompts
-from kronos_council.debate.retries import with_retries
+from kronos_council.debate.prompts import Prompts
+from kronos_council.debate.quotes import Files
+from kronos_council.debate.speaker import Speaker
 from kronos_council.debate.speaking_order import SpeakingOrder
-from kronos_council.debate.speech import Speech, fingerprint
-from kronos_council.debate.transcript import Transcript
+from kronos_council.debate.speech import Position, Speech, fingerprint, question_in
+from kronos_council.debate.transcript import Entry, Transcript
 
 MAX_EXHIBITS = 12
 
@@ -39,18 +40,14 @@ class Rounds:
     """Goes on from where `transcript` ends. `held` turns are replayed without a call."""
 
     def __init__(
-        self,
-        setup: DebateSetup,
-        limits: Settings,
-        ports: Ports,
-        transcript: Transcript,
-        held: Iterable[Turn] = (),
+        self, setup: DebateSetup, ports: Ports, transcript: Transcript, held: Iterable[Turn] = ()
     ) -> None:
-        self._setup, self._limits, self._ports, self._transcript = setup, limits, ports, transcript
+        self._setup, self._ports, self._transcript = setup, ports, transcript
         self._held = {(turn.seat, turn.round): turn.text for turn in held}
-        self._prompts = Prompts(setup)
+        self._prompts, self._files = Prompts(setup), Files(setup.attachments)
         self._seats = {seat.id: seat for seat in setup.panel.seats}
         self._members = {member.id: member for member in setup.panel.members(setup.language)}
+        self._names = {name for seat in (CHAIR, *setup.panel.seats) for name in seat.names}
         self._heard = {
             fingerprint(sentence)
             for turn in transcript.turns
@@ -61,21 +58,40 @@ class Rounds:
         self._out_of_tokens = False
 
     async def run(
-        self, calls: Sequence[Call], seed: str, models: dict[str, str]
-    ) -> UnverifiedVerdict:
-        await self._exhibit(self._setup.topic, self._emit)
+        self, calls: Sequence[Call], models: Mapping[str, str], patience: float | None
+    ) -> UnverifiedVerdict | Waiting:
+        """`patience` is how long the verdict may wait for the second reading."""
+        setup, transcript = self._setup, self._transcript
+        await self._exhibit(setup.topic, self._emit)
         for number, in_round in groupby(calls, key=lambda call: call.round):
             if number is None or self._out_of_tokens:
                 break
-            if number > self._transcript.round:
-                self._emit(RoundOpened(round=number, phase=phase_of(number, self._setup.rounds)))
+            if number > transcript.round:
+                if setup.join and transcript.waited_after < transcript.round:
+                    return self._waiting(transcript.round)
+                phase = phase_of(number, setup.rounds, deep=setup.deep)
+                self._emit(RoundOpened(round=number, phase=phase))
             await self._round(number, list(in_round))
             if self._out_of_tokens:
-                self._emit(Notice(text=say("debate.out_of_tokens", self._setup.language)))
+                self._emit(Notice(text=say("debate.out_of_tokens", setup.language)))
                 self._last_failure = ModelFailed(Message("debate.raise_cap"))
             self._require_voices(number)
-        verdict = await self._rule(calls[-1], seed)
-        return verdict.model_copy(update={"models": models, "usage": self._ports.usage()})
+        self._emit(Thinking(seat=CHAIR_ID, round=None))
+        chair = Chair(setup, self._ports, self._prompts, self._files)
+        verdict = await chair.rule([c for c in calls if not c.round], transcript.entries, patience)
+        lost = {seat for seat, _ in transcript.failed - transcript.completed}
+        missing = tuple(seat for seat in self._seats if seat in lost)
+        known = {"missing": missing, "models": models, "usage": self._ports.usage()}
+        return verdict.model_copy(update=known)
+
+    def _waiting(self, number: int) -> Waiting:
+        questions = tuple(
+            Question(seat=turn.seat, text=text)
+            for turn in self._transcript.turns
+            if turn.round == number
+            and (text := question_in(turn.text, self._setup.language, self._names))
+        )
+        return Waiting(round=number, questions=questions, usage=self._ports.usage())
 
     def _require_voices(self, number: int) -> None:
         completed, last = self._transcript.completed, self._last_failure
@@ -97,25 +113,23 @@ class Rounds:
         order = SpeakingOrder([call.speaker for call in calls], self._emit)
         running: list[asyncio.Task[None]] = []
         heard = self._transcript.entries
+        if blind := self._setup.deep and number == 1:
+            heard = [entry for entry in heard if not isinstance(entry, Turn)]
         try:
             for call in calls:
-                first_sentence: asyncio.Future[str] = asyncio.Future()
-                turn = asyncio.create_task(self._turn(call, number, heard, order, first_sentence))
-                running.append(turn)
-                if self._setup.order == "in-turn":
+                speaker = self._speaker(call, number, order)
+                running.append(turn := asyncio.create_task(self._turn(speaker, heard, order)))
+                if call.traits.local if blind else self._setup.order == "in-turn":
                     await turn
-                    heard = self._transcript.entries
+                    heard = heard if blind else self._transcript.entries
                     if self._out_of_tokens:
                         break
-                elif not any(isinstance(entry, Turn) for entry in heard):
+                elif not blind and not any(isinstance(entry, Turn) for entry in heard):
                     # Only the opener speaks unprompted; if it fails, the next seat opens.
-                    either: list[asyncio.Future[Any]] = [turn, first_sentence]
+                    either: list[asyncio.Future[Any]] = [turn, speaker.first_sentence]
                     await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-                    if first_sentence.done():
-                        heard = [
-                            *heard,
-                            Turn(seat=call.speaker, round=number, text=first_sentence.result()),
-                        ]
+                    if speaker.first_sentence.done():
+                        heard = [*heard, speaker.first_sentence.result()]
                     else:
                         await turn
             await asyncio.gather(*running)
@@ -124,42 +138,48 @@ class Rounds:
                 turn.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
-    async def _turn(
-        self,
-        call: Call,
-        number: int,
-        heard: list[Entry],
-        order: SpeakingOrder,
-        first_sentence: asyncio.Future[str],
-    ) -> None:
-        seat = call.speaker
-        speech, bubbler = self._new_speech(seat), Bubbler()
-        if begun := self._transcript.turn(seat, number):
-            speech.said.append(begun.text)
+    def _speaker(self, call: Call, number: int, order: SpeakingOrder) -> Speaker:
+        seat, setup = call.speaker, self._setup
+        begun = self._transcript.turn(seat, number)
+        own = {*self._seats[seat].names, self._members[seat].role}
+        speech: Speech | Position = Position()
+        if call.purpose == "speech":
+            speech = Speech(
+                own,
+                self._names - own,
+                self._heard,
+                setup.language,
+                call.characters,
+                begun=begun.text if begun else "",
+                quotes_files=bool(setup.attachments),
+            )
+        return Speaker(call, speech, begun, self._check_quotes, partial(order.post, seat))
 
-        def post(event: Event) -> None:
-            order.post(seat, event)
+    def _check_quotes(self, speech: str, start: int) -> dict[str, object]:
+        if not self._setup.attachments:
+            return {}
+        said = (e.text for e in self._transcript.entries if not isinstance(e, Finding))
+        # Another's turn may hold these words only because it misquoted the file too.
+        doubted = {words for turn in self._transcript.turns for words in turn.unfound}
+        elsewhere = "\n".join([self._setup.topic, *said])
+        for words in doubted:
+            elsewhere = elsewhere.replace(words, "")
+        found, unfound = self._files.check(speech, start, elsewhere)
+        return {"quotes": tuple(found), "unfound": tuple(unfound)}
 
-        def show(bubbles: list[str]) -> None:
-            for text in bubbles:
-                post(Said(seat=seat, round=number, text=text, dwell=dwell(text)))
-
-        def speak(spoken: Iterable[str]) -> None:
-            for sentence in spoken:
-                if not first_sentence.done():
-                    first_sentence.set_result(sentence)
-                show(bubbler.add(sentence))
-
+    async def _turn(self, speaker: Speaker, heard: list[Entry], order: SpeakingOrder) -> None:
+        seat, number, language = speaker.seat, speaker.round, self._setup.language
+        post = partial(order.post, seat)
         post(Thinking(seat=seat, round=number))
         failure: ModelFailed | None = None
         failed = True
         try:
             if (seat, number) in self._held:
-                speak(speech.feed(self._held[seat, number]) + speech.finish(cut_short=False))
+                speaker.replay(self._held[seat, number])
             else:
-                await self._speak(call, heard, speech, speak)
-                if not order.is_next(seat):
-                    self._ports.hold(Turn(seat=seat, round=number, text=speech.text))
+                await speaker.speak(heard, self._prompts, self._ports)
+                if speaker.turn and not order.is_next(seat):
+                    self._ports.hold(speaker.turn)
             failed = False
         except OutOfTokens:
             self._out_of_tokens = True
@@ -168,41 +188,13 @@ class Rounds:
                 raise
             failure = error
         finally:
-            show(bubbler.flush())
+            speaker.flush()
         if failure:
             self._last_failure = failure
-            lost = say("debate.seat_failed", self._setup.language, name=self._members[seat].name)
-            post(Notice(text=f"{lost} {failure.words(self._setup.language)}", public_text=lost))
-        await self._exhibit(speech.text, post)
+            lost = say("debate.seat_failed", language, name=self._members[seat].name)
+            post(Notice(text=f"{lost} {failure.words(language)}", public_text=lost))
+        await self._exhibit(speaker.turn.text if speaker.turn else "", post)
         post(TurnEnded(seat=seat, round=number, failed=failed))
-
-    def _new_speech(self, seat: str) -> Speech:
-        own = {*self._seats[seat].names, self._members[seat].role}
-        everyone = {name for other in (CHAIR, *self._seats.values()) for name in other.names}
-        language, limit = self._setup.language, self._limits.turn_characters
-        return Speech(own, everyone - own, self._heard, language, limit)
-
-    async def _speak(
-        self,
-        call: Call,
-        heard: list[Entry],
-        speech: Speech,
-        speak: Callable[[Iterable[str]], None],
-    ) -> None:
-        prompt = self._prompts.for_seat(call, heard)
-
-        def hear(text: str) -> bool:
-            speak(speech.feed(text))
-            return not speech.over
-
-        async def attempt(retry: bool) -> None:
-            speech.restart()
-            request = Request(call.speaker, self._prompts.system, prompt, call.tokens, retry=retry)
-            speak(speech.finish(cut_short=await self._ports.ask(call, request, hear)))
-            if not speech.said:
-                raise ModelFailed(Message("debate.no_speech"), "transient")
-
-        await with_retries(attempt)
 
     async def _exhibit(self, text: str, post: Callable[[Event], None]) -> None:
         if not self._setup.packages or len(self._exhibited) >= MAX_EXHIBITS:
@@ -217,36 +209,3 @@ class Rounds:
                 if len(self._exhibited) == MAX_EXHIBITS:
                     language = self._setup.language
                     post(Notice(text=say("debate.enough_exhibits", language, count=MAX_EXHIBITS)))
-
-    async def _rule(self, call: Call, seed: str) -> UnverifiedVerdict:
-        self._emit(Thinking(seat=CHAIR_ID, round=None))
-        for again in (False, True):
-            try:
-                reply = await self._ask_chair(call, seed, again=again)
-            except ModelFailed as error:
-                failed = Message("debate.chair_failed", failure=error.message)
-                raise ModelFailed(failed, code="chair_failed", cause=error.cause) from None
-            if verdict := read_verdict(reply, self._setup, self._transcript.turns):
-                lost = {seat for seat, _ in self._transcript.failed - self._transcript.completed}
-                missing = tuple(seat for seat in self._seats if seat in lost)
-                return verdict.model_copy(update={"missing": missing})
-        raise ModelFailed(Message("debate.unreadable_verdict"), code="chair_failed")
-
-    async def _ask_chair(self, call: Call, seed: str, *, again: bool) -> str:
-        system, limit = self._prompts.system, call.tokens
-        prompt = self._prompts.for_chair(self._transcript.entries, seed, again=again)
-        schema = verdict_schema(self._prompts.sides, follow_up=bool(self._setup.precedent))
-
-        async def attempt(retry: bool) -> str:
-            pieces: list[str] = []
-
-            def hear(text: str) -> bool:
-                pieces.append(text)
-                return True
-
-            await self._ports.ask(
-                call, Request(CHAIR_ID, system, prompt, limit, schema, retry or again), hear
-            )
-            return "".join(pieces)
-
-        return await with_retries(attempt)

@@ -1,18 +1,28 @@
-"""Turning a model's raw reply, as it streams, into the plain sentences of one turn."""
+"""Turning a model's raw reply, as it streams, into the sentences and code of one turn."""
 
 import re
 from collections.abc import Iterable
+from textwrap import dedent
+from typing import Literal, NamedTuple
 
 from kronos_council.core.bubbles import sentences
-from kronos_council.core.text import one_line, unmarked
+from kronos_council.core.text import one_line, printable, unmarked
 
 _END = ".!?…。！？؟।"
 _CLOSERS = "\"'”’)]`*_"
 _ENDS_SENTENCE = re.compile(f"[{_END}][{re.escape(_CLOSERS)}]*$")
 _MAY_HOLD_SENTENCE = re.compile(f"[.!?…؟।][{re.escape(_CLOSERS)}]*\\s+\\S|[。！？].")
-_LINE_MARK = re.compile(r"^\s*(?:(?:#{1,6}|[-*+•>]|\d{1,2}[.)])\s+|```\w*\s*$|[-*_=]{3,}\s*$)+")
+# A sign before code or a number is no list mark: it may be a diff's, or mean "more than".
+_LINE_MARK = re.compile(
+    r"^\s*(?:(?:#{1,6}|[*•]|\d{1,2}[.)])\s+|-\s+(?![^`«]*(?:[=<>{}]|\w\())|>\s+(?![\d\s])"
+    r"|[-*_=]{3,}\s*$)+"
+)
+_FENCE = re.compile(r"([^`]*?)(`{3,}|^\s*~{3,})\s*([\w+#.-]{0,20})\s*")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*]+\*\*:?\s*)")
-_CODE = re.compile(r"(`[^`]*`)")
+_VERBATIM = re.compile(r"(`[^`]*`|«[^»]*»)")
+_UNHEARD = re.compile(
+    r"(`[^`]*`|«[^»]*»|[<>!]?=|(?<=\d)\.(?=\d)|-(?= ?\d)|^-)|[\s.,;:!?…'\"‘’“”。、-]"
+)
 _MARKDOWN = (
     (re.compile(r"(?<![A-Za-z0-9*])\*{1,3}(?![\s*])(.+?)(?<![\s*])\*{1,3}(?![A-Za-z0-9*])"), r"\1"),
     (re.compile(r"(?<!\w)__([^\W_]+ [^_]+)__(?!\w)"), r"\1"),
@@ -25,11 +35,45 @@ _MARKDOWN = (
 _TAG = "(?:speak|speech|turn|reply|response|transcript|topic)>"
 _WRAPPER = re.compile(rf"^(?:</?{_TAG} ?)+|</{_TAG}$")
 _MARKUP_ALLOWANCE = 200
+_SHORTEST_REPEAT = 16  # "No." and "It fails." say something new each time
+_OPENING_WORDS = 3
+
+
+class Block(NamedTuple):
+    kind: Literal["speech", "code", "position"]
+    text: str
+    syntax: str = ""
+
+
+Part = str | Block
+"""A sentence, or something that is shown whole."""
 
 
 def fingerprint(sentence: str) -> str:
-    """What is left when case, spacing and punctuation are ignored."""
-    return "".join(filter(str.isalnum, sentence.casefold()))
+    """What is left when case, spacing and punctuation are ignored, outside code."""
+    parts = _UNHEARD.split(sentence)
+    return "".join(p if odd % 2 else p.casefold() for odd, p in enumerate(parts) if p)
+
+
+def markdown(text: str) -> str:
+    """A model's Markdown as it may be stored: printable, unmarked, and with its fences closed."""
+    text, fence = unmarked(printable(text)).strip(), ""
+    for mark in re.findall(r"^ *(`{3,}|~{3,})(?!.*`)", text, re.M):
+        fence = "" if fence and mark.startswith(fence) else fence or mark
+    return f"{text}\n{fence}" if fence else text
+
+
+def question_in(turn: str, language: str, names: Iterable[str]) -> str:
+    """The turn's last question that is put to nobody of these `names`."""
+    prose = re.sub(r"(?s)(`{3,}).*?\1", "", turn).splitlines()
+    said = [s for line in prose for s in sentences(_plain(_LINE_MARK.sub("", line)), language)]
+    asked = (s.strip() for s in reversed(said) if s.rstrip().endswith(("?", "？")))
+    return next((question for question in asked if not question.startswith(tuple(names))), "")
+
+
+def _opening(sentence: str) -> list[str]:
+    """Its first words, or only whom it addresses."""
+    return sentence.partition(", ")[0].split()[:_OPENING_WORDS]
 
 
 def _label_pattern(names: Iterable[str]) -> re.Pattern[str]:
@@ -40,13 +84,13 @@ def _label_pattern(names: Iterable[str]) -> re.Pattern[str]:
 
 
 def _plain(raw: str) -> str:
-    parts = _CODE.split(_WRAPPER.sub("", one_line(unmarked(raw))))
+    parts = _VERBATIM.split(_WRAPPER.sub("", one_line(unmarked(raw))))
     # Code spans are masked, so that emphasis around them goes and their own marks stay.
     text = "\0".join(parts[::2])
     for pattern, replacement in _MARKDOWN:
         text = pattern.sub(replacement, text)
     spans = iter(parts[1::2])
-    return _unquoted(one_line(re.sub("\0", lambda _: next(spans), text)))
+    return one_line(re.sub("\0", lambda _: next(spans), text))
 
 
 def _unquoted(text: str) -> str:
@@ -57,10 +101,32 @@ def _unquoted(text: str) -> str:
     return text[:-1].rstrip() if len(marks) % 2 and marks[-1] == len(text) - 1 else text
 
 
+class Position:
+    """A written turn. It is shown whole, so nothing of a failed try is kept."""
+
+    over = False
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+
+    def restart(self) -> None:
+        self._pieces.clear()
+
+    def feed(self, text: str) -> list[Part]:
+        self._pieces.append(text)
+        return []
+
+    def finish(self, *, cut_short: bool) -> list[Part]:
+        text = "".join(self._pieces).strip()
+        text = markdown((cut_short and text.rpartition("\n")[0]) or text)
+        return [Block("position", text)] if text else []
+
+
 class Speech:
     """One turn. Once `over` is set the rest of the reply is of no use, so close the stream.
 
-    `heard` holds the fingerprints of the debate's sentences, and this turn adds to it.
+    `heard` holds the fingerprints of the debate's sentences, and this turn adds to it. `limit`
+    is in characters of prose. Where a seat `quotes_files`, its quotation marks all stay.
     """
 
     def __init__(
@@ -70,16 +136,17 @@ class Speech:
         heard: set[str],
         language: str,
         limit: int,
+        *,
+        begun: str = "",
+        quotes_files: bool = False,
     ) -> None:
         self._own = {name.casefold() for name in own_names}
         self._label = _label_pattern([*self._own, *other_names])
         self._heard, self._language, self._limit = heard, language, limit
-        self.said: list[str] = []
+        self._quotes_files = quotes_files
+        self.said: list[Part] = [s.strip() for s in sentences(begun, language) if s.strip()]
+        self._size = len(begun)
         self.restart()
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.said)
 
     def restart(self) -> None:
         """Forget the unfinished part of a reply that failed."""
@@ -88,16 +155,21 @@ class Speech:
         self._line_start = True
         self._opened_as_other = self._echoing = False
         self._received = 0
+        self._code: list[str] | None = None
+        self._fence = self._syntax = ""
+        self._before = self.said.copy()
 
-    def feed(self, text: str) -> list[str]:
-        """Return the sentences that `text` completes."""
+    def feed(self, text: str) -> list[Part]:
+        """Return the parts that `text` completes."""
         before = len(self.said)
-        self._received += len(text)
         text = text.encode(errors="ignore").decode()  # a lone surrogate would crash sentencex
         *lines, self._pending = (self._pending + text).split("\n")
         for line in lines:
             self._take_line(line)
-        if _MAY_HOLD_SENTENCE.search(self._pending):
+        if self._code is not None:
+            return self.said[before:]
+        self._received += min(len(text), self._limit)
+        if _MAY_HOLD_SENTENCE.search(self._pending) and "```" not in self._pending:
             self._pending = self._take_sentences(self._pending)
         if not self.over and ":" in text:
             self._without_labels(self._pending)
@@ -108,21 +180,40 @@ class Speech:
         self.over |= self._received > 4 * self._limit + _MARKUP_ALLOWANCE
         return self.said[before:]
 
-    def finish(self, *, cut_short: bool) -> list[str]:
+    def finish(self, *, cut_short: bool) -> list[Part]:
         before = len(self.said)
-        rest = self._take_sentences(self._pending)
-        self._take(rest, whole=not cut_short or bool(_ENDS_SENTENCE.search(rest.rstrip())))
+        if self._code is None:
+            rest = self._take_sentences(self._pending)
+            self._take(rest, whole=not cut_short or bool(_ENDS_SENTENCE.search(rest.rstrip())))
+        else:
+            self._take_line(self._pending)
+            if not cut_short:  # half of a program could mean the opposite of the whole
+                self._end_code()
         if not self.said and self._last_resort:
             self.said.append(self._last_resort)
         return self.said[before:]
 
+    def _end_code(self) -> None:
+        code = dedent(unmarked(printable("\n".join(self._code or ())))).strip("\n").rstrip()
+        block, self._code = Block("code", code, self._syntax), None
+        if code and not self.over and block not in self._before:
+            self.said.append(block)
+
     def _take_line(self, line: str) -> None:
+        if self._code is not None:
+            if line.strip().startswith(self._fence) and not line.strip().strip(self._fence[0]):
+                self._end_code()
+            else:
+                self._code.append(line)
+            return
+        if fence := _FENCE.fullmatch(line):
+            line, self._fence, self._syntax, self._code = fence[1], fence[2].strip(), fence[3], []
         is_heading = self._line_start and _HEADING.fullmatch(line)
         rest = self._take_sentences(line).rstrip()
         if not _ENDS_SENTENCE.search(rest) and is_heading:
             self._take(rest, whole=False)
         else:
-            self._take(rest, full_stop=True)
+            self._take(rest, full_stop=not rest.lstrip().startswith(("+", "-")))
         self._line_start = True
 
     def _take_sentences(self, text: str) -> str:
@@ -147,6 +238,7 @@ class Speech:
             _, closed, raw = raw.partition("</topic>")  # the prompt's topic, read back
             self._echoing = not closed
         text = _plain(self._without_labels(_plain(raw) if "\x1b" in raw else raw))
+        text = text if self._quotes_files else _unquoted(text)
         parts = [part for part in map(str.strip, sentences(text, self._language)) if part]
         for number, sentence in enumerate(parts, 1):
             if full_stop and sentence[-1].isalnum():
@@ -155,7 +247,7 @@ class Speech:
 
     def _say(self, sentence: str, *, whole: bool) -> None:
         mark = fingerprint(sentence)
-        if self.over or not mark:
+        if self.over or not any(map(str.isalnum, mark)):
             return
         # An opening "Olddoc:" usually addresses Olddoc. It is a label when Olddoc's words follow,
         # or words to this very seat, and those must not be shown as this seat's.
@@ -163,15 +255,25 @@ class Speech:
         if self._opened_as_other and not self.said and (to_self or mark in self._heard):
             self.over = True
             return
-        too_long = len(self.text) + bool(self.said) + len(sentence) > self._limit
+        too_long = self._size + bool(self._size) + len(sentence) > self._limit
         if too_long or not whole:
             self._last_resort = self._last_resort or self._trailing_off(sentence)
             self.over = too_long
-        elif mark in self._heard:
+        elif self._is_repeat(sentence, mark):
             self._last_resort = self._last_resort or sentence
         else:
             self._heard.add(mark)
+            self._size += bool(self._size) + len(sentence)
             self.said.append(sentence)
+
+    def _is_repeat(self, sentence: str, mark: str) -> bool:
+        """In a second try, so is a sentence that opens the turn again."""
+        if sentence in (*self._before, *self.said[-1:]):
+            return True
+        first = self._before[0] if self._before == self.said and self.said else None
+        if isinstance(first, str) and _opening(first) == _opening(sentence):
+            return True
+        return len(mark) >= _SHORTEST_REPEAT and mark in self._heard
 
     def _trailing_off(self, fragment: str) -> str:
         if len(fragment) >= self._limit:

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterable
 
-from kronos_council.core.events import Event, RoundOpened, Said, Thinking, TurnEnded
+from kronos_council.core.events import (
+    Event,
+    Remark,
+    RoundOpened,
+    Said,
+    Thinking,
+    TurnEnded,
+    Waiting,
+)
 from kronos_council.core.turns import Turn, extended
 from kronos_council.core.verdicts import Finding
 from kronos_council.debate.calls import Call
 
+Entry = Turn | Finding | Remark
+
 
 class Transcript:
     def __init__(self, events: Iterable[Event] = ()) -> None:
-        self._entries: dict[tuple[str, int] | str, Turn | Finding] = {}
+        self._entries: dict[tuple[str, int] | str | int, Entry] = {}
         self.completed: set[tuple[str, int]] = set()
         self.failed: set[tuple[str, int]] = set()
-        self.round = 0
+        self.round = self.waited_after = 0
         self.with_chair = False
         for event in events:
             self.note(event)
@@ -24,6 +34,10 @@ class Transcript:
             self._entries[key] = extended(self.turn(*key), event)
         elif isinstance(event, Finding):
             self._entries[event.meaning] = event
+        elif isinstance(event, Remark):
+            self._entries[len(self._entries)] = event
+        elif isinstance(event, Waiting):
+            self.waited_after = event.round
         elif isinstance(event, TurnEnded):
             (self.failed if event.failed else self.completed).add((event.seat, event.round))
         elif isinstance(event, RoundOpened):
@@ -32,8 +46,8 @@ class Transcript:
             self.with_chair = True
 
     @property
-    def entries(self) -> list[Turn | Finding]:
-        """Turns and exhibits, in the order that they were heard."""
+    def entries(self) -> list[Entry]:
+        """Turns, exhibits and remarks, in the order that they were heard."""
         return list(self._entries.values())
 
     @property

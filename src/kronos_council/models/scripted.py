@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from kronos_council.core.errors import ModelFailed
@@ -25,7 +26,7 @@ class ScriptedModel:
         self, script: Script, name: str = "scripted", traits: Traits | None = None
     ) -> None:
         self.name = name
-        self.traits = traits or Traits(price=FREE)
+        self.traits = replace(traits or Traits(price=FREE), scripted=True)
         self.requests: list[Request] = []
         self._script = script
         self._asked: Counter[str] = Counter()

@@ -1,0 +1,160 @@
+"""Turning the chair's fields into a verdict, with each quote checked against its source."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Any, get_args
+
+from kronos_council.core.debate_setup import DebateSetup
+from kronos_council.core.text import one_line, unmarked
+from kronos_council.core.turns import Turn
+from kronos_council.core.verdicts import (
+    Concern,
+    Decision,
+    Option,
+    Quote,
+    Severity,
+    UnverifiedVerdict,
+    Usage,
+)
+from kronos_council.debate.chair_json import ruling_object
+from kronos_council.debate.quotes import Files, in_turns
+from kronos_council.debate.speech import markdown
+from kronos_council.debate.verdict_schema import COMPROMISE, MAX_QUOTES
+
+_RULING_LABEL = re.compile(r"^ruling: ", re.I)
+_COMPROMISE = re.compile(f"^(?:an? )?{COMPROMISE}|^절충|^타협")
+_PLAIN_NO = re.compile(r"(?:no|아니[요오])(?:[.,!:;]| ?[—–]| - |$)", re.I)
+_PLAIN_YES = re.compile(r"yes(?:[.!]|$)", re.I)
+_YES = re.compile(r"yes\b", re.I)
+_ESCAPED_DOLLAR = re.compile(r"(`[^`]*`)|\\(?=\$\d)")
+_SIDE_FILLER = re.compile(r", not .*|\b(?:the|sides?|with)\b|['’]s\b|의? ?(?:편|손)$")
+_SEVERITIES: dict[str, Severity] = {name: name for name in get_args(Severity)} | {
+    "critical": "blocker",
+    "low": "minor",
+    "nit": "minor",
+}
+
+
+def read_verdict(
+    reply: str, setup: DebateSetup, turns: Sequence[Turn], files: Files
+) -> UnverifiedVerdict | None:
+    """None if the reply holds no usable ruling. The caller adds the models and the usage."""
+    fields = ruling_object(reply) or {}
+    ruling = _RULING_LABEL.sub("", _line(fields.get("ruling")))
+    names = {name for seat in setup.panel.seats for name in seat.names}
+    decision = _decision(fields)
+    advises_a_seat = ruling.partition(" should ")[0] in names and " should " in ruling
+    if not ruling or advises_a_seat or (decision == "no" and _YES.match(ruling)):
+        return None
+    quotes = [_unattributed(quote, names) for quote in _lines(fields.get("quotes"))]
+    found = [files.find(quote) or in_turns(quote, turns) for quote in quotes]
+    concerns, misplaced = _concerns(fields.get("concerns"), files)
+    side, changed = _side(fields, setup), fields.get("changed")
+    return UnverifiedVerdict(
+        ruling=ruling,
+        rationale=_line(fields.get("rationale")),
+        answer=_markdown(fields.get("answer")),
+        decision=decision,
+        options=_options(fields.get("options")),
+        concerns=concerns,
+        questions=tuple(_lines(fields.get("questions"))),
+        side=None if side == COMPROMISE else side,
+        compromise=side == COMPROMISE and decision not in ("yes", "no"),
+        conditions=tuple(_lines(fields.get("conditions"))),
+        dissent=_line(fields.get("dissent")),
+        quotes=tuple(dict.fromkeys(filter(None, found)))[:MAX_QUOTES],
+        dropped_quotes=found.count(None) + (misplaced if setup.attachments else 0),
+        changed=changed if setup.precedent and isinstance(changed, bool) else None,
+        models={},
+        usage=Usage(),
+    )
+
+
+def agrees(verdict: UnverifiedVerdict, second_reply: str, setup: DebateSetup) -> bool | None:
+    """Compare by the firmest thing that both readings give. None if they give none in common."""
+    fields = ruling_object(second_reply) or {}
+    if (choice := _line(fields.get("choice"))) and any(o.chosen for o in verdict.options):
+        return max(verdict.options, key=lambda option: _likeness(option.name, choice)).chosen
+    if verdict.decision and (decision := _decision(fields)):
+        return decision == verdict.decision
+    sides = {COMPROMISE if verdict.compromise else verdict.side, _side(fields, setup)}
+    # A compromise that leans to one seat does not contradict that seat's win.
+    return None if None in sides or (len(sides) > 1 and COMPROMISE in sides) else len(sides) == 1
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()
+
+
+def _decision(fields: dict[str, Any]) -> Decision | None:
+    """What the ruling says in plain words outranks the field."""
+    ruling, given = _line(fields.get("ruling")), _line(fields.get("decision")).lower()
+    if _PLAIN_NO.match(ruling):
+        return "no"
+    named: Decision | None = next((name for name in get_args(Decision) if name == given), None)
+    return named or ("yes" if _PLAIN_YES.match(ruling) else None)
+
+
+def _side(fields: dict[str, Any], setup: DebateSetup) -> str | None:
+    """A compromise, or the one seat that the field names and says nothing else about."""
+    side = _line(fields.get("side")).casefold()
+    if _COMPROMISE.search(side):
+        return COMPROMISE
+    said, named = set(re.findall(r"\w+", _SIDE_FILLER.sub(" ", side))), []
+    for seat, member in zip(setup.panel.seats, setup.panel.members(setup.language), strict=True):
+        own = re.findall(r"\w+", " ".join([seat.id, member.role, *seat.names]).casefold())
+        if side in map(str.casefold, seat.names):
+            return seat.id
+        if said and said <= set(own):
+            named.append(seat.id)
+    return named[0] if len(named) == 1 else None
+
+
+def _options(value: Any) -> tuple[Option, ...]:
+    options = tuple(
+        Option(name=name, text=_line(item.get("text")), chosen=item.get("chosen") is True)
+        for item in _items(value)
+        if isinstance(item, dict) and (name := _line(item.get("name")))
+    )
+    return options if len(options) > 1 else ()
+
+
+def _concerns(value: Any, files: Files) -> tuple[tuple[Concern, ...], int]:
+    """And how many of their quotes are in no file. A concern stands without its quote."""
+    concerns, misplaced = [], 0
+    for item in _items(value):
+        if text := _line(item):
+            fields = item if isinstance(item, dict) else {}
+            words = _line(fields.get("quote"))
+            quote: Quote | None = files.find(words)
+            misplaced += bool(words) and not quote
+            # An unknown severity must not slip past `--fail-on major`.
+            severity = _SEVERITIES.get(_line(fields.get("severity")).lower(), "major")
+            fix = _markdown(fields.get("fix"))
+            concerns.append(Concern(severity=severity, text=text, fix=fix, quote=quote))
+    concerns.sort(key=lambda concern: get_args(Severity).index(concern.severity))
+    return tuple(dict.fromkeys(concerns)), misplaced
+
+
+def _unattributed(quote: str, names: set[str]) -> str:
+    anyone = "|".join(map(re.escape, sorted(names)))
+    return re.sub(rf'^["“]?(?:{anyone}) ?:|[-–—(] ?(?:{anyone})\)?$', "", quote)
+
+
+def _line(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("text") or value.get("quote")
+    return _ESCAPED_DOLLAR.sub(r"\1", one_line(unmarked(value))) if isinstance(value, str) else ""
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _lines(value: Any) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(_line, _items(value)))))
+
+
+def _markdown(value: Any) -> str:
+    return markdown("\n".join(part for part in _items(value) if isinstance(part, str)))
