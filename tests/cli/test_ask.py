@@ -80,7 +80,7 @@ def test_a_package_brings_verified_exhibits_to_an_unverified_debate(kronos, mode
 )
 def test_bad_input_is_named_and_ends_the_json(kronos, monkeypatch, arguments, stdin, cause):
     monkeypatch.setenv("KRONOS_MODEL", "never-called")
-    monkeypatch.setenv("KRONOS_BASE_URL", "http://127.0.0.1:9/v1")
+    monkeypatch.setenv("KRONOS_BASE_URL", "https://never-called.invalid/v1")
 
     done = kronos("ask", "--json", *arguments, stdin=stdin)
 

@@ -141,7 +141,7 @@ async def test_a_slow_server_of_the_users_own_gets_time_and_a_bounded_schema(mon
     with provider(slowly, owner="llamacpp") as own, provider(slowly) as hosted:
         assert (await debate_on(own))[-1].missing == ()
         assert (await debate_on(hosted))[-1].cause == "silent"
-    assert '"max' in json.dumps(own.calls[-1].body["response_format"])
+    assert '"max' in json.dumps(own.calls[-2].body["response_format"])
 
 
 @pytest.mark.parametrize(("model", "path"), [("ollama:qwen3:8b", ""), ("qwen3:8b", "/v1")])

@@ -104,7 +104,7 @@ class Council:
         topic = clean_topic(topic)
         if _case_for(topic, options):
             return Estimate(models={}, calls=0, debate_tokens=0, worst_usd=0, priced=True)
-        plan, _ = await self._plan(topic, options)
+        plan, _ = await self._plan(topic, options, dry_run=True)
         return plan.estimate()
 
     async def start(
@@ -156,7 +156,9 @@ class Council:
             return parse_language(chosen)
         return topic_language(topic, so_far or locale_language(options.get("locale")))
 
-    async def _plan(self, topic: str, options: Options) -> tuple[Plan, Record | None]:
+    async def _plan(
+        self, topic: str, options: Options, *, dry_run: bool = False
+    ) -> tuple[Plan, Record | None]:
         """The plan, and the record that it follows up."""
         check_options(options)
         settings = self.settings
@@ -168,7 +170,7 @@ class Council:
         if files := options.get("files"):
             attached = await in_thread(lambda: read_attachments(files, attached.files))
         specs = specs_for(panel, settings, self.panels.seat_ids)
-        models = await self._chooser.choose_all(specs, settings, language)
+        models = await self._chooser.choose_all(specs, settings, language, dry_run=dry_run)
         one_at_a_time = options.get("watched") or any(
             models[s.id].traits.local for s in panel.seats
         )

@@ -134,6 +134,7 @@ async def _try_model(council: Council, spec: str, beside: list[str], language: s
             size = model.source.source.download_bytes / 1e6
             later = Message("doctor.not_downloaded", name=model.name, megabytes=size)
             return Result(subject, "skipped", (later,))
+        await model.identify()
         seconds = await _probe(council, model)
     except Refused as refusal:
         return Result(subject, "skipped", (refusal.message,), refusal.exit_status)

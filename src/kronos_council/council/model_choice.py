@@ -56,6 +56,14 @@ class ChosenModel:
         )
         return (self.traits.price or STAND_IN_PRICE).of(input_tokens, output_tokens, *cache)
 
+    async def identify(self) -> None:
+        """If it is on a server that may be the user's own, ask that server what it is."""
+        if isinstance(self.source, Endpoint) and self.source.unidentified:
+            from kronos_council.models.chat import identify
+
+            await identify(self.source)
+            self.traits = self.source.traits
+
     def learn(self, **traits: Any) -> None:
         """What a reply has shown of it holds for this debate and for later ones."""
         self.traits = replace(self.traits, **traits)
@@ -93,12 +101,14 @@ class ModelChooser:
         return spec
 
     async def choose_all(
-        self, specs: Mapping[str, str], settings: Settings, language: str
+        self, specs: Mapping[str, str], settings: Settings, language: str, *, dry_run: bool = False
     ) -> Models:
         chosen = {
             spec: await self.choose(spec, settings, specs.values(), language)
             for spec in dict.fromkeys(specs.values())
         }
+        for model in () if dry_run else chosen.values():
+            await model.identify()
         return {speaker: chosen[spec] for speaker, spec in specs.items()}
 
     async def choose(
@@ -172,16 +182,12 @@ async def connect(
     context_tokens: int,
     report: Callable[[Progress], None],
 ) -> Model:
-    """Start the model if it is embedded, and find out what a server of the user's own is."""
+    """Start the model if it is embedded."""
     from kronos_council.models.chat import ChatModel
 
     source = chosen.source
     if isinstance(source, Endpoint):
-        model = ChatModel(source, connections)
-        if source.unidentified:
-            await model.identify()
-        chosen.traits = source.traits
-        return model
+        return ChatModel(source, connections)
     if isinstance(source, Model):
         return source
     from kronos_council.models.embedded import CHAIR_SAMPLING, SPEECH_SAMPLING, start

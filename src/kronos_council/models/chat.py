@@ -6,7 +6,7 @@ has reserved for, and `OPENAI_*` headers that it sends to any address.
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 import aiohttp
 from pydantic_core import from_json, to_json
@@ -23,25 +23,28 @@ from kronos_council.models.failures import ErrorReply
 _LISTING_SECONDS = 2
 
 
+async def identify(endpoint: Endpoint) -> None:
+    """Read the server's list of models. One that does not say what it is counts as hosted."""
+    assert not callable(endpoint.key)
+    odd_listing = (ValueError, TypeError, LookupError, AttributeError)
+    with suppress(aiohttp.ClientError, TimeoutError, ModelFailed, *odd_listing):
+        async with (
+            aclosing(Connections()) as connections,
+            asyncio.timeout(_LISTING_SECONDS),
+            await connections.send(endpoint, "/models", endpoint.key) as response,
+        ):
+            endpoint.unidentified = response.status >= 500  # it may still be loading
+            endpoint.learn_from(from_json(await response.read())["data"])
+
+
 class ChatModel:
     def __init__(self, endpoint: Endpoint, connections: Connections) -> None:
         self.name = endpoint.name
         self._endpoint, self._connections = endpoint, connections
 
-    async def identify(self) -> None:
-        """Ask a server of the user's own what it is. One that does not say is taken as hosted."""
-        endpoint = self._endpoint
-        unsaid = (aiohttp.ClientError, TimeoutError, ValueError, TypeError, LookupError)
-        with suppress(*unsaid, AttributeError):
-            async with (
-                asyncio.timeout(_LISTING_SECONDS),
-                await self._connections.send(endpoint, "/models", await self._key()) as response,
-            ):
-                endpoint.unidentified = False
-                endpoint.learn_from(from_json(await response.read())["data"])
-
     async def stream(self, request: Request) -> AsyncIterator[Piece]:
-        key = await self._key()
+        source = self._endpoint.key
+        key = await source() if callable(source) else source
         reply = ChatReply(self._endpoint, key)
         try:
             response = await self._post(request, key)
@@ -64,10 +67,6 @@ class ChatModel:
         except aiohttp.ClientError:
             pass  # judged below, like any other early end
         yield reply.finish()
-
-    async def _key(self) -> str | None:
-        key = self._endpoint.key
-        return await key() if callable(key) else key
 
     async def _post(self, request: Request, key: str | None) -> aiohttp.ClientResponse | None:
         """Send the request in a form that this server takes. None if reasoning used the limit."""

@@ -62,7 +62,11 @@ class Endpoint:
         if _OLLAMA in owners:
             self.provider = _providers()["ollama"]
         context = self.traits.context_tokens or self.provider.context_tokens
-        small = families.is_small(self.model, local=True)
+        # llama.cpp serves its one model under any name, and lists its size.
+        parameters = (listing[0].get("meta") or {}).get("n_params") if len(listing) == 1 else None
+        small = families.is_small(
+            f"{parameters / 1e9:f}b" if parameters else self.model, local=True
+        )
         self.traits = replace(self.traits, local=True, small=small, context_tokens=context)
 
 
