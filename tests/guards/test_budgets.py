@@ -1,6 +1,5 @@
 import asyncio
 import tempfile
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -136,11 +135,13 @@ async def test_a_visitor_can_resume_their_last_debate_but_not_without_end(guards
 
 async def spend_all(gate, visitor, usd):
     """Debate, with a new cookie each time, until refused."""
-    for number in count():
+    number = 0
+    while True:
         try:
             await debate(gate, usd, visitor=visitor.model_copy(update={"id": f"{visitor}{number}"}))
         except Refused as refused:
             return number, refused.code, refused.retry_after
+        number += 1
 
 
 @pytest.mark.parametrize(("usd", "each", "in_all"), [(0.125, 4, 20), (0.75, 1, 3), (0, 3, 15)])

@@ -180,9 +180,8 @@ class Meter:
     async def _reserve(self, call: _Try) -> None:
         """Store what is spent and under way, and keep the reservation over that and the rest."""
         async with self._reserving:
-            if (
-                not self._reservation or call in self._covered
-            ):  # Calls that begin together share it.
+            # Calls that begin together share one write.
+            if not self._reservation or call in self._covered:
                 return
             calls, budget = self._calls.copy(), self._budget
             usd = self._usd + sum(one.worst_usd for one in calls)

@@ -17,6 +17,9 @@ from kronos_council.core.messages import Message
 
 FILE_NAME = "records.sqlite3"
 LOCK_SECONDS = 15
+READER_SECONDS = 3.0
+REWRITE_BYTES = 256_000_000
+"""Rewriting a larger file would hold up the running debates for too long."""
 _PROSE = {
     "debates": ("topic", "ruling", "folded_topic", "folded_ruling"),
     "motions": ("body",),
@@ -54,15 +57,25 @@ def sqlite(home: Path) -> Backend:
         creator=lambda: _connect(path),
         hide_parameters=True,
     )
-    return Backend(engine, "BEGIN IMMEDIATE", _empty_the_journal, (), "PRAGMA quick_check(1)")
+    return Backend(engine, "BEGIN IMMEDIATE", _overwrite, (), "PRAGMA quick_check(1)")
 
 
-def _empty_the_journal(connection: Connection) -> bool:
-    connection.exec_driver_sql("PRAGMA busy_timeout=200")  # It keeps writers out while it waits.
+def _overwrite(connection: Connection) -> bool:
+    run = connection.exec_driver_sql
+    # `secure_delete` misses what a row left behind when it was moved to another page.
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    if run(size).scalar_one() <= REWRITE_BYTES:
+        run("VACUUM")
+    run("PRAGMA busy_timeout=200")  # A checkpoint keeps writers out while it waits.
+    deadline = time.monotonic() + READER_SECONDS
     try:
-        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        while run("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.1)
+        return True
     finally:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout={LOCK_SECONDS * 1000}")
+        run(f"PRAGMA busy_timeout={LOCK_SECONDS * 1000}")
 
 
 def _connect(path: Path) -> sqlite3.Connection:

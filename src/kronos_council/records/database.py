@@ -67,14 +67,9 @@ class Database:
         self._writer.submit(self._write_waiting)
         return future
 
-    async def overwrite(self, seconds: float) -> bool:
-        """Drop the copies of deleted rows. False if a reader holds on to them for that long."""
-        deadline = time.monotonic() + seconds
-        while not await self.read(lambda connection: self._open().overwrite(connection)):
-            if time.monotonic() > deadline:
-                return False
-            await asyncio.sleep(0.1)
-        return True
+    async def overwrite(self) -> bool:
+        """Drop the copies of deleted rows. False if a reader holds on to them."""
+        return await self.read(lambda connection: self._open().overwrite(connection))
 
     async def verify(self) -> None:
         """Raise `StoreFailed` if any part is damaged, which other work may not touch for long."""

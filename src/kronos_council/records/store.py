@@ -24,7 +24,6 @@ from kronos_council.records.record import Opening, Record
 from kronos_council.records.schema import debates, erased, events, held_turns, setups, shared
 
 MAX_SEARCH_CHARACTERS = 200
-OVERWRITE_SECONDS = 3.0
 
 _STILL_IN_THE_FILE = select(erased.c.id).filter_by(overwritten=False)
 
@@ -193,7 +192,7 @@ class Store:
         """Drop the copies of deleted rows that the database keeps for its readers."""
         if not (waiting := await self._rows(_STILL_IN_THE_FILE)):
             return
-        if not await self._database.overwrite(OVERWRITE_SECONDS):
+        if not await self._database.overwrite():
             raise StoreFailed(Message("records.not_overwritten"))
         done = erased.update().where(erased.c.id == bindparam("debate")).values(overwritten=True)
         ids = [{"debate": row.id} for row in waiting]

@@ -1,0 +1,76 @@
+"""The database goes away, or the disk fills, in mid-debate."""
+
+import asyncio
+import resource
+from contextlib import contextmanager
+
+import pytest
+
+from kronos_council import Council
+from kronos_council.guards import reservation
+from kronos_council.records.backends import FILE_NAME
+from tests.support.debates import TOPIC
+
+
+@pytest.fixture
+def outage(request, home, database_url):
+    @contextmanager
+    def full_disk():
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        size = (home / f"{FILE_NAME}-wal").stat().st_size
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    return request.getfixturevalue("cluster").outage(database_url) if database_url else full_disk()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(reservation, "PATIENCE_SECONDS", 0.3)
+
+
+@pytest.fixture
+async def under_way(simulator, database_url):
+    """A council, its model's server, and a debate whose first turn has ended."""
+    server, prices = simulator(ttft=0.05), {"sim": {"input": 1, "output": 4}}
+    council = Council("sim", base_url=server.url, database_url=database_url, prices=prices)
+    run = await council.start(TOPIC, order="in-turn")
+    await anext(event async for _, event in run.follow() if event.type == "turn")
+    yield council, server, run
+    await council.aclose()
+
+
+async def test_a_short_outage_only_delays_a_debate(under_way, outage):
+    council, server, run = under_way
+    with outage:
+        await asyncio.sleep(0.5)
+        calls = len(server.calls())
+        await asyncio.sleep(0.3)
+        assert len(server.calls()) == calls  # None begins that a crash would not be charged for.
+    seen = [numbered async for numbered in run.follow()]
+    assert seen[-1][1].type == "verdict"
+    assert seen == [numbered async for numbered in council.archive.follow(run.id)]
+    today = (await council.archive.spending()).today
+    assert today.input_tokens == server.stats()["prompt_tokens"]
+
+
+async def test_after_a_long_one_it_is_settled_for_what_it_used_and_resumes_at_once(
+    impatient, under_way, outage
+):
+    council, server, run = under_way
+    with outage:
+        seen = [numbered async for numbered in run.follow()]
+    number, ending = seen[-1]
+    assert (number, ending.code) == (None, "store_failed")
+
+    stored = [numbered async for numbered in council.archive.follow(run.id)]
+    with_ids = [numbered for numbered in seen if numbered[0]]
+    assert (stored[: len(with_ids)], stored[-1][1]) == (with_ids, ending)
+    today = (await council.archive.spending()).today
+    assert (today.input_tokens, today.reserved_usd) == (server.stats()["prompt_tokens"], 0)
+    assert today.spent_usd == pytest.approx(ending.usage.cost_usd, abs=2e-6)
+    events = [event async for event in council.resume(run.id)]
+    assert (events[-1].type, sum(event.type == "turn" for event in events)) == ("verdict", 9)
