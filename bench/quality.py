@@ -1,182 +1,288 @@
-"""Count what code can count of a model's debates. It says nothing of whether a ruling is right.
+"""Is a verdict better than one direct answer from the same model? A blind judge says.
 
-Run from the repository's root. A hosted model is paid for: 12 calls a debate, 40 debates.
+Run from the repository's root. A hosted model is paid for: up to 29 calls a task.
 
-    python -m bench.quality --model local --languages en --minutes 30
-    python -m bench.quality --model openai:gpt-5.4-mini --transcripts debates.md
+    python -m bench.quality bench/tasks/held-out.toml OUT --model openai:gpt-5.4 --judge MODEL
+    python -m bench.quality bench/tasks/tuning.toml OUT --base-url URL
+
+With no --model, each call names its role as the model: advocate, skeptic, analyst, chair,
+second-reading, direct or judge. OUT keeps every reply, so a rerun asks only what has changed, and
+gets a page for each task with both answers and the judge's reasons.
+
+The direct answer has the same files, token limit and length as the chair. The judge reads both as
+plain text in both orders, and disagreement is a tie. A verdict is shown without its side, its
+quotes of the seats and its label, which would give it away.
 """
 
 import argparse
 import asyncio
-import re
+import json
+import os
 import sys
-import time
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import AsyncExitStack, aclosing
-from dataclasses import replace
-from difflib import SequenceMatcher
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mean
 
-from bench.recording import Recorder, recorder
-from kronos_council.core.bubbles import sentences
-from kronos_council.core.errors import KronosError
-from kronos_council.core.events import Event
-from kronos_council.core.languages import topic_language
-from kronos_council.core.model import Request
-from kronos_council.core.panel import CHAIR_ID, default_panel
+from bench.rig import own_environment, print_table
+from bench.saved_calls import ROLES, SavedCalls, saved_calls
+from kronos_council import Request, UnverifiedVerdict, Upload
+from kronos_council.core.messages import say
+from kronos_council.core.settings import Settings
 from kronos_council.core.turns import turns_of
-from kronos_council.debate.speech import fingerprint
+from kronos_council.debate.calls import limit_for
+from kronos_council.debate.prompts import ruling_length
 
-SEATS = default_panel().seats
-NEARLY_THE_SAME = 0.8
-_SIDE = re.compile(r'"side"\s*:\s*"([^"]*)"')
-_TRANSCRIPT = re.compile(r"(?<=<transcript>\n).*(?=\n</transcript>)", re.DOTALL)
+MODES = ("default", "deep")
+JUDGE_TOKENS = 1500
 
-
-class Tally:
-    def __init__(self) -> None:
-        self.hits: Counter[str] = Counter()
-        self.cases: Counter[str] = Counter()
-
-    def add(self, measure: str, outcomes: Iterable[bool]) -> None:
-        found = list(outcomes)
-        self.hits[measure] += sum(found)
-        self.cases[measure] += len(found)
-
-    def __str__(self) -> str:
-        rows = [
-            f"| {measure} | {self.hits[measure]} of {cases} |"
-            for measure, cases in self.cases.items()
-        ]
-        return "\n".join(["| Measure | Count |", "|---|---|", *rows])
-
-
-def repeats(texts: Iterable[str], language: str) -> tuple[list[bool], list[bool]]:
-    """For each sentence, whether an earlier one is the same, and whether nearly the same."""
-    said = [s for text in texts for s in sentences(text, language) if fingerprint(s)]
-    marks, words = [*map(fingerprint, said)], [re.findall(r"\w+", s.lower()) for s in said]
-    near = [
-        any(SequenceMatcher(None, one, old).ratio() >= NEARLY_THE_SAME for old in words[:at])
-        for at, one in enumerate(words)
-    ]
-    return [mark in marks[:at] for at, mark in enumerate(marks)], near
+DIRECT = """\
+You are a senior engineer advising a colleague. Lead with your answer and commit to it. Be correct \
+and specific: numbers, names, commands, and complete code where it helps. Weigh every option that \
+is offered, name the main risks and what would change your mind, and state your assumptions. When \
+given files, check them line by line and report every real defect with its severity, place and \
+fix; invent none. No padding."""
+LENGTH = {
+    "en": "Answer in English, in Markdown, in up to {} words.",
+    "ko": "마크다운으로, 코드 빼고 {}자 이내의 자연스러운 한국어로 답하세요.",
+}
+JUDGE = "You are a careful senior engineer who grades advice. Reply with one JSON object alone."
+COMPARE = """\
+Which answer would serve the asker better? Weigh correctness first, then whether it answers what \
+was asked, covers what matters, and can be acted on. Length, confidence and formatting earn \
+nothing in themselves; padding and invented facts count against. Reply as {"reasons": "what decides it, \
+with each answer's faults, in under 200 words", "better": "A", "B" or "tie"}."""
+FLAWS = """\
+The files have these known flaws:
+{}
+Which does the answer identify? Count a flaw only if the answer names that same defect, not merely \
+the same line. Reply as {{"reasons": "a few words on each", "found": [their numbers]}}."""
+CLEAN = """\
+Does the answer say that the files have a defect grave enough to block them? Suggestions and minor \
+points do not count. Reply as {"reasons": "one sentence", "blocks": true or false}."""
+# The verdict's own headings for these name the chair's proceedings.
+CLOSE = {"en": "This is a close call.", "ko": "판단이 갈릴 수 있는 사안입니다."}
+AGAINST = {"en": "The best case against", "ko": "가장 강한 반론"}
 
 
-def count_speech(tally: Tally, model: Recorder, events: list[Event], language: str) -> None:
-    turns = turns_of(events)
-    tally.add("Turns lost", (event.failed for event in events if event.type == "turn"))
-    tally.add(
-        "Turns after the opener that name another seat",
-        (
-            any(name in turn.text for seat in SEATS if seat.id != turn.seat for name in seat.names)
-            for turn in turns[1:]
+@dataclass
+class Task:
+    id: str
+    kind: str
+    language: str
+    topic: str
+    files: dict[str, str] = field(default_factory=dict)
+    flaws: list[str] = field(default_factory=list)
+    clean: bool = False
+
+    @property
+    def question(self) -> str:
+        files = (f"<file>\n{name}\n{text}\n</file>" for name, text in self.files.items())
+        return "\n\n".join([*files, self.topic])
+
+
+@dataclass
+class Answer:
+    text: str
+    usd: float
+    missed: int = 0
+    blocks: bool = False
+
+
+@dataclass
+class Result:
+    task: Task
+    mode: str
+    verdict: UnverifiedVerdict
+    council: Answer
+    direct: Answer
+    outcome: str = ""
+
+
+def plain_text(verdict: UnverifiedVerdict, language: str) -> str:
+    """The parts that every face shows, in their order."""
+
+    def part(label: str, *lines: str) -> str:
+        return "\n".join([f"**{label}**", *lines]) if any(lines) else ""
+
+    def label(key: str) -> str:
+        return say(f"labels.{key}", language)
+
+    concerns = []
+    for concern in verdict.concerns:
+        concerns.append(f"\n[{label(f'severity_{concern.severity}')}] {concern.text}")
+        if quote := concern.quote:
+            concerns.append(f"> {quote.attachment}:{quote.line}  {quote.text}")
+        concerns.append(f"{label('fix')}:\n{concern.fix}")
+    chosen = f" ({label('chosen')})"
+    parts = [
+        f"**{verdict.ruling}**",
+        CLOSE[language] if verdict.steady is False else "",
+        part(label("rationale"), verdict.rationale),
+        part(label("concerns"), *concerns),
+        part(
+            label("options"), *(f"- {o.name}{chosen * o.chosen}: {o.text}" for o in verdict.options)
         ),
+        verdict.answer,
+        part(label("conditions"), *(f"- {one}" for one in verdict.conditions)),
+        part(AGAINST[language], verdict.dissent),
+        part(label("questions"), *(f"- {one}" for one in verdict.questions)),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+async def judged(model: SavedCalls, task: Task, answers: dict[str, str], question: str) -> dict:
+    shown = (f"<{name}>\n{text}\n</{name}>" for name, text in answers.items())
+    prompt = "\n\n".join([f"<question>\n{task.question}\n</question>", *shown, question])
+    reply = (await model.ask(Request("judge", JUDGE, prompt, JUDGE_TOKENS + model.room))).text
+    return json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))[0]
+
+
+async def compare(model: SavedCalls, result: Result, page: list[str]) -> None:
+    texts = {"council": result.council.text, "direct": result.direct.text}
+
+    async def winner(first: str, second: str) -> str:
+        answers = {"answer-A": texts[first], "answer-B": texts[second]}
+        grade = await judged(model, result.task, answers, COMPARE)
+        better = {"A": first, "B": second, "TIE": "tie"}[grade["better"].upper()]
+        page.append(f"### Judge (A is {first}): {better}\n\n{grade['reasons']}")
+        return better
+
+    winners = set(await asyncio.gather(winner("council", "direct"), winner("direct", "council")))
+    result.outcome = winners.pop() if len(winners) == 1 else "tie"
+
+
+async def audit(model: SavedCalls, task: Task, name: str, answer: Answer, page: list[str]) -> None:
+    if task.flaws:
+        flaws = "\n".join(f"{number}. {flaw}" for number, flaw in enumerate(task.flaws, 1))
+        grade = await judged(model, task, {"answer": answer.text}, FLAWS.format(flaws))
+        answer.missed = len({*range(1, len(task.flaws) + 1)} - {*map(int, grade["found"])})
+        page.append(f"### Flaws missed by {name}: {answer.missed}\n\n{grade['reasons']}")
+    elif task.clean:
+        grade = await judged(model, task, {"answer": answer.text}, CLEAN)
+        answer.blocks = grade["blocks"]
+        page.append(f"### Blocked by {name}: {answer.blocks}\n\n{grade['reasons']}")
+
+
+async def direct_answer(model: SavedCalls, task: Task, tokens: int) -> Answer:
+    length = LENGTH[task.language].format(ruling_length(tokens, task.language))
+    prompt = f"{task.question}\n\n{length}"
+    reply = await model.ask(Request("direct", DIRECT, prompt, tokens + model.room))
+    return Answer(reply.text, reply.usd)
+
+
+async def run(task: Task, mode: str, options: argparse.Namespace) -> Result:
+    specs = {role: options.model or role for role in ROLES.values()}
+    specs["judge"] = options.judge or specs["judge"]
+    files = [Upload(name, text.encode()) for name, text in task.files.items()]
+    folder = options.out / "calls" / task.id
+    async with saved_calls(specs, options.base_url, task.language, folder) as model:
+        asked = {"language": task.language, "files": files, "deep": mode == "deep"}
+        tokens = limit_for(
+            "chair_tokens", Settings(), model.traits, deep=mode == "deep", files=bool(files)
+        )
+        events, direct = await asyncio.gather(
+            model.debate(task.topic, **asked), direct_answer(model, task, tokens)
+        )
+        if (verdict := events[-1]).type != "verdict":
+            raise RuntimeError(verdict.reason)
+        council = Answer(plain_text(verdict, task.language), verdict.usage.cost_usd)
+        result, grades = Result(task, mode, verdict, council, direct), []
+        await asyncio.gather(
+            compare(model, result, grades),
+            audit(model, task, "council", council, grades),
+            audit(model, task, "direct", direct, grades),
+        )
+    page = [
+        f"# {task.id}, {mode}: {result.outcome}\n\n{task.topic}",
+        *sorted(grades),
+        f"## Council (${council.usd:.4f}, steady: {verdict.steady})\n\n{council.text}",
+        f"## Direct (${direct.usd:.4f})\n\n{direct.text}\n\n## Transcript",
+        *(f"{turn.seat} ({turn.round}): {turn.text}" for turn in turns_of(events)),
+    ]
+    (options.out / f"{task.id}.{mode}.md").write_text("\n\n".join(page), "utf-8")
+    lines = "".join(event.model_dump_json() + "\n" for event in events)
+    (options.out / f"{task.id}.{mode}.jsonl").write_text(lines, "utf-8")
+    print(f"{task.id}, {mode}: {result.outcome}", file=sys.stderr)
+    return result
+
+
+def summary(results: list[Result]) -> list[str]:
+    outcomes = Counter(result.outcome for result in results)
+    clean = [result for result in results if result.task.clean]
+    blockers = sum(any(c.severity == "blocker" for c in r.verdict.concerns) for r in clean)
+    planted = sum(len(result.task.flaws) for result in results)
+
+    def both(measure, among, total=sum, form="{}") -> str:
+        sides = ([measure(getattr(r, side)) for r in among] for side in ("council", "direct"))
+        return " / ".join(form.format(total(values)) for values in sides) if among else ""
+
+    def cost(among, total) -> str:
+        return both(lambda answer: answer.usd, among, total, "${:.4f}")
+
+    bare = [result for result in results if not result.task.files]
+    return [
+        f"{outcomes['council']}, {outcomes['tie']}, {outcomes['direct']}",
+        f"{both(lambda answer: answer.missed, results)} of {planted}",
+        f"{both(lambda answer: answer.blocks, clean)} of {len(clean)}",
+        f"{blockers} of {len(clean)}",
+        cost(bare, mean),
+        cost(bare, max),
+        cost([result for result in results if result.task.files], mean),
+        both(lambda answer: len(answer.text), results, mean, "{:,.0f}"),
+        f"{sum(result.verdict.steady is False for result in results)} of {len(results)}",
+    ]
+
+
+MEASURES = (
+    "Won, tied, lost",
+    "Planted flaws missed, council / direct",
+    "Clean files blocked, as judged",
+    "Clean files given a `blocker`",
+    "Mean cost without files",
+    "Highest cost without files",
+    "Mean cost with files",
+    "Mean length in characters",
+    "Close calls",
+)
+
+
+async def measure(options: argparse.Namespace) -> int:
+    tasks = [Task(**task) for task in tomllib.loads(options.tasks.read_text("utf-8"))["tasks"]]
+    pairs = [(t, m) for t in tasks if t.id in (options.only or [t.id]) for m in options.modes]
+    ends = await asyncio.gather(*(run(*pair, options) for pair in pairs), return_exceptions=True)
+    results = [end for end in ends if isinstance(end, Result)]
+    print_table(
+        ["Task", "Kind", "Language", "Mode", "Better"],
+        [
+            [t.id, t.kind, t.language, mode, getattr(end, "outcome", f"FAILED: {end!r}")]
+            for (t, mode), end in zip(pairs, ends, strict=True)
+        ],
     )
-    raw = (call.reply for call in model.calls if call.request.speaker != CHAIR_ID)
-    tally.add("Sentences repeated, before clean-up", repeats(raw, language)[0])
-    exact, near = repeats((turn.text for turn in turns), language)
-    tally.add("Sentences repeated, as shown", exact)
-    tally.add(f"Sentences that match an earlier one by {NEARLY_THE_SAME:.0%}, as shown", near)
-    wrong = (topic_language(turn.text, "en") != language for turn in turns)
-    tally.add("Turns in the wrong language", wrong)
-
-
-def rounds_reversed(request: Request, events: list[Event]) -> Request:
-    """The chair's request, with the turns of each round in the opposite order."""
-    found = _TRANSCRIPT.search(request.user)
-    assert found
-    numbers = sorted(turn.round for turn in turns_of(events))
-    lines = found[0].split("\n")
-    order = sorted(range(len(lines)), key=lambda at: (numbers[at], -at))
-    reordered = "\n".join(lines[at] for at in order)
-    return replace(request, user=request.user.replace(found[0], reordered))
-
-
-async def side_given(model: Recorder, request: Request) -> str | None:
-    reply = ""
-    async with aclosing(model.model.stream(request)) as pieces:
-        async for piece in pieces:
-            reply += piece if isinstance(piece, str) else ""
-            if side := _SIDE.search(reply):
-                return side[1].casefold()
-    return None
-
-
-async def count_verdict(tally: Tally, model: Recorder, events: list[Event], language: str) -> None:
-    verdict, last = events[-1], model.calls[-1]
-    tally.add("Debates with a verdict", [verdict.type == "verdict"])
-    if verdict.type != "verdict":
-        return
-    tally.add("Rulings in the wrong language", [topic_language(verdict.ruling, "en") != language])
-    tally.add("Quotes dropped", [True] * verdict.dropped_quotes + [False] * len(verdict.quotes))
-    tally.add("Verdicts with a checked quote", [bool(verdict.quotes)])
-    tally.add("Verdicts that are a compromise", [verdict.compromise])
-    if first := _SIDE.search(last.reply):
-        # Sampling alone changes some sides, so the same order is asked again as a control.
-        orders = {
-            "the same order": last.request,
-            "each round reversed": rounds_reversed(last.request, events),
-        }
-        for order, request in orders.items():
-            if side := await side_given(model, request):
-                tally.add(
-                    f"Sides that flip, asked again with {order}", [side != first[1].casefold()]
-                )
-
-
-def transcript(topic: str, model: Recorder, events: list[Event]) -> str:
-    turns = (f"{turn.seat} ({turn.round}): {turn.text}" for turn in turns_of(events))
-    ending = f"```json\n{events[-1].model_dump_json(indent=1)}\n```"
-    return "\n\n".join([f"## {topic} ({model.name})", *turns, ending, ""])
-
-
-async def measure(options: argparse.Namespace) -> None:
-    topics = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))["topics"]
-    tallies = {language: Tally() for language in options.languages}
-    end = time.monotonic() + 60 * options.minutes
-    async with AsyncExitStack() as stack:
-        models = {
-            language: await stack.enter_async_context(
-                recorder(options.model, language, options.base_url)
-            )
-            for language in tallies
-        }
-        try:
-            for topic, language in (
-                (t[code], code) for t in topics[: options.topics] for code in tallies
-            ):
-                if time.monotonic() > end:
-                    break
-                model = models[language]
-                events = await model.debate(topic, language)
-                print(f"{topic} {getattr(events[-1], 'reason', '')}", file=sys.stderr)
-                if options.transcripts:
-                    with options.transcripts.open("a", encoding="utf-8") as file:
-                        file.write(transcript(topic, model, events))
-                if model.calls:
-                    count_speech(tallies[language], model, events, language)
-                    await count_verdict(tallies[language], model, events, language)
-        finally:
-            for language, tally in tallies.items():
-                print(f"\n{models[language].name}, {language}\n\n{tally}")
+    by_mode = {mode: done for mode in MODES if (done := [r for r in results if r.mode == mode])}
+    print_table(["", *by_mode], zip(MEASURES, *map(summary, by_mode.values()), strict=True))
+    return len(results) < len(pairs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--model", default="local")
+    parser.add_argument("tasks", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--model")
+    parser.add_argument("--judge")
     parser.add_argument("--base-url")
-    parser.add_argument("--languages", nargs="+", choices=["en", "ko"], default=["en", "ko"])
-    parser.add_argument("--topics", type=int, default=20, help="how many, from the first")
-    parser.add_argument("--minutes", type=float, default=float("inf"), help="start none after this")
-    parser.add_argument("--transcripts", type=Path, help="append each debate to this file")
-    try:
-        asyncio.run(measure(parser.parse_args()))
-    except KronosError as error:
-        sys.exit(str(error))
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
+    parser.add_argument("--only", nargs="+", metavar="ID")
+    options = parser.parse_args()
+    keys = {name: value for name, value in os.environ.items() if name.endswith("_API_KEY")}
+    with own_environment():
+        os.environ.update(keys)
+        if options.model:  # a real model may need its room to reason
+            del os.environ["KRONOS_REASONING_TOKENS"]
+        sys.exit(asyncio.run(measure(options)))
 
 
 if __name__ == "__main__":

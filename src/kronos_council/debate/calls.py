@@ -42,16 +42,22 @@ class Call:
         return _FULL_RULING_PROMPT_TOKENS if is_full else PROMPT_TOKENS
 
 
+def limit_for(name: str, settings: Settings, model: Traits, *, deep: bool, files: bool) -> int:
+    """The setting `name`, grown to the job unless the user has set it."""
+    usual: int = getattr(settings, name)
+    cramped = model.small or (model.context_tokens or _ROOMY_CONTEXT) < _ROOMY_CONTEXT
+    if cramped or name in settings.model_fields_set:
+        return usual
+    return _DEEP[name] if deep else _WITH_FILES[name] if files else usual
+
+
 def planned_calls(
     setup: DebateSetup, settings: Settings, traits: Mapping[str, Traits]
 ) -> list[Call]:
     """In speaking order. `traits` are those of each speaker's model."""
-    larger = _DEEP if setup.deep else _WITH_FILES if setup.attachments else {}
 
     def limit(name: str, model: Traits) -> int:
-        usual: int = getattr(settings, name)
-        cramped = model.small or (model.context_tokens or _ROOMY_CONTEXT) < _ROOMY_CONTEXT
-        return usual if cramped or name in settings.model_fields_set else larger.get(name, usual)
+        return limit_for(name, settings, model, deep=setup.deep, files=bool(setup.attachments))
 
     def turn(seat: str, number: int) -> Call:
         model = traits[seat]
