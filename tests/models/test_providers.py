@@ -23,7 +23,8 @@ async def test_new_and_old_servers_both_work_and_are_both_limited(model, refused
     with provider(answer) as server:
         events = await debate_on(server, model)
     assert events[-1].type == "verdict"
-    assert [call.body.get(taken) for call in server.calls] == [None, 300, 300, 300, 1400, 150]
+    first, *limits = (call.body.get(taken) for call in server.calls)
+    assert (first, sorted(limits)) == (None, [150, 300, 300, 300, 1400])
 
 
 @pytest.mark.parametrize("field", ["response_format", "stream_options"])

@@ -76,7 +76,7 @@ class ChatModel:
             body = to_json(chat.body())
             response = await self._connections.send(endpoint, "/chat/completions", key, body)
             if response.status == 200:
-                endpoint.rejected |= chat.rejected  # only now is it known that they were the cause
+                chat.remember()
                 return response
             async with response:
                 text = await response.text(errors="replace")

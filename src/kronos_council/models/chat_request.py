@@ -17,16 +17,22 @@ _SYSTEM_ROLE = re.compile(
     r"|roles must alternate|only user and assistant roles",
     re.I,
 )
+_SCHEMA = re.compile(r"response_format|schema|grammar|structured|requested parameters", re.I)
 _EFFORT = re.compile(r"reasoning|think", re.I)
 
 
 class ChatRequest:
     def __init__(self, endpoint: Endpoint, request: Request) -> None:
         self._endpoint, self._request, self._limit = endpoint, request, request.max_tokens
-        self.rejected = set(endpoint.rejected)
+        self._rejected = set(endpoint.rejected)
+        self._guessed: set[str] = set()
+
+    def remember(self) -> None:
+        """This form was taken, so what the server named in its complaints was the cause."""
+        self._endpoint.rejected |= self._rejected - self._guessed
 
     def body(self) -> dict[str, Any]:
-        endpoint, request, rejected = self._endpoint, self._request, self.rejected
+        endpoint, request, rejected = self._endpoint, self._request, self._rejected
         provider = endpoint.provider
         limit_field = provider.limit_field
         if limit_field in rejected:
@@ -80,9 +86,11 @@ class ChatRequest:
             "response_format": invalid and self._request.schema,
         }
         fields = [
-            field for field, found in suspects.items() if found and field not in self.rejected
+            field for field, found in suspects.items() if found and field not in self._rejected
         ]
-        self.rejected.update(fields[:1])
+        self._rejected.update(fields[:1])
+        if fields[:1] == ["response_format"] and not _SCHEMA.search(text):
+            self._guessed.add("response_format")
         return bool(fields)
 
 
