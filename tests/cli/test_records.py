@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import stat
 
 import pytest
@@ -69,3 +71,21 @@ def test_the_kill_switch_refuses_live_debates_and_not_cases(kronos, models):
     kronos("pause", "--lift")
     assert kronos("ask", "Merge?").status == 0
     assert "of $5.00 · debates: 1 / 300" in kronos("usage").out
+
+
+def test_a_pause_may_have_an_end(kronos):
+    assert "paused until 20" in kronos("pause", "--minutes", "5").out
+    assert "paused until 20" in kronos("usage").out
+    assert kronos("pause", "--minutes", "0").status == 2
+
+
+def test_a_home_that_cannot_be_written_is_named_with_the_cause(kronos, tmp_path, monkeypatch):
+    def refuse(*_, **__):  # File modes do not bind the superuser, who may be running this.
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    monkeypatch.setattr(os, "mkdir", refuse)
+
+    done = kronos("history")
+
+    assert done.status == 4
+    assert str(tmp_path / "home") in done.err and "Read-only file system" in done.err

@@ -8,9 +8,11 @@ from kronos_council.core.panel import chair_member, default_panel
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.verdicts import (
     Claim,
+    Concern,
     Evidence,
     Finding,
     InconclusiveVerdict,
+    Option,
     Quote,
     UnverifiedVerdict,
     Usage,
@@ -68,6 +70,26 @@ def opinion(text="Use spaces."):
         models={"kronos": "sim"},
         usage=USAGE,
     )
+
+
+CODE = "if a < b:\n    run('```')"
+
+
+def review():
+    """A verdict with every part."""
+    diff = Quote(text="- x > 0\n+ x >= 0", attachment="a.py", line=12)
+    parts = {
+        "steady": False,
+        "decision": "no",
+        "side": None,
+        "compromise": True,
+        "answer": f"1. Restore **the** `check`.\n2. Test it:\n\n````python\n{CODE}\n````",
+        "options": (Option(name="Revert", text="Keeps `a | b`.", chosen=True),),
+        "concerns": (Concern(severity="blocker", text="Zero passes.", fix="Use `>`.", quote=diff),),
+        "questions": ("Is it public?",),
+        "dropped_quotes": 2,
+    }
+    return opinion("Do not merge.").model_copy(update=parts)
 
 
 def _evidence(excerpt):

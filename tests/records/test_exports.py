@@ -85,7 +85,7 @@ def test_nothing_private_is_exported(format):
     ending = Adjourned(code="model_failed", reason="secret path", public_reason="It failed.")
     text = export(record(notice, ending), format)
     assert "secret" not in text
-    assert "Retrying." in text and "It failed." in text
+    assert "It failed." in text and ("Retrying." in text) == (format == "json")
 
 
 @given(st.lists(st.sampled_from([*PIECES, *"`*_#>-+|~!\\\n \t"])).map("".join))
@@ -105,3 +105,35 @@ def test_no_text_becomes_markup(text):
 def test_text_reads_as_it_was_said(format):
     said = "1. <b>**a**</b> &amp; [x](http://y) costs $5 \\ __init__"
     assert said in shown(record(*samples.opening(said)), format).text
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_a_decision_record_leads_with_the_whole_verdict(format):
+    downloading = Notice(text="Downloading the model.")
+    page = shown(record(downloading, *samples.opening("The speech."), samples.review()), format)
+
+    parts = [
+        "Do not merge",
+        "close call",
+        "Decision: no",
+        samples.CODE,
+        "a | b",
+        "Blocker",
+        "a.py:12",
+    ]
+    parts += ["- x > 0\n+ x >= 0", "Is it public?", "not found: 2", "The speech."]
+    assert sorted(parts, key=page.text.index) == parts
+    assert {"ol", "table", "pre"} <= {tag for tag, _ in page.tags}
+    assert "Downloading" not in page.text and "compromise" not in page.text
+    assert "`check`" not in page.text
+
+
+@given(st.lists(st.sampled_from([*PIECES, *"`*_#>-|~!\\\n\n \t", "![a](b)", "|-|"])).map("".join))
+def test_a_model_s_markdown_stays_within_the_subset(text):
+    safe = {"p", "pre", "ul", "ol", "li", "blockquote", "strong", "em", "table", "tr", "td", "th"}
+    safe |= {"thead", "tbody", "h4"}
+    for format in ("markdown", "html"):
+        page = shown(record(samples.opinion().model_copy(update={"answer": text})), format)
+        usual = shown(record(samples.opinion()), format)
+        assert {tag for tag, _ in page.tags} <= safe | {tag for tag, _ in usual.tags}
+        assert page.tags[-5:] == usual.tags[-5:]  # Nothing that it opened swallows the rest.

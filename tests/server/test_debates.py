@@ -254,3 +254,28 @@ async def test_a_viewer_whose_socket_is_blocked_delays_nobody(serve, own, simula
                 received += chunk
     # It catches up in its own time, unless it took too long and was dropped.
     assert (b'"type":"verdict"' in received) == (patience == 60)
+
+
+async def test_a_chain_reads_in_order_both_ways_but_not_through_a_link(serve, visit):
+    ann, stranger = visit(server := serve()), visit(server)
+    first = await ann.debate("About zanzibar?")
+    second = await ann.debate("And okapis?", follow_up=first)
+
+    for debate in (first, second):
+        path = f"/api/debates/{debate}"
+        assert [entry["id"] for entry in (await ann.json(path))["thread"]] == [first, second]
+        chain = (await ann.get(f"{path}/export")).text.partition("chain of follow-ups")[2]
+        assert chain.index("zanzibar") < chain.index("okapis")
+        assert (await stranger.json(path))["thread"] == []
+        shared = (await stranger.get(f"{path}/export")).text
+        assert ("zanzibar" in shared, "okapis" in shared) == (debate == first, debate == second)
+    assert (await ann.delete(f"/api/debates/{first}")).headers["kronos-follow-ups"] == second
+
+
+async def test_only_the_owner_is_told_of_the_model(serve, own, visit, tmp_path):
+    facts = await own(server := serve()).json("/api/model")
+    broken = await own(serve(chair_model=f"local:{tmp_path}/a.gguf")).json("/api/model")
+
+    assert (facts["names"], facts["embedded"], facts["problem"]) == (["sim"], False, None)
+    assert facts["worst_usd"] > 0 and "a.gguf" in broken["problem"]
+    assert problem(await visit(server).get("/api/model")) == (403, "forbidden")

@@ -44,7 +44,7 @@ COMMANDS = {
     "export": Command("records", "ID", "format output force"),
     "forget": Command("records", "ID"),
     "usage": Command("records", "", "json"),
-    "pause": Command("records", "", "lift"),
+    "pause": Command("records", "", "minutes lift"),
     "doctor": Command("services", "", _MODELS),
     "mcp": Command("services", "", _MODELS),
 }
@@ -62,6 +62,7 @@ _OPTIONS = {  # Any that is not here is a plain switch.
     "index-url": Option("URL"),
     "language": Option("CODE", "-l"),
     "limit": Option("N", "-n"),
+    "minutes": Option("N"),
     "model": Option("MODEL", "-m"),
     "order": Option("ORDER"),
     "output": Option("FILE", "-o"),

@@ -107,7 +107,7 @@ class Painter:
         for before, one in zip([None, *blocks], blocks, strict=False):
             after_block = before and before.kind in ("code", "table")
             if before and before.kind != "heading" and (one.kind in spaced or after_block):
-                parts += [] if one.role == "fix" else [""]
+                parts.append("")
             parts += self._paint(one)
         return Group(*parts)
 

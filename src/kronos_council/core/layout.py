@@ -75,7 +75,8 @@ class Layout:
 
     def _spoken(self, event: Event) -> Iterator[Block]:
         if isinstance(event, Convened):
-            yield from (block("note", name, lead="📎") for name in event.attachments)
+            if event.attachments:
+                yield block("note", ", ".join(event.attachments), lead="📎")
             if event.kind == "case":
                 yield block("note", self.say("labels.scripted"))
             if case := event.offered_case:

@@ -1,6 +1,7 @@
 """The parts of a ⚡ verdict that follow its ruling, as blocks."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from kronos_council.core.blocks import Block, Span, block, listed, section
 from kronos_council.core.events import Member
@@ -58,7 +59,9 @@ def _options(options: Sequence[Option], language: str) -> Block:
 
 def _concern(concern: Concern, language: str) -> Block:
     place = [quote_block(concern.quote, language, {})] if concern.quote else []
-    fix = section("fix", say("labels.fix", language), markdown_blocks(concern.fix))
+    if fix := markdown_blocks(concern.fix):
+        first = fix.pop(0) if fix[0].kind == "paragraph" else block("paragraph")
+        fix.insert(0, replace(first, lead=say("labels.fix", language), role="fix"))
     severity = say(f"labels.severity_{concern.severity}", language)
     return block(
         "card", concern.text, place + fix, lead=severity, tone=concern.severity, role="concern"

@@ -110,10 +110,13 @@ class Archive:
         await self._guards.recover()
         return await self._store.thread(debate_id, visitor)
 
-    async def export(self, debate_id: str, format: ExportFormat = "markdown") -> str:
+    async def export(
+        self, debate_id: str, format: ExportFormat = "markdown", visitor: Visitor | None = None
+    ) -> str:
+        """A `visitor` gets the chain of follow-ups only if it is their own."""
         from kronos_council.records.exports import export
 
-        return export(await self.load(debate_id), format)
+        return export(await self.load(debate_id), format, await self.thread(debate_id, visitor))
 
     async def forget(self, debate_id: str, visitor: Visitor | None = None) -> Forgotten:
         """Erase a debate, from its follow-ups too. A `visitor` is told only of their own."""

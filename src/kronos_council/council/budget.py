@@ -30,6 +30,9 @@ class Estimate(Frozen):
     worst_usd: float
     priced: bool
     """False if `worst_usd` rests on the stand-in price."""
+    embedded: bool = False
+    download_bytes: int = 0
+    """Of embedded models that are not on this machine yet."""
     notices: tuple[str, ...] = ()
     """What was made of the files, such as those that a folder gave."""
 

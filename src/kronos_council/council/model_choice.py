@@ -49,6 +49,10 @@ class ChosenModel:
         """The same for all models that share a rate limit."""
         return self.source.url if isinstance(self.source, Endpoint) else self.spec
 
+    @property
+    def download_bytes(self) -> int:
+        return 0 if isinstance(self.source, Endpoint | Model) else self.source.source.download_bytes
+
     def cost(self, input_tokens: int, output_tokens: int, counted: Finished | None = None) -> float:
         """Unless the provider has `counted`, all input is at the dearest rate: a cache write."""
         cache = (

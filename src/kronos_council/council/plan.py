@@ -68,7 +68,9 @@ class Plan:
 
     def estimate(self) -> Estimate:
         notices = tuple(notice.words(self.setup.language) for notice in self._about_files)
-        return self.budget.estimate().model_copy(update={"notices": notices})
+        sizes = {m.spec: m.download_bytes for m in self.models.values() if m.embedded}
+        more = {"notices": notices, "embedded": bool(sizes), "download_bytes": sum(sizes.values())}
+        return self.budget.estimate().model_copy(update=more)
 
     def opening(self, debate_id: str) -> Convened | Resumed:
         setup = self.setup

@@ -1,7 +1,7 @@
 """The routes of live debates."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
@@ -142,7 +142,9 @@ async def history(
 @router.get("/debates/{id}")
 async def describe(call: Call, id: str) -> Debate:
     summary, visitor_id = await call.server.describe(id)
-    return Debate(**dict(summary), mine=call.owns(visitor_id), stored=call.server.is_stored(id))
+    mine, stored = call.owns(visitor_id), call.server.is_stored(id)
+    thread = await call.server.archive.thread(id, call.visitor) if mine and stored else []
+    return Debate(**dict(summary), mine=mine, stored=stored, thread=thread)
 
 
 @router.get(
@@ -196,10 +198,15 @@ async def resume(call: Call, id: str, asked: Resumption | None = None) -> Starte
 
 
 @router.delete("/debates/{id}", status_code=204)
-async def forget(call: Call, id: str) -> None:
-    """Erase a debate, stopping it first if it runs."""
-    await call.own_debate(id)
-    await call.server.forget(id)
+async def forget(call: Call, response: Response, id: str) -> None:
+    """Erase a debate, stopping it first if it runs.
+
+    The header `Kronos-Follow-Ups` lists the caller's follow-ups that it was also erased from.
+    """
+    with suppress(NotFound):  # An earlier try may have deleted it, and left it to be overwritten.
+        await call.own_debate(id)
+    if follow_ups := await call.server.forget(id, call.visitor):
+        response.headers["Kronos-Follow-Ups"] = ", ".join(one.id for one in follow_ups)
 
 
 @router.get(
@@ -210,7 +217,10 @@ async def forget(call: Call, id: str) -> None:
 async def export(call: Call, id: str, format: ExportFormat = "markdown") -> Response:
     """The debate as one file. Anyone with the id may have it."""
     call.server.rates.count("exports", call.visitor)
-    text, (kind, suffix) = await call.server.archive.export(id, format), _EXPORTS[format]
+    text, (kind, suffix) = (
+        await call.server.archive.export(id, format, call.visitor),
+        _EXPORTS[format],
+    )
     download = {"Content-Disposition": f'attachment; filename="kronos-{id[:8]}.{suffix}"'}
     return Response(text, media_type=kind, headers=download)
 

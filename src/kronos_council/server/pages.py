@@ -4,15 +4,17 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from kronos_council.core import bubbles
+from kronos_council.core.errors import KronosError
 from kronos_council.core.languages import parse_language
-from kronos_council.core.messages import section
+from kronos_council.core.messages import Message, section
 from kronos_council.core.panel import chair_member
 from kronos_council.core.summaries import Allowance
 from kronos_council.council.attachments import MAX_ATTACHMENTS, MAX_FILE_BYTES
 from kronos_council.council.request import MAX_REMARK_CHARACTERS, MAX_TOPIC_CHARACTERS
 from kronos_council.server.caller import Call
 from kronos_council.server.identity import OWNER_COOKIE
-from kronos_council.server.schemas import ChamberFacts, Health, NamedPanel, Pacing
+from kronos_council.server.problems import forbidden
+from kronos_council.server.schemas import ChamberFacts, Health, ModelFacts, NamedPanel, Pacing
 from kronos_council.server.static import compressed, static_file
 
 router = APIRouter()
@@ -73,3 +75,23 @@ async def chamber(call: Call, request: Request, language: str = "en") -> Respons
 @router.get("/api/allowance")
 async def allowance(call: Call) -> Allowance:
     return await call.server.archive.allowance(call.visitor)
+
+
+@router.get("/api/model")
+async def model(call: Call, language: str = "en") -> ModelFacts:
+    """For the owner. Nothing is spent or downloaded, though a model's size may be looked up."""
+    if call.visitor:
+        raise forbidden(Message("server.owner_only"))
+    council, language = call.server.council, parse_language(language)
+    file = str(council.configuration.file)
+    try:
+        usual = await council.estimate("Why?", language=council.settings.language or language)
+    except KronosError as error:
+        return ModelFacts(names=[], problem=error.words(language), settings_file=file)
+    return ModelFacts(
+        names=list(dict.fromkeys(usual.models.values())),
+        embedded=usual.embedded,
+        download_bytes=usual.download_bytes,
+        worst_usd=usual.worst_usd if usual.priced else None,
+        settings_file=file,
+    )

@@ -6,7 +6,7 @@ from pydantic import Base64Bytes, ConfigDict, Field
 
 from kronos_council.core.events import Event, Member, Order
 from kronos_council.core.frozen import Frozen
-from kronos_council.core.summaries import Summary
+from kronos_council.core.summaries import Summary, ThreadEntry
 from kronos_council.council.attachments import MAX_ATTACHMENTS
 
 Name = Annotated[str, Field(max_length=255)]
@@ -54,6 +54,7 @@ class Started(Frozen):
 class Debate(Summary):
     mine: bool = Field(description="The caller may stop, resume, delete and follow up.")
     stored: bool = Field(description="If not, it cannot be exported, resumed or followed up.")
+    thread: list[ThreadEntry] = Field(description="Its chain, oldest first. Empty unless `mine`.")
 
 
 class AttachedFile(Frozen):
@@ -115,6 +116,19 @@ class PlayedCase(Frozen):
 
 class Cases(Frozen):
     cases: list[PlayedCase]
+
+
+class ModelFacts(Frozen):
+    """What a debate would use by default."""
+
+    names: list[str]
+    embedded: bool = False
+    download_bytes: int = 0
+    worst_usd: float | None = Field(default=None, description="Null if a price is not known.")
+    problem: str | None = Field(
+        default=None, description="Why no debate could start, and the way out."
+    )
+    settings_file: str = Field(description="Where to choose another model.")
 
 
 class Health(Frozen):

@@ -133,12 +133,12 @@ class ServerState:
         else:
             await self.archive.stop(debate_id)
 
-    async def forget(self, debate_id: str) -> None:
-        hosted = self._hosted.get(debate_id)
+    async def forget(self, debate_id: str, visitor: Visitor | None) -> tuple[Summary, ...]:
+        """Returns the follow-ups that held some of it."""
+        stored = self.is_stored(debate_id)
         await self.stop(debate_id)
         self._hosted.pop(debate_id, None)
-        if hosted is None or hosted.stored:
-            await self.archive.forget(debate_id)
+        return (await self.archive.forget(debate_id, visitor)).follow_ups if stored else ()
 
     async def _attend(self, hosted: _Hosted) -> None:
         started = time.monotonic()

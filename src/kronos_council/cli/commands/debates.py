@@ -96,6 +96,8 @@ def _show_estimate(estimate: Estimate, arguments: Arguments) -> int:
     streams.write(say("terminal.worst_calls", calls=estimate.calls, tokens=estimate.debate_tokens))
     for speaker, model in estimate.models.items():
         streams.write(f"  {speaker}: {model}")
+    if size := estimate.download_bytes:
+        streams.write(say("terminal.to_download", megabytes=size / 1e6))
     for notice in estimate.notices:
         streams.write(notice)
     if not estimate.priced:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from kronos_council.cli.words import dollars
 from kronos_council.core.errors import BadInput, os_cause
 from kronos_council.core.files import user_path
 from kronos_council.core.messages import Message
-from kronos_council.core.summaries import ExportFormat, Forgotten, Summary
+from kronos_council.core.summaries import Allowance, ExportFormat, Forgotten, Summary
 from kronos_council.core.text import did_you_mean, one_line
 from kronos_council.core.threads import blocking
 from kronos_council.council.archive import Archive
@@ -29,6 +30,7 @@ _FORMATS: dict[str, ExportFormat] = {
     "htm": "html",
 }
 _USUAL_PAGE, _LONGEST_PAGE = 20, 100_000
+_LONGEST_PAUSE = 365 * 24 * 60
 
 
 def history(arguments: Arguments) -> None:
@@ -100,13 +102,31 @@ def usage(arguments: Arguments) -> None:
     under_way = say("terminal.under_way", running=spending.running, reserved=reserved)
     write_entry([(say("terminal.now"), "bold")], under_way)
     if spending.paused:
-        streams.write(say("terminal.switch_on"))
+        _write_pause(spending.paused_until, arguments)
 
 
 def pause(arguments: Arguments) -> None:
+    minutes = arguments.minutes
+    if minutes is not None and (arguments.lift or not 1 <= minutes <= _LONGEST_PAUSE):
+        raise BadInput(Message("terminal.minutes_range", most=_LONGEST_PAUSE))
+
+    async def switch(archive: Archive) -> Allowance:
+        await archive.pause(not arguments.lift, minutes)
+        return await archive.allowance()
+
     # The switch needs only the store, so a mistake in the panel cannot block it.
-    _consult(arguments, lambda archive: archive.pause(not arguments.lift), panel="council")
-    streams.write(arguments.say("terminal.switch_off" if arguments.lift else "terminal.switch_on"))
+    now = _consult(arguments, switch, panel="council")
+    if now.paused:
+        _write_pause(now.paused_until, arguments)
+    else:
+        streams.write(arguments.say("terminal.switch_off"))
+
+
+def _write_pause(until: datetime | None, arguments: Arguments) -> None:
+    time = until and f"{until.astimezone():%Y-%m-%d %H:%M}"
+    streams.write(
+        arguments.say("terminal.switch_until" if time else "terminal.switch_on", time=time)
+    )
 
 
 def _consult(arguments: Arguments, work: Callable[[Archive], Awaitable[T]], **settings: str) -> T:
