@@ -196,3 +196,15 @@ def test_what_a_folder_gave_is_listed_before_the_speech_and_by_a_dry_run(kronos,
     assert "zebra.md" in kronos("ask", "Merge?", "-f", folder, "--dry-run").out
     assert models.stats()["calls"] == 0
     assert "zebra.md" in kronos("ask", "Merge?", "-f", folder).out.partition("Round 1")[0]
+
+
+def test_a_pipe_gives_the_asker_the_floor_through_resume(kronos, models):
+    first = kronos("ask", "Merge?", "--join", "--rounds", "2")
+    hint = re.search(r"kronos (resume \w+ --remark)", first.err)[1]
+
+    second = kronos(*hint.split(), "We have two okapis.")
+
+    assert (first.status, second.status) == (0, 0)
+    assert "You have the floor" in first.out and "Verdict" not in first.out
+    assert re.search(r"🙋 .*: We have two okapis.\n.*Verdict", second.out, re.S)
+    assert "okapis" in prompts(models)

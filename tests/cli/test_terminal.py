@@ -171,3 +171,16 @@ def test_markup_and_escapes_stay_text(terminal, models, shelf):
     assert screen.end() == 0
     assert "<script>alert(1)</script>" in screen.text and "use stack [red]instead" in screen.text
     assert "\x1b[31m" not in screen.raw and "\x1b]" not in screen.raw
+
+
+def test_the_asker_takes_the_floor_though_the_topic_came_through_a_pipe(terminal, kronos, models):
+    screen = terminal("ask", "--join", "--fast", stdin=b"Merge?")
+    screen.wait_for("Enter alone passes.\n> ")
+    screen.type("We have two okapis.\n")
+    until(lambda: screen.text.count("Enter alone passes.\n> ") == 2)
+    screen.type("\n")
+
+    assert screen.end() == 0
+    assert screen.text.count("Round 1 · Opening") == 1 and "Verdict" in screen.text
+    events = events_in(kronos("show", re.search(r"Debate (\w+)", screen.text)[1], "--json").out)
+    assert [e["text"] for e in events if e["type"] == "remark"] == ["We have two okapis."]

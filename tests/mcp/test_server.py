@@ -164,3 +164,24 @@ async def test_a_client_that_leaves_adjourns_its_debate(simulator, ending, statu
 
         assert (process.wait(20), process.stderr.read()) == (status, "")
     assert await states() == (["adjourned"], 0)
+
+
+async def test_a_caller_comes_back_for_a_slow_debate_and_takes_the_floor(simulator, monkeypatch):
+    monkeypatch.setenv("KRONOS_ROUNDS", "2")
+    server = simulator(ttft=0.2)
+    async with connect(server) as client:
+        question = {"topic": "Merge?", "join": True, "wait_seconds": 0}
+        early = await client.call_tool("council_ask", question)
+        debate = {"id": early.structured_content["id"]}
+        waiting = await client.call_tool("council_verdict", debate)
+        decided = await client.call_tool("council_resume", debate | {"remark": "Two okapis."})
+    async with connect(server) as client:
+        again = await client.call_tool("council_verdict", debate)
+
+    results = [result.structured_content for result in (early, waiting, decided)]
+    assert [result["state"] for result in results] == ["running", "waiting", "decided"]
+    assert [result["verdict"] is None for result in results] == [True, True, False]
+    assert "council_verdict" in early.content[0].text
+    assert "council_resume" in waiting.content[0].text
+    assert [remark["text"] for remark in results[2]["remarks"]] == ["Two okapis."]
+    assert again.structured_content == results[2]

@@ -279,3 +279,18 @@ async def test_only_the_owner_is_told_of_the_model(serve, own, visit, tmp_path):
     assert (facts["names"], facts["embedded"], facts["problem"]) == (["sim"], False, None)
     assert facts["worst_usd"] > 0 and "a.gguf" in broken["problem"]
     assert problem(await visit(server).get("/api/model")) == (403, "forbidden")
+
+
+async def test_the_asker_joins_by_resuming_with_a_remark(serve, own, model):
+    owner = own(serve(rounds=2))
+    before = await owner.events(debate := await owner.convene(join=True))
+    path = f"/api/debates/{debate}/resume"
+    assert before[-1]["type"] == "waiting"
+    assert problem(await owner.post(path, json={"remark": "x" * 2001})) == (400, "bad_input")
+
+    assert (await owner.post(path, json={"remark": "We have two okapis."})).status_code == 202
+
+    after = await owner.events(debate, after=len(before))
+    assert [event["type"] for event in (*after[:2], after[-1])] == ["resumed", "remark", "verdict"]
+    assert "okapis" in str(model.calls())
+    assert problem(await owner.post(path, json={"remark": "Too late."})) == (409, "bad_input")

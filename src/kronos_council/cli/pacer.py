@@ -25,7 +25,7 @@ class Pacer:
 
     @property
     def caught_up(self) -> bool:
-        return self._shown == len(self._events)
+        return self._shown >= len(self._events)
 
     @property
     def next_voice(self) -> Thinking | Said | None:

@@ -147,6 +147,8 @@ class Screen(paint.Painter):
         elif isinstance(latest, Queued):
             text = say("terminal.queued", position=latest.position)
         else:
-            text = say("terminal.convening") if latest is None or latest is feed.events[0] else "…"
+            text = (
+                say("terminal.convening") if latest is None or isinstance(latest, Convened) else "…"
+            )
         self._spinner.update(text=self.prose(text))
         return self._spinner

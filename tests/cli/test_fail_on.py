@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from tests.support.debates import RULING
+from tests.support.provider import delta, normal, provider, usage
+
+
+def concern(severity):
+    return {"severity": severity, "text": "Zero passes.", "fix": "Use >.", "quote": "x >= 0"}
+
+
+@pytest.mark.parametrize(
+    ("decision", "severity", "statuses"),
+    [
+        ("yes", "minor", [0, 0, 0]),
+        ("conditional", "major", [0, 0, 1]),
+        ("conditional", "blocker", [0, 1, 1]),
+        ("no", "minor", [1, 1, 1]),
+        (None, "minor", [2, 0, 0]),
+    ],
+)
+def test_each_level_fails_on_all_that_the_one_before_does(kronos, decision, severity, statuses):
+    ruling = RULING | {"decision": decision, "concerns": [concern(severity)]}
+
+    def answer(call):
+        verdict = [delta(content=json.dumps(ruling)), delta("stop"), usage()]
+        return verdict if call.is_chair else normal(call)
+
+    with provider(answer) as model:
+        line = ["ask", "Merge?", "-f", "-", "-m", "gpt-5.4-mini", "--base-url", model.url]
+        runs = [
+            kronos(*line, "--rounds=1", "--fail-on", level, stdin=b"+ if x >= 0:")
+            for level in ("no", "blocker", "Major")
+        ]
+
+    assert [run.status for run in runs] == statuses
+    assert all(("--fail-on" in run.err) == bool(run.status) for run in runs)
+    assert all("stdin:1" in run.out for run in runs)
+
+
+def test_a_debate_that_only_waits_does_not_pass(kronos, models):
+    assert kronos("ask", "Merge?", "--join", "--fail-on", "major").status == 2
+    assert "no|blocker|major" in kronos("ask", "Merge?", "--fail-on", "minor").err
