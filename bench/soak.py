@@ -1,4 +1,4 @@
-"""A bounded soak through the real server: mixed faults, and viewers who come and go.
+"""A bounded soak through the real server: mixed faults and kinds of debate, and fickle viewers.
 
 It fails unless memory, tasks, sockets and reservations return to their baseline, and the ledger
 covers all that the simulated server counted. It reads /proc, so it needs Linux.
@@ -61,6 +61,8 @@ class Crowd:
         if rough and self.random.random() < 0.4:
             asked |= {"panel": self.random.choice(FAULTS)}
             asked |= {"order": self.random.choice(["overlap", "in-turn"])}
+        if rough:
+            asked |= {"deep": self.random.random() < 0.15, "join": self.random.random() < 0.15}
         async with self.session.post("/api/debates", json=asked, raise_for_status=True) as reply:
             path = f"/api/debates/{(await reply.json())['id']}"
         seen = []
@@ -74,6 +76,10 @@ class Crowd:
                 async with self.session.post(f"{path}/{action}", raise_for_status=True):
                     pass
         await self.watch(path, seen)
+        while seen[-1]["type"] == "waiting" and self.random.random() < 0.9:
+            remark = {"remark": self.random.choice([None, f"We have {number} engineers."])}
+            async with self.session.post(f"{path}/resume", json=remark, raise_for_status=True):
+                await self.watch(path, seen)
         self.endings[seen[-1].get("code") or seen[-1]["type"]] += 1
 
     async def watch(self, path, seen, leave_after=None):

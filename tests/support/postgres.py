@@ -28,6 +28,9 @@ class Cluster:
         self._run(
             "initdb", "--no-sync", "--auth=trust", "-U", "kronos", "-E", "UTF8", "--no-locale"
         )
+        self._start()
+
+    def _start(self):
         options = f"-k {self.folder} -c listen_addresses='' -c fsync=off"
         self._run("pg_ctl", "start", "--wait", "-l", self.folder / "log", "-o", options)
 
@@ -61,6 +64,15 @@ class Cluster:
             yield
         finally:
             self.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+    @contextmanager
+    def crash(self):
+        """Stop the whole server with no checkpoint, so that it must recover from its log."""
+        self._run("pg_ctl", "stop", "--mode=immediate")
+        try:
+            yield
+        finally:
+            self._start()
 
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
