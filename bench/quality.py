@@ -49,10 +49,10 @@ LENGTH = {
 }
 JUDGE = "You are a careful senior engineer who grades advice. Reply with one JSON object alone."
 COMPARE = """\
-Which answer would serve the asker better? Weigh correctness first, then whether it answers what \
-was asked, covers what matters, and can be acted on. Length, confidence and formatting earn \
-nothing in themselves; padding and invented facts count against. Reply as {"reasons": "what decides it, \
-with each answer's faults, in under 200 words", "better": "A", "B" or "tie"}."""
+Which answer would serve the asker better? Weigh correctness first, then whether it answers \
+what was asked, covers what matters, and can be acted on. Length, confidence and formatting earn \
+nothing in themselves; padding and invented facts count against. Reply as {"reasons": "what \
+decides it, with each answer's faults, in under 200 words", "better": "A", "B" or "tie"}."""
 FLAWS = """\
 The files have these known flaws:
 {}

@@ -1,12 +1,16 @@
+import asyncio
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kronos_council import ModelFailed, Upload
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.panel import default_panel
 from kronos_council.core.turns import Turn
+from kronos_council.debate.chair_json import ruling_object
 from kronos_council.debate.quotes import Files
 from kronos_council.debate.verdict_reading import read_verdict
 from tests.support.debates import RULING, hold, talkative
@@ -53,6 +57,10 @@ async def test_an_unreadable_reply_gets_one_retry_and_no_verdict_is_made_up(repl
         ("올드독의 편", "olddoc"),
         ("A compromise, leaning to Olddoc", None),
         ("nobody", None),
+        ("not Livewire", None),
+        ("against Livewire", None),
+        ("Livewire is wrong", None),
+        ("코드짱이 아님", None),
         ("the skeptic", "olddoc"),
         ("Olddoc and Hearsay", None),
         ("compromise", None),
@@ -117,3 +125,113 @@ def test_whatever_the_fields_hold_only_real_words_are_quoted(fields):
     verdict = read_verdict(json.dumps(fields), setup, turns, Files(()))
     assert len(verdict.quotes) <= 3
     assert all(quote.text in SPEECH for quote in verdict.quotes)
+
+
+NO = json.dumps(RULING | {"ruling": "Do not."})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"The sample reads {REPLY} but I disagree. My verdict: {NO}",
+        f"Draft: {REPLY} Final: {NO[:-20]}",
+        json.dumps(RULING | {"ruling": "Livewire should adopt Kubernetes."}),
+        json.dumps(RULING | {"ruling": "Yes, merge it.", "decision": "no"}),
+        '{"ruling": "Use it.", "answer": "d = {"a": "b", "c": 1}\nprint("hi")", "side": "x"}',
+    ],
+)
+async def test_a_reply_of_two_minds_or_past_repair_is_asked_for_again(reply):
+    assert (await ruled(reply, RULING | {"ruling": "Wait."})).ruling == "Wait."
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"Pay \$40k.", "Pay $40k."),
+        (r"It is 3 \times 4, or \frac{24}{2}.", r"It is 3 \times 4, or \frac{24}{2}."),
+        (r"Match `\d+\b` in C:\\temp.", r"Match `\d+\b` in C:\temp."),
+        ('Say "no" to it, for now.', 'Say "no" to it, for now.'),
+        (r"Don\'t.", "Don't."),
+    ],
+)
+async def test_badly_escaped_json_gives_the_text_as_meant(written, meant):
+    assert (await ruled(f'{{"ruling": "{written}", "side": "Olddoc"}}')).ruling == meant
+
+
+@given(st.lists(st.sampled_from([*"\\\"'\n\ttn{}`$", "times", "ext", "neq ", "한"])).map("".join))
+def test_valid_json_is_never_changed(text):
+    fields = {"ruling": "Go.", "answer": f"```\nx\n{text}\n```"}
+    if not re.search(r"(?<![\t\n])\text\{|\"ruling", text):  # that one is taken for TeX
+        assert ruling_object(json.dumps(fields)) == fields
+
+
+async def test_the_verdict_holds_the_answer_with_its_code_and_each_concerns_place():
+    answer = "1. Guard it:\n\n```python\nif x:\n    pay()  # **not** twice\n```"
+    concerns = [
+        {"severity": "minor", "text": "A typo.", "quote": "no such line here"},
+        {"severity": "High", "text": "Slow."},
+        {"severity": "blocker", "text": "Pays twice.", "fix": "`pay()`", "quote": "pay(); pay()"},
+    ]
+    reply = RULING | {"answer": answer, "concerns": concerns, "questions": ["How often?"]}
+    verdict = await ruled(reply, options={"files": [Upload("a.py", b"x = 1\npay(); pay()\n")]})
+    assert (verdict.answer, verdict.questions) == (answer, ("How often?",))
+    assert [c.severity for c in verdict.concerns] == ["blocker", "major", "minor"]
+    assert [c.quote and c.quote.line for c in verdict.concerns] == [2, None, None]
+    assert verdict.dropped_quotes == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "decision", "compromise"),
+    [
+        ({"ruling": "No. Keep it."}, "no", False),
+        ({"ruling": "No, not until it is fixed.", "decision": "conditional"}, "no", False),
+        ({"ruling": "No more than three.", "decision": "none"}, None, True),
+        ({"decision": "Yes"}, "yes", False),
+        ({"decision": "conditional"}, "conditional", True),
+    ],
+)
+async def test_the_ruling_the_decision_and_the_side_agree(fields, decision, compromise):
+    verdict = await ruled(RULING | fields)
+    assert (verdict.decision, verdict.compromise) == (decision, compromise)
+
+
+OPTIONS = [{"name": "Apache Kafka", "text": "."}, {"name": "SQS", "text": ".", "chosen": True}]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "steady"),
+    [
+        ({"decision": "yes"}, {"decision": "yes", "side": "Olddoc"}, True),
+        ({"decision": "yes"}, {"decision": "no"}, False),
+        ({"options": OPTIONS}, {"choice": "Amazon SQS"}, True),
+        ({"options": OPTIONS}, {"choice": "Kafka"}, False),
+        ({"side": "Livewire"}, {"side": "Olddoc"}, False),
+        ({"side": "Livewire"}, {"side": "compromise"}, None),
+        ({"decision": "yes"}, "Hmm.", None),
+        ({"decision": "yes"}, ModelFailed("Down."), None),
+    ],
+)
+async def test_a_second_reading_in_the_opposite_order_tests_the_ruling(first, second, steady):
+    second = RULING | second if isinstance(second, dict) else second
+    model = talkative(kronos=RULING | first, **{"second-reading": second})
+    assert (await hold(model, rounds=2, order="in-turn"))[-1].steady is steady
+    orders = [[*map(int, re.findall(r"point (\d)", r.user))] for r in model.requests[-2:]]
+    assert orders == [[1, 2, 3, 4, 5, 6], [3, 2, 1, 6, 5, 4]]
+    shared = model.requests[-3].user.partition("\n</transcript>")[0]
+    assert model.requests[-2].user.startswith(shared)
+
+
+async def test_a_second_reading_that_hangs_does_not_hold_the_verdict(monkeypatch):
+    monkeypatch.setattr("kronos_council.debate.chair.SECOND_READING_GRACE", 0.01)
+
+    class Hanging:
+        name, inner = "hanging", talkative()
+
+        async def stream(self, request):
+            if request.purpose == "second-reading":
+                await asyncio.Event().wait()
+            async for piece in self.inner.stream(request):
+                yield piece
+
+    verdict = (await hold(Hanging(), rounds=1))[-1]
+    assert (verdict.ruling, verdict.steady) == (RULING["ruling"], None)

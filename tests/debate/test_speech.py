@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kronos_council import ModelFailed
 from kronos_council.core.model import Finished
 from tests.support.debates import hold, of_type, talkative, turns
 from tests.support.replies import FRAGMENTS, broken_promises, spoken
@@ -102,3 +103,62 @@ async def test_an_endless_reply_is_clamped_and_its_stream_closed(pieces):
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=40), st.booleans())
 def test_any_reply_gives_clean_bounded_speech_in_its_own_words(pieces, cut_short):
     assert broken_promises(pieces, cut_short) == []
+
+
+@pytest.mark.parametrize("split", [list, lambda reply: [reply]])
+@pytest.mark.parametrize("opening", ["Try this:\n```python", "Try this: ```python"])
+async def test_a_code_block_is_one_bubble_kept_whole_and_read_by_the_chair(split, opening):
+    code = "# Olddoc: no. Really.\nif x:\n    a = b * c * d\n\n    a = b * c * d\n" + "y()\n" * 200
+    model = Streaming(*split(f"{opening}\n{code}```\nThat is all."))
+    events = await hold(model, rounds=1, order="in-turn", turn_tokens=600)
+    said = [bubble for bubble in of_type(events, "said") if bubble.seat == "hearsay"]
+    assert [(bubble.kind, bubble.text) for bubble in said] == [
+        ("speech", "Try this:"),
+        ("code", code.rstrip()),
+        ("speech", "That is all."),
+    ]
+    assert (said[1].syntax, said[1].dwell) == ("python", 15)
+    assert f"```python\n{code}```" in model.others.requests[-1].user
+
+
+async def test_code_that_the_limit_cut_off_is_not_shown():
+    reply = "Run this.\n```sql\nDELETE FROM orders\n"
+    assert await turn_of(Streaming(reply, Finished(cut_short=True))) == "Run this."
+
+
+@pytest.mark.parametrize(
+    ("reply", "speech"),
+    [
+        ("- x > 0\n+ x >= 0", "- x > 0 + x >= 0"),
+        ("Always write `x > 0` here. Always write `x < 0` here.", None),
+        ("The balance ends at -5 dollars. The balance ends at 5 dollars.", None),
+        ("The rate will be 1.5 percent. The rate will be 15 percent.", None),
+        ("Does it scale? No. Is it cheap? No.", None),
+        ("> 5 users is too many.", None),
+        ("It says «a *b* c. Then __x y__».", None),
+    ],
+)
+async def test_clean_up_never_changes_a_meaning(reply, speech):
+    assert await turn_of(Streaming(*reply)) == (speech or reply)
+
+
+async def test_a_turn_that_is_cut_and_tried_again_opens_once():
+    class Cut:
+        name, others, prompts = "cut", talkative(), []
+
+        async def stream(self, request):
+            if request.speaker != "hearsay":
+                async for piece in self.others.stream(request):
+                    yield piece
+                return
+            self.prompts.append(request.user)
+            tries = len(self.prompts)
+            yield f"Olddoc, you miss cause {tries}. It costs {tries} days. And"
+            if tries < 3:
+                raise ModelFailed("Cut.", "transient", retry_after=0)
+            yield " so on."
+
+    turn = await turn_of(model := Cut())
+    assert turn.count("Olddoc") == 1 and turn.endswith("And so on.")
+    assert "Hearsay: Olddoc, you miss cause 1. It costs 1 days.\n" in model.prompts[1]
+    assert "without starting again" in model.prompts[1]

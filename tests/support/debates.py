@@ -27,7 +27,7 @@ def talkative(**replies):
         number = next(numbers)
         return f"This is point {number} of {request.speaker}. It rests on reason {number}."
 
-    return ScriptedModel(reply)
+    return ScriptedModel(reply, traits=special.traits)
 
 
 async def hold(model, topic=TOPIC, options=None, **settings):

@@ -91,12 +91,14 @@ def earlier_debate(record: "Record") -> EarlierDebate:
         raise BadInput(Message("council.no_verdict_yet", id=convened.id))
     names = {seat.id: seat.name for seat in convened.seats}
     last_words = {turn.seat: turn.text for turn in turns_of(record.events)}
-    conditions = verdict.conditions if isinstance(verdict, UnverifiedVerdict) else ()
+    ruling = [verdict.ruling, verdict.rationale]
+    if isinstance(verdict, UnverifiedVerdict):
+        ruling += [*verdict.conditions, *(c.text for c in verdict.concerns), verdict.answer]
     before = record.setup.precedent if record.setup else None
     return EarlierDebate(
         id=convened.id,
         first_topic=before.first_topic if before else convened.topic,
         topic=convened.topic,
         arguments=tuple(f"{names[seat]}: {text}" for seat, text in last_words.items()),
-        ruling=" ".join([verdict.ruling, *conditions, verdict.rationale]),
+        ruling="\n".join(filter(None, ruling)),
     )

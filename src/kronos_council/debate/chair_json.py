@@ -13,13 +13,13 @@ _CLOSED = re.compile(r"\}\s*(?:```\s*)?$")
 # An escape as JSON means it, or else a backslash that was meant as one: `\d`, or TeX's `\times`.
 _BACKSLASH = re.compile(
     r"(\\[nt](?:\\t)+|"
-    r"\\(?!times\b|theta\b|text\{|rightarrow\b|neq )[\"\\/nrt]|\\u[0-9a-fA-F]{4})|\\"
+    r"\\(?!times\b|theta\b|text\{|rightarrow\b|neq )[\"\\/nrt]|\\u[0-9a-fA-F]{4})|\\'?"
 )
 
 
 def ruling_object(reply: str) -> dict[str, Any] | None:
     """None if there is no ruling, or more than one: a draft is never told from it by position."""
-    reply = _BACKSLASH.sub(lambda match: match[1] or "\\\\", reply).replace("\\\\'", "'")
+    reply = _BACKSLASH.sub(lambda match: match[1] or match[0][1:] or "\\\\", reply)
     rulings = list(_rulings(reply))
     if not rulings:
         rulings = list(_repaired(reply))

@@ -9,20 +9,26 @@ Kind = Literal["yes-no", "choice", "how", "review", "term", "other"]
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。？])\s+|\n")
 _OR = re.compile(
-    r" (?:or(?! (?:not|no|so|more|less|later|newer|older)\b)|vs\.?|versus) | 아니면 | 또는 "
-    r"|\b(?:between|compare) .+ and |중(?:에서?)? ?(?:어느|어떤|뭐|뭘|무엇|어디)"
-    r"|까요?,(?! ?말)",
+    r" (?:or(?! (?:not|no|so|more|less|later|newer|older)\b)|vs|versus) | 아니면 | 또는 "
+    r"|\b(?:between|compare) .{1,80} and "
+    r"| 중(?:에서?)? ?(?:어느|어떤|뭐|뭘|무엇|어디|하나)|[까가]요?,(?! ?말)",
     re.I,
 )
-_HOW = re.compile(r"(?:^|, )how\b|어떻게|방법|려면", re.I)
-_OPEN = re.compile(r"(?:^|, )(?:what|which|why|where|when|who)\b|어떤|어느|뭐|뭘|무엇|왜 ", re.I)
+_REVIEW = re.compile(
+    r"\b(?:review|audit|merge|wrong|bugs?|flaws?|defects?|problems?|issues?|risks?)\b"
+    r"|리뷰|검토|머지|문제|버그|결함",
+    re.I,
+)
+_HOW = re.compile(r"(?:^|, )how\b|어떻게|방법[은을]|려면", re.I)
+_WHICH = re.compile(r"(?:^|, )which\b|어느|어떤 ", re.I)
+_WHAT = re.compile(r"(?:^|, )(?:what|why|where|when|who)\b|뭐|뭘|무엇|왜 ", re.I)
 _YES_NO = re.compile(
     r"(?:^|, )(?:should|shall|is|are|was|do|does|did|can|could|will|would|must|has|have)\b"
-    r"|(?:[까나가]요?|니까|는지)\W*$",
+    r"|(?:[까나가]요|까|[는인한]가|는지)\W*$",
     re.I,
 )
-_BETWEEN_OPTIONS = re.compile(r",? (?:or|vs\.?|versus|아니면|또는) |, ", re.I)
-_TERM_WORDS = 4
+_TERM = re.compile(r"(?:\S+ ){0,2}\S*[^\s?？!.。다요줘]")
+_BETWEEN_OPTIONS = re.compile(r",? (?:or|vs|versus|아니면|또는) |, ", re.I)
 
 
 def _question(topic: str) -> str:
@@ -33,18 +39,22 @@ def _question(topic: str) -> str:
 
 def kind_of(setup: DebateSetup) -> Kind:
     question = _question(setup.topic)
+    reviews = has_work_to_review(setup) and not setup.precedent
+    if reviews and _REVIEW.search(question):
+        return "review"
     if _HOW.search(question):
         return "how"
-    if _OR.search(question):
+    if _OR.search(setup.topic if _WHICH.search(question) else question):
         return "choice"
-    if has_work_to_review(setup) and not setup.precedent:
-        return "review"
-    if _OPEN.search(question):
+    if _WHICH.search(question):
+        return "other"
+    if _WHAT.search(question):
         return "how"
     if _YES_NO.search(question):
-        return "yes-no"
-    is_bare = len(setup.topic.split()) <= _TERM_WORDS and not setup.topic.endswith(("?", "？"))
-    return "term" if is_bare and setup.topic.isascii() and not setup.precedent else "other"
+        return "review" if reviews else "yes-no"
+    if _TERM.fullmatch(setup.topic) and not setup.precedent:
+        return "review" if reviews else "term"
+    return "other"
 
 
 def has_work_to_review(setup: DebateSetup) -> bool:

@@ -54,7 +54,7 @@ class Rounds:
             for sentence in sentences(turn.text, setup.language)
         }
         self._exhibited = transcript.exhibits
-        self._last_failure = ModelFailed("")
+        self._last_failure = ModelFailed(Message("debate.turns_lost"))
         self._out_of_tokens = False
 
     async def run(

@@ -15,7 +15,7 @@ MAX_QUOTES = 3
 def fields_for(call: Call, setup: DebateSetup, kind: Kind) -> list[str]:
     """In the order that they are written: a review's ruling follows from its concerns."""
     full, strong = call.purpose == "ruling", not call.traits.small
-    decides = kind in ("yes-no", "review") or (strong and kind in ("choice", "other"))
+    decides = strong or kind in ("yes-no", "review")  # `--fail-on` must not rest on our guess
     chooses = strong and kind in ("choice", "other")
     applies = {
         "concerns": full and strong and has_work_to_review(setup),
@@ -25,11 +25,11 @@ def fields_for(call: Call, setup: DebateSetup, kind: Kind) -> list[str]:
         "rationale": full,
         "options": full and chooses,
         "answer": full and strong,
-        "conditions": full and strong and decides,
+        "conditions": full and strong and kind not in ("how", "term"),
         "dissent": full,
         "questions": full and strong,
         # A small model names a side that its own decision contradicts.
-        "side": not decides or (strong and (full or chooses)),
+        "side": (full and strong) or kind not in ("yes-no", "review"),
         "quotes": full,
         "changed": full and bool(setup.precedent),
     }

@@ -12,6 +12,7 @@ from kronos_council.core.model import FREE, Piece, Request, Traits
 
 Reply = str | Mapping[str, Any] | Exception
 Script = Mapping[str, Reply | Sequence[Reply]] | Callable[[Request], Reply]
+_SECOND = "second-reading"
 
 
 class ScriptedModel:
@@ -19,14 +20,17 @@ class ScriptedModel:
 
     A list is spoken in order, and its last reply repeats. A mapping is sent as JSON, and an
     exception is raised. `script` may also be a function of the request. `requests` keeps every
-    request received.
+    request received. The chair reads twice only if `script` is a function, or has a reply for
+    `second-reading`.
     """
 
     def __init__(
         self, script: Script, name: str = "scripted", traits: Traits | None = None
     ) -> None:
         self.name = name
-        self.traits = replace(traits or Traits(price=FREE), scripted=True)
+        self.traits = traits or Traits(price=FREE)
+        if not callable(script) and _SECOND not in script:
+            self.traits = replace(self.traits, scripted=True)
         self.requests: list[Request] = []
         self._script = script
         self._asked: Counter[str] = Counter()
@@ -41,10 +45,11 @@ class ScriptedModel:
     def _reply(self, request: Request) -> Reply:
         if callable(self._script):
             return self._script(request)
-        replies = self._script.get(request.speaker, [])
+        who = _SECOND if request.purpose == _SECOND else request.speaker
+        replies = self._script.get(who, [])
         if isinstance(replies, str | Mapping | Exception):
             return replies
         if not replies:
-            raise ModelFailed(Message("models.no_script", speaker=request.speaker))
-        self._asked[request.speaker] += 1
-        return replies[min(self._asked[request.speaker], len(replies)) - 1]
+            raise ModelFailed(Message("models.no_script", speaker=who))
+        self._asked[who] += 1
+        return replies[min(self._asked[who], len(replies)) - 1]
