@@ -3,8 +3,9 @@
     scratch-venv/bin/python bench/label_names.py DISTRIBUTION MODULE > names.jsonl
 
 This imports the library and calls its functions with dummy arguments, so use a scratch virtual
-environment on Linux. Each call is made in a forked child that an audit hook keeps from Python's
-sockets, processes and file writes. A name gets a row only if running it gave a clear answer.
+environment on Linux, with Python 3.8 or later. Each call is made in a forked child that an audit
+hook keeps from Python's sockets, processes and file writes. A name gets a row only if running it
+gave a clear answer.
 """
 
 import argparse
@@ -183,7 +184,9 @@ def public_names(top):
         listed = vars(module).get("__all__")
         for name in sorted(set(listed or dir(module))):
             value, _, said = observe(partial(getattr, module, name))
-            if observe(partial(inspect.isclass, value))[1]:
+            if observe(partial(getattr, value, "__module__", None))[1] or (
+                observe(partial(inspect.isclass, value))[1]
+            ):
                 continue  # a proxy that fails when it is touched
             home = str(getattr(value, "__module__", None) or top)
             if (
@@ -204,7 +207,7 @@ def public_names(top):
                             seen.add(id(raw))
                             inner = (
                                 getattr(raw, "fget", None) or getattr(raw, "__func__", raw)
-                                if isinstance(raw, property | classmethod | staticmethod)
+                                if isinstance(raw, (property, classmethod, staticmethod))
                                 else raw
                             )
                             yield f"{module.__name__}.{name}", value, member, inner
@@ -261,10 +264,8 @@ def main():
     }.items():
         if answer := isolated(label, holder, name, keyword):
             row = {"package": options.distribution, "version": version, "symbol": symbol}
-            print(
-                json.dumps(row | {"keyword": keyword, "status": answer[0], "kind": answer[1]}),
-                flush=True,
-            )
+            row.update(keyword=keyword, status=answer[0], kind=answer[1])
+            print(json.dumps(row), flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from kronos_council.core.errors import BadInput, SourceFailed
-from kronos_council.evidence import index, wheels
+from kronos_council.evidence import archives, downloads
 from kronos_council.evidence.check import check
 from kronos_council.evidence.reading import survey
 from kronos_council.evidence.releases import FRESH_SECONDS, Releases
@@ -19,7 +19,7 @@ FILES = {"demo/__init__.py": "x = 1"}
 
 
 def age(cache):
-    for path in cache.glob("indexes/*/*.json"):
+    for path in cache.glob("listings/*/*"):
         os.utime(path, (time.time() - FRESH_SECONDS - 1,) * 2)
 
 
@@ -124,19 +124,14 @@ def test_credentials_are_sent_but_never_shown_or_stored(wheelhouse, wheel_cache)
         ("nothing", BadInput, "no package named"),
         ("demo==7", BadInput, "no release 7"),
         ("demo==x.y", BadInput, "not a version"),
-        ("demo>=1", BadInput, "NAME==VERSION"),
         ("../demo", BadInput, "not a package"),
         ("missing.whl", BadInput, "no file"),
-        ("demo", SourceFailed, "no wheel.*demo==1.0"),
-        ("demo==0.1", SourceFailed, "no SHA-256"),
-        ("demo==0.2", SourceFailed, "not a readable wheel"),
+        ("demo==0.2", SourceFailed, "not a readable archive"),
         ("demo==0.3", SourceFailed, "not on the web"),
     ],
 )
 def test_each_failure_names_its_cause(wheelhouse, package, error, words):
     wheelhouse.publish(FILES)
-    wheelhouse.publish(FILES, filename="demo-2.0.tar.gz")
-    wheelhouse.publish(FILES, version="0.1", hashes={})
     wheelhouse.publish(b"not a zip", version="0.2")
     wheelhouse.publish(FILES, version="0.3", url="file:///demo-0.3-py3-none-any.whl")
     with pytest.raises(error, match=words):
@@ -151,9 +146,9 @@ def test_files_can_be_forbidden(wheel_file):
 @pytest.mark.parametrize(
     ("module", "limit", "size"),
     [
-        (wheels, "MAX_ARCHIVE_BYTES", len(build_wheel(FILES))),
-        (wheels, "MAX_MEMBERS", 2),
-        (index, "MAX_PAGE_BYTES", 226),
+        (archives, "MAX_ARCHIVE_BYTES", len(build_wheel(FILES))),
+        (archives, "MAX_MEMBERS", 2),
+        (downloads, "MAX_PAGE_BYTES", 226),
         (survey, "MAX_SOURCE_BYTES", 51),
     ],
 )
@@ -168,7 +163,7 @@ def test_a_limit_refuses_one_more_than_it_allows(wheelhouse, monkeypatch, module
 
 def test_a_member_that_unpacks_past_the_limit(wheel_file):
     with pytest.raises(SourceFailed, match="over the limit"):
-        check(wheel_file({"demo/__init__.py": b" " * (wheels.MAX_MEMBER_BYTES + 1)}), "demo.x")
+        check(wheel_file({"demo/__init__.py": b" " * (archives.MAX_MEMBER_BYTES + 1)}), "demo.x")
 
 
 def test_an_archive_with_no_metadata_is_no_wheel(wheel_file):

@@ -21,7 +21,7 @@ from kronos_council.council.council import Council
 from kronos_council.council.meter import Meter
 from kronos_council.council.model_choice import ChosenModel, ModelChooser, specs_for
 from kronos_council.debate.calls import Call
-from kronos_council.evidence.listing import without_credentials
+from kronos_council.evidence.index_settings import without_credentials
 from kronos_council.models.embedded import Weights, try_engine
 
 _PROBE = Request("doctor", "Answer with one word.", "Say: ready", max_tokens=16)

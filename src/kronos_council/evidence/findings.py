@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
 from kronos_council.core.verdicts import Evidence, Finding
+from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.judging.outcomes import Outcome, unknown
 from kronos_council.evidence.judging.paths import judge
 from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings
@@ -13,7 +14,6 @@ from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.syntax import Unreadable
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import Spelling, parse_spelling
-from kronos_council.evidence.wheels import Wheel
 
 MAX_CANDIDATES = 20
 MAX_QUOTED_CHARS = 300
@@ -22,7 +22,7 @@ MAX_QUOTED_CHARS = 300
 class Examiner:
     """Answers one question at a time about a wheel. `releases` supplies those that it requires."""
 
-    def __init__(self, wheel: Wheel, releases: Releases, language: str = "en") -> None:
+    def __init__(self, wheel: Archive, releases: Releases, language: str = "en") -> None:
         self.wheel = wheel
         self._library = Library(wheel, releases)
         self._library.survey  # noqa: B018 (made now, so that no later question waits for it)

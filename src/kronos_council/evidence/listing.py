@@ -1,7 +1,5 @@
 """What an index says of a package, in the form that the cache keeps."""
 
-import re
-from pathlib import Path
 from typing import NamedTuple
 
 from kronos_council.core.errors import SourceFailed
@@ -12,19 +10,18 @@ class Unreachable(SourceFailed):
 
 
 class Release(NamedTuple):
-    """`archive` and what follows it are empty for a release with no wheel."""
+    """One version, with the one file of it that is read."""
 
+    package: str
     version: str
-    yanked: bool
-    archive: str = ""
-    url: str = ""
-    sha256: str = ""
-    released: str = ""
-
-    def path_in(self, cache: Path) -> Path:
-        return cache / "wheels" / self.sha256 / self.archive
-
-
-def without_credentials(url: str) -> str:
-    # Up to the last @ before the host: a careless password may hold an @ or a slash itself.
-    return re.sub(r"^(\w+://)?.*@", r"\1", url, flags=re.DOTALL)
+    stable: bool
+    yanked: str | None
+    """The reason, which may be empty, if it was withdrawn."""
+    archive: str
+    url: str
+    sha256: str
+    """Empty if the index gives none."""
+    released: str
+    """An ISO date, or empty if the index gives none."""
+    as_of: str = ""
+    """The ISO date whose dependencies it is read with, or empty for today's."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kronos_council.evidence.judging.outcomes import Outcome
 from kronos_council.evidence.judging.paths import Path, identify
+from kronos_council.evidence.package_names import canonical
 from kronos_council.evidence.reading.frames import Reading
-from kronos_council.evidence.releases import canonical
 from kronos_council.evidence.spellings import Spelling
 
 MAX_FILES_TRIED = 30

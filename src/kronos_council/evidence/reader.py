@@ -2,6 +2,7 @@
 
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
+from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.chains import Call, Chain
 from kronos_council.evidence.conclusion import Conclusion
 from kronos_council.evidence.judging.paths import identify, judge
@@ -9,13 +10,12 @@ from kronos_council.evidence.reading.frames import Reading
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.syntax import Unreadable
 from kronos_council.evidence.releases import Releases
-from kronos_council.evidence.wheels import Wheel
 
 
 class Reader:
     """No answer depends on what was asked before. Use it from one thread at a time."""
 
-    def __init__(self, archive: Wheel, releases: Releases) -> None:
+    def __init__(self, archive: Archive, releases: Releases) -> None:
         self.archive = archive
         self._library = library = Library(archive, releases)
         self.modules = library.modules

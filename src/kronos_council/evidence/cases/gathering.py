@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 from kronos_council.core.verdicts import Evidence
+from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.cases.case import Case, CaseClaim, PatternClaim, SpellingClaim
 from kronos_council.evidence.cases.casebook import LANGUAGES
 from kronos_council.evidence.cases.dossier import Checked, Dossier, Reading, asked
@@ -12,7 +13,6 @@ from kronos_council.evidence.cases.npm import Tarball
 from kronos_council.evidence.cases.words import say
 from kronos_council.evidence.check import check
 from kronos_council.evidence.releases import Releases
-from kronos_council.evidence.wheels import Wheel
 
 
 class Gatherer:
@@ -44,7 +44,7 @@ class Gatherer:
         wheel = self._wheel(claim.package, version)
         return Reading(release=wheel.evidence(), places=_matches(claim, wheel))
 
-    def _check(self, spelling: str, wheel: Wheel) -> Reading:
+    def _check(self, spelling: str, wheel: Archive) -> Reading:
         findings = {
             language: check(
                 f"{wheel.package}=={wheel.version}",
@@ -70,7 +70,7 @@ class Gatherer:
         return Tarball(package, version)
 
 
-def _matches(claim: PatternClaim, wheel: Wheel) -> tuple[Evidence, ...]:
+def _matches(claim: PatternClaim, wheel: Archive) -> tuple[Evidence, ...]:
     """The first match, and the first that gives another value: that is enough to refute it."""
     text = wheel.read(claim.file) if claim.file in wheel.files else ""
     matches = claim.regex.finditer(text)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kronos_council.core.verdicts import Status
+from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.reading.syntax import Place
-from kronos_council.evidence.wheels import Wheel
 
 
 class Outcome(NamedTuple):
@@ -17,7 +17,7 @@ class Outcome(NamedTuple):
     detail: str = ""
     replacement: str | None = None
     since: str | None = None
-    wheels: tuple[Wheel, ...] = ()
+    wheels: tuple[Archive, ...] = ()
 
     def citing(self, *places: Place | None) -> "Outcome":
         return self._replace(places=(*self.places, *filter(None, places)))

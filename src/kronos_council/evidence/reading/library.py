@@ -5,10 +5,11 @@ import sys
 from functools import cached_property
 
 from kronos_council.core.errors import KronosError
+from kronos_council.evidence.archives import Archive
+from kronos_council.evidence.package_names import canonical
 from kronos_council.evidence.reading.survey import Survey
 from kronos_council.evidence.reading.syntax import Source, Unreadable
-from kronos_council.evidence.releases import Releases, canonical
-from kronos_council.evidence.wheels import Wheel
+from kronos_council.evidence.releases import Releases
 
 MAX_WHEELS = 20
 
@@ -27,7 +28,7 @@ def standard_name(dotted: str) -> str | None:
 class Library:
     """One wheel as a tree of modules. It remembers what was parsed, and nothing of any question."""
 
-    def __init__(self, wheel: Wheel, releases: Releases, root: "Library | None" = None) -> None:
+    def __init__(self, wheel: Archive, releases: Releases, root: "Library | None" = None) -> None:
         self.wheel = wheel
         self.python: dict[str, str] = {}
         self.stubs: dict[str, str] = {}
@@ -72,7 +73,7 @@ class Library:
         """The requirements whose names suggest that they hold a module, likeliest first."""
         dotted, top = canonical(module), canonical(module.partition(".")[0])
         ranked = []
-        for line in self.wheel.metadata("Requires-Dist"):
+        for line in self.wheel.requires:
             name = canonical(re.split(r"[^\w.-]", line)[0])
             if not re.search(r";.*\bextra\b", line) and (top in name or name in top):
                 ranked.append((not f"{dotted}-".startswith(f"{name}-"), -len(name), line))
@@ -96,7 +97,10 @@ class Library:
             if key not in self._opened:
                 if len(self._opened) >= MAX_WHEELS:
                     raise Unreadable("too_much")
-                wheel = self._releases.newest(requirement.name, requirement.specifier.contains)
+                name, allowed = canonical(requirement.name), str(requirement.specifier)
+                wheel = self._releases.archive(
+                    self._releases.dependency(name, allowed, self.wheel.as_of)
+                )
                 self._opened[key] = Library(wheel, self._releases, self)
         except (KronosError, ValueError):
             raise Unreadable("dependency", re.split(r"[^\w.-]", line)[0]) from None

@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import SourceFailed
+from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.reading.syntax import mask
-from kronos_council.evidence.wheels import Wheel
 
 MAX_SOURCE_BYTES = 500_000_000
 _FORMAT = 1  # raise it whenever the facts below change
@@ -43,7 +43,7 @@ class Survey:
     `example`: a variable that a docstring or the README gives an instance of the detail.
     """
 
-    def __init__(self, wheel: Wheel) -> None:
+    def __init__(self, wheel: Archive) -> None:
         path = cache_folder() / "surveys" / f"{wheel.sha256}.{_FORMAT}"
         try:
             self._facts = zlib.decompress(path.read_bytes())
@@ -67,7 +67,7 @@ class Survey:
         return next((d for d, count in counts.items() if count * 3 >= counts.total() * 2), None)
 
 
-def _lines(wheel: Wheel) -> Iterator[str]:
+def _lines(wheel: Archive) -> Iterator[str]:
     files = sorted(f for f in wheel.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
     if sum(map(wheel.size, files)) > MAX_SOURCE_BYTES:
         raise SourceFailed(

@@ -7,7 +7,7 @@ import warnings
 from functools import cached_property
 from typing import NamedTuple
 
-from kronos_council.evidence.wheels import Wheel
+from kronos_council.evidence.archives import Archive
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -52,7 +52,7 @@ def mask(text: str) -> str:
 class Source:
     """One file. Its `tree` has functions without bodies; `whole` parses one when it is needed."""
 
-    def __init__(self, wheel: Wheel, file: str) -> None:
+    def __init__(self, wheel: Archive, file: str) -> None:
         self.wheel, self.file = wheel, file
         self.text = wheel.read(file) if file else ""
         self._functions: dict[int, FunctionNode] = {}
