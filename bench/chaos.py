@@ -103,7 +103,8 @@ class Worker:
 
     async def begin(self):
         history = await self.council.archive.history(limit=40)
-        if unfinished := [one for one in history if one.state in ("adjourned", "waiting")]:
+        unfinished = [one for one in history if one.state in ("adjourned", "waiting")]
+        if unfinished and self.random.random() < 0.6:
             return await resume(self.council, self.random.choice(unfinished))
         topic = f"Is plan-{self.random.getrandbits(48)} sound?"
         return await self.council.start(topic, visitor=asker(topic), **self.random.choice(KINDS))
@@ -124,7 +125,10 @@ class Chaos:
             while len(self.shown) < debates:
                 for _ in range(WORKERS - len(self.workers)):
                     self.workers.add(worker.fork(self.random.random()))
-                time.sleep(self.random.uniform(0.3, 2))
+                due = len(self.shown) + self.random.randint(1, 8)
+                while len(self.shown) < due:
+                    time.sleep(0.05)
+                time.sleep(self.random.uniform(0, 0.3))
                 if self.random.random() < 0.25:
                     self.interrupt_the_store()
                 else:

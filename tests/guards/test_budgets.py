@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kronos_council import Council, Price, Traits
 from kronos_council.core.errors import Refused
 from kronos_council.core.settings import Settings
 from kronos_council.core.summaries import Visitor
 from kronos_council.guards.guards import Guards
 from kronos_council.records.database import Database
 from tests.records.samples import ANN, BOB
+from tests.support.debates import TOPIC, talkative
 
 
 async def refusal(attempt):
@@ -176,6 +178,22 @@ async def test_a_pause_for_a_time_says_when_it_lifts_and_does(guards, clock):
     clock.now += 5400
     await debate(gate)
     assert not (await gate.spending()).paused
+
+
+async def test_a_waiting_debate_holds_nothing_and_its_remarks_use_no_allowance():
+    priced = talkative()
+    priced.traits = Traits(price=Price(1, 4))
+    council = Council(priced, visitor_hourly=1, network_hourly=1)
+    await (run := await council.start(TOPIC, join=True, visitor=ANN)).ended()
+    for _ in range(2):
+        spending, (summary, _) = (
+            await council.archive.spending(),
+            await council.archive.describe(run.id),
+        )
+        assert (summary.state, spending.running, spending.today.reserved_usd) == ("waiting", 0, 0)
+        await (await council.start_again(run.id, visitor=ANN, remark="Go on.")).ended()
+    assert [summary.state for summary in await council.archive.history()] == ["decided"]
+    await council.aclose()
 
 
 async def test_a_closed_chamber_admits_only_its_owner(guards):
