@@ -21,6 +21,7 @@ import random
 import re
 import signal
 import sys
+import sysconfig
 import warnings
 from functools import partial
 from unittest.mock import MagicMock
@@ -32,6 +33,7 @@ FORBIDDEN = re.compile(
 SKIPPED = re.compile(
     r"\.(_|tests?\b|testing|conftest|setup\b|vendor|extern|contrib\.gis|bin\b|cli\b)"
 )
+STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen")
 DUMMIES = (MagicMock, lambda: 1, lambda: "a", lambda: [1.0, 2.0])
 
 
@@ -67,8 +69,7 @@ def observe(action):
 
     def hear(message, category, *_):
         if re.search("Deprecat|Future", str(category.__mro__)) or "deprecat" in str(message):
-            giver = sys._getframe(2).f_globals["__name__"].partition(".")[0]
-            if giver not in sys.stdlib_module_names:
+            if not sys._getframe(2).f_code.co_filename.startswith(STANDARD_LIBRARY):
                 said.add(str(message))
 
     with warnings.catch_warnings():
@@ -225,7 +226,7 @@ def questions(top, count, chance):
         return [p.name for p in parameters(value) if p.default is not p.empty and p.name[0] != "_"]
 
     suspects = [n for n in some(functions, 30) if speaks_of_deprecation(n[3])]
-    for path, holder, name, _ in some(names, 0.5) + some(suspects, 0.25):
+    for path, holder, name, _ in some(names, 0.5) + some(suspects, 0.35):
         yield path, holder, name, None
     for path, holder, *_ in some(names, 0.2):
         yield path, holder, chance.choice(names)[2], None
