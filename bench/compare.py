@@ -1,113 +1,91 @@
-"""Kronos beside LangGraph, AutoGen and pyright, on one simulated server, in one run."""
+"""Kronos beside LangGraph, AutoGen and pyright, on the simulated server, in one run."""
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
-import time
+from contextlib import ExitStack
 from pathlib import Path
 
-from platformdirs import user_cache_path
-from rig import KRONOS, QUIET, ROOT, listening, own_environment, print_table, simulator
+from rig import (
+    KRONOS,
+    PEERS,
+    install_peers,
+    listening,
+    own_environment,
+    print_table,
+    simulator,
+    until_it_prints,
+)
 
-PEERS = ROOT / "bench/peers"
 TOPIC = "Should our five-person team rewrite the billing system this year?"
-CONTESTANTS = [
-    ("kronos", "overlap"),
-    ("kronos", "in-turn"),
+RIVALS = [
     ("langgraph", "parallel"),
-    ("langgraph", "parallel+aiohttp"),
     ("langgraph", "sequential"),
-    ("langgraph", "sequential+aiohttp"),
-    ("autogen", "round-robin+aiohttp"),
-    ("autogen", "parallel+aiohttp"),
+    ("autogen", "parallel"),
+    ("autogen", "round-robin"),
 ]
-STARTS = 7
 
 
-def install_peers():
-    """The peers get an environment of their own, so that nobody's pins bind anybody else."""
-    folder = user_cache_path("kronos-council") / "bench-peers"
-    subprocess.run(
-        ["uv", "venv", "-q", "--allow-existing", "-p", sys.executable, folder], check=True
-    )
-    install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", folder]
-    subprocess.run([*install, "-r", PEERS / "requirements.txt"], check=True)
-    return folder / "bin"
-
-
-def chair_format(folder):
-    """The `response_format` that Kronos really sends, so that the peers' chairs get the same."""
+def chair_formats(folder):
+    """The `response_format`s of Kronos's ruling and second reading, for the peers' chairs."""
     log = folder / "calls.jsonl"
     with simulator("--ttft", 0, "--tokens-per-second", 0, "--log", log) as origin:
         subprocess.run(ask(origin), check=True, capture_output=True)
     requests = [json.loads(line)["request"] for line in log.read_text().splitlines()]
-    return json.dumps(next(r["response_format"] for r in requests if "response_format" in r))
+    formats = [request["response_format"] for request in requests if "response_format" in request]
+    assert (len(requests), len(formats)) == (11, 2), "the peers no longer make the same calls"
+    return json.dumps(sorted(formats, key=lambda shape: -len(str(shape))))
 
 
 def ask(origin):
     return [KRONOS, "ask", TOPIC, "--model", "sim", "--base-url", f"{origin}/v1", "--json"]
 
 
-def until_it_prints(command, text):
-    """The median time from the start of a process to `text`, after one run to warm the caches."""
-    seconds = []
-    for _ in range(STARTS + 1):
-        start = time.perf_counter()
-        with subprocess.Popen(command, **QUIET) as process:
-            if not any(text in line for line in process.stdout):
-                raise RuntimeError(f"{command} never printed {text}")
-            seconds.append(time.perf_counter() - start)
-            process.terminate()
-            process.stdout.read()
-    return f"{statistics.median(seconds[1:]):.2f} s"
-
-
 class Race:
     def __init__(self, folder, origin):
         self.folder, self.origin = folder, origin
-        self.peers, self.format = install_peers(), chair_format(folder)
+        self.peers, self.formats = install_peers(), chair_formats(folder)
 
     def command(self, name, variant, *more, url=None):
         python = sys.executable if name == "kronos" else self.peers / "python"
-        options = ["--base-url", url or f"{self.origin}/v1", "--response-format", self.format]
+        options = ["--base-url", url or f"{self.origin}/v1", "--chair-formats", self.formats]
         return [python, PEERS / f"with_{name}.py", "--variant", variant, *options, *map(str, more)]
 
     def figures(self, *arguments, url=None):
         return json.loads(subprocess.check_output(self.command(*arguments, url=url)))
 
     def one(self):
-        rows = []
-        for name, variant in CONTESTANTS:
-            f = self.figures(name, variant, "--repeat", 3)
-            floor = f" ({f['over_floor']:.1%} over its floor)" if variant == "overlap" else ""
-            rows.append(
-                [f"{name}, {variant}", f"{f['median_s']:.2f} s{floor}", f"{f['cpu_ms']:.0f} ms"]
-            )
-        print_table(["One debate", "To the verdict", "CPU"], rows)
+        """A lone debate is mostly waiting, so all run side by side, each with its own server."""
+        running, rows = {}, []
+        with ExitStack() as stack:
+            for entrant in [*(("kronos", way) for way in ("overlap", "deep", "in-turn")), *RIVALS]:
+                log = self.folder / f"{'-'.join(entrant)}.jsonl"
+                origin = stack.enter_context(simulator("--log", log))
+                command = self.command(*entrant, "--repeat", 5, "--log", log, url=f"{origin}/v1")
+                home = {"KRONOS_HOME": str(log.with_suffix(""))}
+                process = subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | home)
+                running[", ".join(entrant)] = stack.enter_context(process)
+            for name, process in running.items():
+                f = json.load(process.stdout)
+                floor = f"{f['over_floor']:.1%}" if "over_floor" in f else ""
+                rows.append([name, f"{f['median_s']:.2f} s", floor, f"{f['cpu_ms']:.0f} ms"])
+        print_table(["One debate", "To the verdict", "Over its floor", "CPU"], rows)
 
-    def hundred(self):
-        rows = []
-        for name, variant in CONTESTANTS:
-            f = self.figures(name, variant, "--debates", 100)
-            rows.append(
-                [
-                    f"{name}, {variant}",
-                    f"{f['p95_s']:.1f} s",
-                    f"{f['cpu_ms']:.0f} ms",
-                    f"{f['peak_mb']:.0f} MB",
-                ]
-            )
+    def many(self):
+        def row(name, variant, debates, url=None):
+            f = self.figures(name, variant, "--debates", debates, url=url)
+            used = ["", ""] if url else [f"{f['cpu_ms']:.0f} ms", f"{f['peak_mb']:.0f} MB"]
+            return [f"{name}, {variant}", debates, f"{f['p95_s']:.1f} s", *used]
+
+        rows = [row("kronos", "overlap", debates) for debates in (1, 100, 300)]
         os.environ["KRONOS_OWNER_TOKEN"] = os.urandom(16).hex()
         model = ["--model", "sim", "--base-url", f"{self.origin}/v1"]
-        with listening(KRONOS, "serve", "--port", "0", "--no-open", *model) as chamber:
-            f = self.figures("kronos", "http", "--debates", 100, url=chamber)
-        rows.insert(1, ["kronos, HTTP and SSE", f"{f['p95_s']:.1f} s", "", ""])
-        print_table(
-            ["100 debates at once", "p95 to the verdict", "CPU for each", "Peak memory"], rows
-        )
+        with listening(KRONOS, "serve", "--port", "0", "--no-open", *model) as server:
+            rows.append(row("kronos", "http", 100, server))
+        rows += [row(name, variant, 100) for name, variant in RIVALS if variant == "parallel"]
+        print_table(["", "At once", "p95 to the verdict", "CPU for each", "Peak memory"], rows)
 
     def start(self):
         rows = [["kronos, to its first sentence", until_it_prints(ask(self.origin), '"said"')]]
@@ -130,7 +108,7 @@ class Race:
 
 
 def main():
-    parts = ["one", "hundred", "start", "check"]
+    parts = ["one", "many", "start", "check"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     chosen = parser.parse_args().only

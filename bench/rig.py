@@ -3,14 +3,20 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 ROOT = Path(__file__).resolve().parent.parent
+PEERS = ROOT / "bench/peers"
+STARTS = 7
 KRONOS = str(Path(sys.executable).with_name("kronos"))
 QUIET = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
 RAISED_CAPS = {
@@ -47,6 +53,31 @@ def listening(*command):
 
 def simulator(*options):
     return listening(sys.executable, ROOT / "tests/support/model_server.py", *map(str, options))
+
+
+def install_peers():
+    """The peers get an environment of their own, so that nobody's pins bind anybody else."""
+    folder = user_cache_path("kronos-council") / "bench-peers"
+    subprocess.run(
+        ["uv", "venv", "-q", "--allow-existing", "-p", sys.executable, folder], check=True
+    )
+    install = ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", folder]
+    subprocess.run([*install, "-r", PEERS / "requirements.txt"], check=True)
+    return folder / "bin"
+
+
+def until_it_prints(command, text):
+    """The median time from the start of a process to `text`, after one run to warm the caches."""
+    seconds = []
+    for _ in range(STARTS + 1):
+        start = time.perf_counter()
+        with subprocess.Popen(command, **QUIET) as process:
+            if not any(text in line for line in process.stdout):
+                raise RuntimeError(f"{command} never printed {text}")
+            seconds.append(time.perf_counter() - start)
+            process.terminate()
+            process.stdout.read()
+    return f"{statistics.median(seconds[1:]):.2f} s"
 
 
 def counted_by(simulator_origin):

@@ -20,11 +20,14 @@ CHAIR = "You chair the debate. Give the verdict as JSON."
 parser = argparse.ArgumentParser()
 parser.add_argument("--base-url", required=True)
 parser.add_argument("--variant", default="")
-parser.add_argument("--response-format", type=json.loads, help="what Kronos sends for its chair")
+parser.add_argument("--chair-formats", type=json.loads, help="the ruling's, then the reading's")
+parser.add_argument("--log", help="the simulated server's, from which a floor is worked out")
 parser.add_argument("--debates", type=int, default=1, help="how many run at once")
 parser.add_argument("--repeat", type=int, default=1)
 parser.add_argument("--first-token", action="store_true", help="exit at the first token")
 options = parser.parse_args()
+# The OpenAI SDK's aiohttp client uses less CPU, and its default one starts sooner.
+USE_AIOHTTP = not options.first_token
 
 
 def token(text):
@@ -42,6 +45,10 @@ def run(setup, extras=dict):
         return time.perf_counter() - start
 
     async def main():
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (10_000 if most < 0 else min(most, 10_000), most)
+        )
         debate = await setup()
         await debate()  # warms up
         seconds, cpu = [], []

@@ -1,5 +1,6 @@
-"""The debate in AutoGen. Variants: `round-robin` and `parallel`; add `+aiohttp` for that client."""
+"""The debate in AutoGen. Variants: `round-robin` and `parallel`."""
 
+import asyncio
 import json
 from itertools import chain, pairwise, product
 
@@ -15,7 +16,7 @@ ABILITIES = {"vision": False, "function_calling": False, "json_output": True}
 
 
 def client(**more):
-    if "+aiohttp" in options.variant:
+    if harness.USE_AIOHTTP:
         more["http_client"] = DefaultAioHttpClient()
     return OpenAIChatCompletionClient(
         model=harness.MODEL,
@@ -39,7 +40,8 @@ async def messages_of(stream):
 
 
 async def setup():
-    seats, chair = client(), client(response_format=options.response_format)
+    seats = client()
+    chair, second = (client(response_format=shape) for shape in options.chair_formats)
 
     def panel(suffix=""):
         return [agent(name + suffix, system, seats) for name, system in harness.ROLES.items()]
@@ -57,8 +59,9 @@ async def setup():
 
     async def debate():
         transcript = await messages_of(team().run_stream(task=harness.TOPIC))
-        verdict = await messages_of(
-            agent("chair", harness.CHAIR, chair).run_stream(task=transcript)
+        verdict, _ = await asyncio.gather(
+            messages_of(agent("chair", harness.CHAIR, chair).run_stream(task=transcript)),
+            messages_of(agent("second", harness.CHAIR, second).run_stream(task=transcript[::-1])),
         )
         return json.loads(verdict[-1].content)["ruling"]
 

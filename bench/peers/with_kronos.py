@@ -1,34 +1,55 @@
-"""The debate in Kronos. Variants: `overlap`, `in-turn`, and `http` (to a running server)."""
+"""The debate in Kronos. Variants: `overlap`, `in-turn`, `deep`, and `http` (to a server)."""
 
 import json
 import os
 import statistics
 import time
+from pathlib import Path
 
 import harness
 from harness import options
 
 from kronos_council import Council
 
-TTFT, RATE, TURN_TOKENS = 0.4, 80, 80  # the simulated server's defaults
-over_floor = []
+TTFT, RATE = 0.4, 80  # the simulated server's defaults
+timed = []
 
 
-def floor(events):
-    """The time that the server alone takes along the longest path of an overlapping debate."""
-    first_sentence = next(event.text for event in events if event.type == "said")
-    chair = events[-1].usage.output_tokens - len(harness.ROLES) * harness.ROUNDS * TURN_TOKENS
-    stages = [len(first_sentence.split()), *[TURN_TOKENS] * harness.ROUNDS, chair]
-    return sum(TTFT + tokens / RATE for tokens in stages)
+def floor(events, calls):
+    """The time that the server alone takes along the debate's longest path."""
+    *turns, ruling, reading = (call["tokens_sent"] for call in calls)
+    seats = len(harness.ROLES)
+    stages = [max(turns[at : at + seats]) for at in range(0, len(turns), seats)]
+    if options.variant == "in-turn":
+        stages = turns
+    elif options.variant == "overlap":  # The others answer the opener's first sentence.
+        stages.append(len(next(event.text for event in events if event.type == "said").split()))
+    return sum(TTFT + tokens / RATE for tokens in (*stages, max(ruling, reading)))
+
+
+def over_floor():
+    if not timed:
+        return {}
+    calls = [json.loads(line) for line in Path(options.log).read_text().splitlines()]
+    each = len(calls) // len(timed)
+    over = [
+        seconds / floor(events, calls[number * each : (number + 1) * each]) - 1
+        for number, (seconds, events) in enumerate(timed)
+    ]
+    return {"over_floor": statistics.median(over[1:])}
 
 
 async def through_the_library():
-    council = Council(harness.MODEL, base_url=options.base_url, order=options.variant)
+    deep = options.variant == "deep"
+    council = Council(
+        harness.MODEL, base_url=options.base_url, order=None if deep else options.variant
+    )
 
     async def debate():
         start = time.perf_counter()
-        events = [event async for event in council.debate(harness.TOPIC)]
-        over_floor.append((time.perf_counter() - start) / floor(events) - 1)
+        events = [event async for event in council.debate(harness.TOPIC, deep=deep)]
+        if options.log:
+            timed.append((time.perf_counter() - start, events))
         return events[-1].ruling
 
     return debate
@@ -51,7 +72,4 @@ async def through_http():
     return debate
 
 
-if options.variant == "http":
-    harness.run(through_http)
-else:
-    harness.run(through_the_library, lambda: {"over_floor": statistics.median(over_floor[1:])})
+harness.run(through_http if options.variant == "http" else through_the_library, over_floor)

@@ -1,4 +1,4 @@
-"""The debate in LangGraph. Variants: `parallel`, `sequential`; add `+aiohttp` for that client."""
+"""The debate in LangGraph. Variants: `parallel` and `sequential`."""
 
 import json
 import operator
@@ -15,9 +15,9 @@ class State(TypedDict):
     transcript: Annotated[list[str], operator.add]
 
 
-def speaker(name, system, model):
+def speaker(name, system, model, step=1):
     async def speak(state):
-        prompt = "\n\n".join([harness.TOPIC, *state["transcript"]])
+        prompt = "\n\n".join([harness.TOPIC, *state["transcript"][::step]])
         reply = await model.ainvoke([("system", system), ("user", prompt)])
         return {"transcript": [f"{name}: {reply.content}"]}
 
@@ -34,21 +34,22 @@ async def setup():
         base_url=options.base_url,
         api_key="none",
         stream_usage=True,
-        http_async_client=DefaultAioHttpClient() if "+aiohttp" in options.variant else None,
+        http_async_client=DefaultAioHttpClient() if harness.USE_AIOHTTP else None,
     )
-    graph, seats = StateGraph(State), list(harness.ROLES)
+    graph, seats, readings = StateGraph(State), list(harness.ROLES), ["chair", "second"]
     for name, system in harness.ROLES.items():
         graph.add_node(name, speaker(name, system, model))
-    # As a plain field, which spares LangChain from parsing the partial JSON at every token.
-    chair = model.bind(extra_body={"response_format": options.response_format})
-    graph.add_node("chair", speaker("chair", harness.CHAIR, chair))
-    graph.add_edge("chair", END)
+    for name, shape, step in zip(readings, options.chair_formats, (1, -1), strict=True):
+        # As a plain field, which spares LangChain from parsing the partial JSON at every token.
+        chair = model.bind(extra_body={"response_format": shape})
+        graph.add_node(name, speaker(name, harness.CHAIR, chair, step))
+        graph.add_edge(name, END)
 
     def chair_or(following):
         turns = len(seats) * harness.ROUNDS
-        return lambda state: "chair" if len(state["transcript"]) >= turns else following
+        return lambda state: readings if len(state["transcript"]) >= turns else following
 
-    if options.variant.startswith("sequential"):
+    if options.variant == "sequential":
         for before, after in zip([START, *seats], seats, strict=False):
             graph.add_edge(before, after)
         graph.add_conditional_edges(seats[-1], chair_or(seats[0]))
