@@ -185,8 +185,9 @@ def public_names(top):
         listed = vars(module).get("__all__")
         for name in sorted(set(listed or dir(module))):
             value, _, said = observe(partial(getattr, module, name))
-            if observe(partial(getattr, value, "__module__", None))[1] or (
-                observe(partial(inspect.isclass, value))[1]
+            if (
+                observe(partial(getattr, value, "__module__", None))[1]
+                or (observe(partial(inspect.isclass, value))[1])
             ):
                 continue  # a proxy that fails when it is touched
             home = str(getattr(value, "__module__", None) or top)

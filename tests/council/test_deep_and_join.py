@@ -4,6 +4,7 @@ from kronos_council import BadInput, Council, ModelFailed
 from tests.support.debates import RULING, SEATS, TOPIC, hold, of_type, talkative, turns
 
 POSITION = "Wait a year.\n\n## Why\n\n- Costs.\n\n```sql\nSELECT 1;\n```"
+CROSS = "Livewire: that is overstated. Hearsay: that stands."
 
 
 async def resume(model, events, **options):
@@ -12,12 +13,12 @@ async def resume(model, events, **options):
 
 @pytest.mark.parametrize("order", ["in-turn", "overlap"])
 async def test_deep_positions_are_written_blind_and_kept_whole_then_cross_examined(order):
-    model = talkative(olddoc=[POSITION, "I withdraw that."])
+    model = talkative(olddoc=[POSITION, CROSS])
     events = await hold(model, options={"deep": True}, order=order)
     assert [event.phase for event in of_type(events, "round")] == ["position", "cross"]
     positions = [said for said in of_type(events, "said") if said.kind == "position"]
     assert [said.seat for said in positions] == list(SEATS)
-    assert positions[1].text == POSITION
+    assert (positions[1].text, turns(events)["olddoc", 2]) == (POSITION, CROSS)
     assert not any("<transcript>" in request.user for request in model.requests[:3])
     assert all(said.text in request.user for said in positions for request in model.requests[3:])
     assert events[-1].type == "verdict"

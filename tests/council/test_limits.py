@@ -1,5 +1,7 @@
 import asyncio
+import gc
 import tempfile
+from contextlib import aclosing
 
 import pytest
 from hypothesis import given, settings
@@ -187,6 +189,16 @@ async def test_break_stops_the_debate_even_while_its_events_are_still_held(simul
         await asyncio.sleep(0.01)
     assert state == "adjourned"
     assert server.stats()["calls"] <= 3
+
+
+async def test_leaving_a_loop_and_closing_its_stream_do_not_collide(simulator, caplog):
+    council = Council("sim", base_url=simulator(rate=50).url)
+    async with aclosing(council.debate(TOPIC)) as events:
+        async for _ in events:
+            break
+    assert (await council.archive.history())[0].state == "adjourned"
+    gc.collect()
+    assert caplog.records == []
 
 
 def test_a_loop_that_closes_in_mid_debate_still_settles(simulator):

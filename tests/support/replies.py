@@ -3,7 +3,8 @@
 import unicodedata
 
 from kronos_council.core.text import one_line, printable, unmarked
-from kronos_council.debate.speech import Speech, fingerprint
+from kronos_council.debate.clean_up import fingerprint
+from kronos_council.debate.speech import Speech
 
 LIMIT = 120
 FRAGMENTS = [
@@ -81,7 +82,7 @@ def broken_promises(pieces, cut_short):
     parts = spoken(pieces, cut_short, limit=LIMIT)
     said = [part for part in parts if isinstance(part, str)]
     code = [part.text for part in parts if not isinstance(part, str)]
-    long = [mark for mark in map(fingerprint, said) if len(mark) >= 16]
+    long = [mark for mark in map(fingerprint, said) if len(mark) >= 16 and "«" not in mark]
     source = iter(letters("".join(pieces)))
     promises = {
         "fits the limit": len(" ".join(said)) <= LIMIT,

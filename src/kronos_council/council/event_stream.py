@@ -11,22 +11,26 @@ class EventStream:
     """The debate starts with the first event asked for, and stops when its loop is left."""
 
     def __init__(self, start: Callable[[], Awaitable[Run]]) -> None:
-        self._events = _until_left(start)
+        self._start = start
+        self._run: Run | None = None
+        self._closed = False
 
     async def __aiter__(self) -> AsyncGenerator[Event]:
         # Only the loop holds this generator, so `break` closes it even if the stream is kept.
-        async with aclosing(self._events):
-            async for event in self._events:
+        async with aclosing(self):
+            while event := await anext(self, None):
                 yield event
 
     async def __anext__(self) -> Event:
+        if self._closed:
+            raise StopAsyncIteration
+        if self._run is None:
+            self._run = await self._start()
+            self._events = self._run.attend()
         return await anext(self._events)
 
     async def aclose(self) -> None:
-        await self._events.aclose()
-
-
-async def _until_left(start: Callable[[], Awaitable[Run]]) -> AsyncGenerator[Event]:
-    async with aclosing((await start()).attend()) as events:
-        async for event in events:
-            yield event
+        self._closed = True
+        if self._run:
+            self._run.stop("interrupted")
+            await self._run.ended()

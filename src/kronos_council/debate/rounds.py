@@ -25,12 +25,13 @@ from kronos_council.core.turns import Turn
 from kronos_council.core.verdicts import Finding, UnverifiedVerdict
 from kronos_council.debate.calls import MIN_VOICES, Call
 from kronos_council.debate.chair import Chair
+from kronos_council.debate.clean_up import fingerprint, question_in
 from kronos_council.debate.ports import OutOfTokens, Ports
 from kronos_council.debate.prompts import Prompts
 from kronos_council.debate.quotes import Files
 from kronos_council.debate.speaker import Speaker
 from kronos_council.debate.speaking_order import SpeakingOrder
-from kronos_council.debate.speech import Position, Speech, fingerprint, question_in
+from kronos_council.debate.speech import Position, Speech
 from kronos_council.debate.transcript import Entry, Transcript
 
 MAX_EXHIBITS = 12
@@ -144,9 +145,11 @@ class Rounds:
         own = {*self._seats[seat].names, self._members[seat].role}
         speech: Speech | Position = Position()
         if call.purpose == "speech":
+            # A strong model that cross-examines uses "Olddoc:" to head what it says to Olddoc.
+            others = () if setup.deep and not call.traits.small else self._names - own
             speech = Speech(
                 own,
-                self._names - own,
+                others,
                 self._heard,
                 setup.language,
                 call.characters,

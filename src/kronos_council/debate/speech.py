@@ -6,34 +6,15 @@ from textwrap import dedent
 from typing import Literal, NamedTuple
 
 from kronos_council.core.bubbles import sentences
-from kronos_council.core.text import one_line, printable, unmarked
+from kronos_council.core.text import printable, unmarked
+from kronos_council.debate.clean_up import LINE_MARK, fingerprint, markdown, plain, unquoted
 
 _END = ".!?…。！？؟।"
 _CLOSERS = "\"'”’)]`*_"
 _ENDS_SENTENCE = re.compile(f"[{_END}][{re.escape(_CLOSERS)}]*$")
 _MAY_HOLD_SENTENCE = re.compile(f"[.!?…؟।][{re.escape(_CLOSERS)}]*\\s+\\S|[。！？].")
-# A sign before code or a number is no list mark: it may be a diff's, or mean "more than".
-_LINE_MARK = re.compile(
-    r"^\s*(?:(?:#{1,6}|[*•]|\d{1,2}[.)])\s+|-\s+(?![^`«]*(?:[=<>{}]|\w\())|>\s+(?![\d\s])"
-    r"|[-*_=]{3,}\s*$)+"
-)
 _FENCE = re.compile(r"([^`]*?)(`{3,}|^\s*~{3,})\s*([\w+#.-]{0,20})\s*")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*]+\*\*:?\s*)")
-_VERBATIM = re.compile(r"(`[^`]*`|«[^»]*»)")
-_UNHEARD = re.compile(
-    r"(`[^`]*`|«[^»]*»|[<>!]?=|(?<=\d)\.(?=\d)|-(?= ?\d)|^-)|[\s.,;:!?…'\"‘’“”。、-]"
-)
-_MARKDOWN = (
-    (re.compile(r"(?<![A-Za-z0-9*])\*{1,3}(?![\s*])(.+?)(?<![\s*])\*{1,3}(?![A-Za-z0-9*])"), r"\1"),
-    (re.compile(r"(?<!\w)__([^\W_]+ [^_]+)__(?!\w)"), r"\1"),
-    (re.compile(r"(?<!\w)_([^\W_][^_]*)_(?!\w)"), r"\1"),
-    (re.compile(r"\[([^\]]+)\]\(https?://[^)\s]+\)"), r"\1"),
-    # Emphasis that spans sentences leaves half of its pair in each; `**kwargs` is not that.
-    (re.compile(r"(?<![\w*)])\*\*(?![a-z_\s{])|(?<=[^\s*])\*\*(?![\w(*-])|^\*\*$|\*\*$"), ""),
-)
-# The prompt's tags, and those that small models make up in their likeness.
-_TAG = "(?:speak|speech|turn|reply|response|transcript|topic)>"
-_WRAPPER = re.compile(rf"^(?:</?{_TAG} ?)+|</{_TAG}$")
 _MARKUP_ALLOWANCE = 200
 _SHORTEST_REPEAT = 16  # "No." and "It fails." say something new each time
 _OPENING_WORDS = 3
@@ -49,28 +30,6 @@ Part = str | Block
 """A sentence, or something that is shown whole."""
 
 
-def fingerprint(sentence: str) -> str:
-    """What is left when case, spacing and punctuation are ignored, outside code."""
-    parts = _UNHEARD.split(sentence)
-    return "".join(p if odd % 2 else p.casefold() for odd, p in enumerate(parts) if p)
-
-
-def markdown(text: str) -> str:
-    """A model's Markdown as it may be stored: printable, unmarked, and with its fences closed."""
-    text, fence = unmarked(printable(text)).strip(), ""
-    for mark in re.findall(r"^ *(`{3,}|~{3,})(?!.*`)", text, re.M):
-        fence = "" if fence and mark.startswith(fence) else fence or mark
-    return f"{text}\n{fence}" if fence else text
-
-
-def question_in(turn: str, language: str, names: Iterable[str]) -> str:
-    """The turn's last question that is put to nobody of these `names`."""
-    prose = re.sub(r"(?s)(`{3,}).*?\1", "", turn).splitlines()
-    said = [s for line in prose for s in sentences(_plain(_LINE_MARK.sub("", line)), language)]
-    asked = (s.strip() for s in reversed(said) if s.rstrip().endswith(("?", "？")))
-    return next((question for question in asked if not question.startswith(tuple(names))), "")
-
-
 def _opening(sentence: str) -> list[str]:
     """Its first words, or only whom it addresses."""
     return sentence.partition(", ")[0].split()[:_OPENING_WORDS]
@@ -81,24 +40,6 @@ def _label_pattern(names: Iterable[str]) -> re.Pattern[str]:
     return re.compile(
         rf"\W{{0,8}}({anyone})[*_\]]*\s*(?:\([^)]{{0,40}}\))?[*_]*\s*[:：][*_]*\s*", re.I
     )
-
-
-def _plain(raw: str) -> str:
-    parts = _VERBATIM.split(_WRAPPER.sub("", one_line(unmarked(raw))))
-    # Code spans are masked, so that emphasis around them goes and their own marks stay.
-    text = "\0".join(parts[::2])
-    for pattern, replacement in _MARKDOWN:
-        text = pattern.sub(replacement, text)
-    spans = iter(parts[1::2])
-    return one_line(re.sub("\0", lambda _: next(spans), text))
-
-
-def _unquoted(text: str) -> str:
-    """Remove quotation marks that wrap speech, or one half of such a pair."""
-    marks = [at for at, character in enumerate(text) if character in '"“”']
-    if marks and marks[0] == 0 and (len(marks) % 2 or marks[1:] == [len(text) - 1]):
-        return _unquoted(text[1:].lstrip())
-    return text[:-1].rstrip() if len(marks) % 2 and marks[-1] == len(text) - 1 else text
 
 
 class Position:
@@ -162,7 +103,6 @@ class Speech:
     def feed(self, text: str) -> list[Part]:
         """Return the parts that `text` completes."""
         before = len(self.said)
-        text = text.encode(errors="ignore").decode()  # a lone surrogate would crash sentencex
         *lines, self._pending = (self._pending + text).split("\n")
         for line in lines:
             self._take_line(line)
@@ -219,7 +159,7 @@ class Speech:
     def _take_sentences(self, text: str) -> str:
         """Take every sentence but the last, which may be unfinished, and return that."""
         if self._line_start:
-            text, self._line_start = _LINE_MARK.sub("", text), False
+            text, self._line_start = LINE_MARK.sub("", text), False
         *whole, rest = sentences(text, self._language) or [""]
         for sentence in whole:
             self._take(sentence)
@@ -237,8 +177,8 @@ class Speech:
         if self._echoing or (not self.said and raw.lstrip().startswith("<topic>")):
             _, closed, raw = raw.partition("</topic>")  # the prompt's topic, read back
             self._echoing = not closed
-        text = _plain(self._without_labels(_plain(raw) if "\x1b" in raw else raw))
-        text = text if self._quotes_files else _unquoted(text)
+        text = plain(self._without_labels(plain(raw) if "\x1b" in raw else raw))
+        text = text if self._quotes_files else unquoted(text)
         parts = [part for part in map(str.strip, sentences(text, self._language)) if part]
         for number, sentence in enumerate(parts, 1):
             if full_stop and sentence[-1].isalnum():
@@ -273,7 +213,8 @@ class Speech:
         first = self._before[0] if self._before == self.said and self.said else None
         if isinstance(first, str) and _opening(first) == _opening(sentence):
             return True
-        return len(mark) >= _SHORTEST_REPEAT and mark in self._heard
+        is_quoting = "«" in sentence  # what follows is about the quote, and needs it
+        return len(mark) >= _SHORTEST_REPEAT and mark in self._heard and not is_quoting
 
     def _trailing_off(self, fragment: str) -> str:
         if len(fragment) >= self._limit:

@@ -18,8 +18,8 @@ from kronos_council.core.verdicts import (
     Usage,
 )
 from kronos_council.debate.chair_json import ruling_object
+from kronos_council.debate.clean_up import markdown
 from kronos_council.debate.quotes import Files, in_turns
-from kronos_council.debate.speech import markdown
 from kronos_council.debate.verdict_schema import COMPROMISE, MAX_QUOTES
 
 _RULING_LABEL = re.compile(r"^ruling: ", re.I)
