@@ -68,9 +68,11 @@ def observe(action):
     said = set()
 
     def hear(message, category, *_):
-        if re.search("Deprecat|Future", str(category.__mro__)) or "deprecat" in str(message):
-            if not sys._getframe(2).f_code.co_filename.startswith(STANDARD_LIBRARY):
-                said.add(str(message))
+        deprecates = re.search("Deprecat|Future", str(category.__mro__)) or "deprecat" in str(
+            message
+        )
+        if deprecates and not sys._getframe(2).f_code.co_filename.startswith(STANDARD_LIBRARY):
+            said.add(str(message))
 
     with warnings.catch_warnings():
         warnings.simplefilter("always")

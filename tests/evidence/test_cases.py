@@ -16,9 +16,9 @@ from kronos_council.core.bubbles import dwell
 from kronos_council.core.errors import BadInput
 from kronos_council.core.events import parse_event
 from kronos_council.council.checks import case_events, case_list, case_packages, match_case
-from kronos_council.evidence.cases.casebook import SHIPPED, Casebook
-from kronos_council.evidence.cases.meaning import meaning
-from kronos_council.evidence.cases.staging import stage
+from kronos_council.evidence.cases.case_folder import SHIPPED, CaseFolder
+from kronos_council.evidence.cases.playback import play
+from kronos_council.evidence.cases.values import meaning
 
 IDS = ["pydantic", "openai", "transformers", "timeout", "css", "langchain"]
 HANGUL = re.compile("[가-힣]")
@@ -136,16 +136,16 @@ class Copy:
 
     def edit(self, case_id, key_start, change):
         path = self.folder / f"{case_id}.json"
-        dossier = json.loads(path.read_bytes())
-        (reading,) = (r for key, r in dossier["readings"].items() if key.startswith(key_start))
+        snapshot = json.loads(path.read_bytes())
+        (reading,) = (r for key, r in snapshot["readings"].items() if key.startswith(key_start))
         change(reading)
-        path.write_text(json.dumps(dossier))
+        path.write_text(json.dumps(snapshot))
 
     def set_status(self, case_id, key_start, status):
         self.edit(case_id, key_start, lambda reading: reading["checked"].update(status=status))
 
     def verdict(self, case_id):
-        return stage(Casebook(self.folder), case_id, "en")[-1]
+        return play(CaseFolder(self.folder), case_id, "en")[-1]
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ import pytest
 from kronos_council.core.errors import BadInput
 from kronos_council.council.checks import recheck_cases
 from kronos_council.evidence.cases import npm
-from kronos_council.evidence.cases.casebook import SHIPPED, Casebook
+from kronos_council.evidence.cases.case_folder import SHIPPED, CaseFolder
+from kronos_council.evidence.cases.playback import play
 from kronos_council.evidence.cases.recheck import recheck
-from kronos_council.evidence.cases.staging import stage
 
 DICT = "class BaseModel:\n    def dict(self):\n        return {}\n"
 DUMP = "class BaseModel:\n    def model_dump(self):\n        return {}\n"
@@ -145,13 +145,13 @@ def test_a_wrong_id_is_reported_before_anything_is_fetched(pydantic):
 def test_saved_evidence_is_what_a_case_is_then_played_from(pydantic, httpx, tmp_path):
     wheel = httpx("9.0", "5.0")
     folder = shutil.copytree(SHIPPED.folder, tmp_path / "cases")
-    recheck(Casebook(folder), ["pydantic", "timeout", "openai"], save_to=folder)
+    recheck(CaseFolder(folder), ["pydantic", "timeout", "openai"], save_to=folder)
 
-    cited = stage(Casebook(folder), "timeout", "ko")[-1].claims[1].evidence[0]
+    cited = play(CaseFolder(folder), "timeout", "ko")[-1].claims[1].evidence[0]
     assert (cited.version, cited.file, cited.line) == ("9.0", "httpx/_config.py", 2)
     assert cited.sha256 == hashlib.sha256(wheel).hexdigest()
-    assert "pydantic 9.0" in stage(Casebook(folder), "pydantic", "ko")[-1].ruling
-    assert stage(Casebook(folder), "openai", "en") == stage(SHIPPED, "openai", "en")
+    assert "pydantic 9.0" in play(CaseFolder(folder), "pydantic", "ko")[-1].ruling
+    assert play(CaseFolder(folder), "openai", "en") == play(SHIPPED, "openai", "en")
     assert not any("127.0.0.1" in path.read_text("utf-8") for path in folder.iterdir())
 
 

@@ -45,6 +45,39 @@ class Use(Frozen):
     """In a notebook, the cell (the first is 1) within which `line` counts."""
 
 
+class ReadRelease(Frozen):
+    """What one release says of a name."""
+
+    version: str
+    released: date | None
+    status: Status
+    exists: bool | None
+    reason: str
+    evidence: tuple[Evidence, ...]
+
+
+class Change(Frozen):
+    """It came after one release that was read, and by another."""
+
+    after: str | None
+    """None if no earlier release was found without the change."""
+    by: str
+    exact: bool
+    """No stable release lies between the two."""
+
+
+class History(Frozen):
+    """It speaks only of the releases that were read."""
+
+    summary: str
+    deprecated: Change | None
+    removed: Change | None
+    releases: tuple[ReadRelease, ...]
+    """Oldest first."""
+    published: int
+    """How many stable releases there are, read or not."""
+
+
 class Finding(Frozen):
     """What the source says of one spelling. It is verified unless its status is `unknown`."""
 
@@ -66,6 +99,7 @@ class Finding(Frozen):
     """What an ambiguous spelling could mean."""
     uses: tuple[Use, ...] = ()
     """Where scanned code uses it."""
+    history: History | None = None
 
 
 class Claim(Frozen):

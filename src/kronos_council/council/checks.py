@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kronos_council.core.languages import parse_language
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
-from kronos_council.evidence.cases.casebook import SHIPPED, CaseCard
+from kronos_council.evidence.cases.case_folder import SHIPPED, CaseCard
 
 if TYPE_CHECKING:
     from kronos_council.core.events import Event
@@ -55,9 +55,9 @@ def require_case(typed: str) -> str:
 
 def case_events(case_id: str, language: str = "en", debate_id: str | None = None) -> "list[Event]":
     """A case's whole stream, in Korean or else in English. `debate_id` defaults to the case's."""
-    from kronos_council.evidence.cases.staging import stage
+    from kronos_council.evidence.cases.playback import play
 
-    return stage(SHIPPED, case_id, parse_language(language), debate_id)
+    return play(SHIPPED, case_id, parse_language(language), debate_id)
 
 
 def recheck_cases(

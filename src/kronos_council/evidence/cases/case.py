@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ConfigDict, model_validator
 
 from kronos_council.core.frozen import Frozen
-from kronos_council.evidence.cases.casebook import Casebook
+from kronos_council.evidence.cases.case_folder import CaseFolder
 
 
 class _Claim(Frozen):
@@ -74,6 +74,6 @@ class Case(Frozen):
     """Each round's speech, by seat in speaking order, then by language."""
 
 
-def load_case(book: Casebook, typed: str) -> Case:
-    case_id = book.find(typed)
-    return Case(id=case_id, **book.tables[case_id])
+def load_case(cases: CaseFolder, typed: str) -> Case:
+    case_id = cases.find(typed)
+    return Case(id=case_id, **cases.tables[case_id])

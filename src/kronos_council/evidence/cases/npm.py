@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from kronos_council.core.errors import SourceFailed
+from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Evidence
 
 MAX_UNPACKED_BYTES = 50_000_000
@@ -35,9 +36,7 @@ class Tarball:
                 if not re.fullmatch(r"\d+\.\d+\.\d+", version, re.ASCII):
                     raise ValueError(version)
             except (KeyError, TypeError, ValueError):
-                raise SourceFailed(
-                    f"npm lists no stable release of {package}. Check npm's registry setting."
-                ) from None
+                raise SourceFailed(Message("cases.npm_no_release", package=package)) from None
             _npm(folder, "pack", f"{package}@{version}")
             (path,) = folder.glob("*.tgz")
             with path.open("rb") as file:
@@ -79,20 +78,17 @@ class Tarball:
             raise self._broken() from None
         if len(data) > MAX_UNPACKED_BYTES:
             raise SourceFailed(
-                f"{path.name} unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes. "
-                "Check npm's registry setting."
+                Message("cases.npm_too_large", archive=path.name, limit=MAX_UNPACKED_BYTES)
             )
         return data
 
     def _broken(self) -> SourceFailed:
-        return SourceFailed(
-            f"{self.release.archive} is not a readable package. Check npm's registry setting."
-        )
+        return SourceFailed(Message("cases.npm_unreadable", archive=self.release.archive))
 
 
 def _npm(folder: Path, command: str, spec: str) -> Any:
     if not (program := shutil.which("npm")):
-        raise SourceFailed("npm is not on the PATH. Install Node.js to recheck this case.")
+        raise SourceFailed(Message("cases.npm_missing"))
     # With an empty cache, npm cannot pass off an old answer as today's when it is offline.
     options = ["--json", "--ignore-scripts", "--no-update-notifier", "--fetch-retries=0"]
     places = ["--cache=cache", "--pack-destination=.", "--no-dry-run"]
@@ -108,7 +104,7 @@ def _npm(folder: Path, command: str, spec: str) -> Any:
             return json.loads(done.stdout)
         # npm's own message can hold the registry's address, and with it a password.
         code = re.search(rb'"code": "(\w{1,40})"', done.stdout)
-        cause = code[1].decode() if code else f"exit status {done.returncode}"
+        cause = code[1].decode() if code else f"exit {done.returncode}"
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
-    raise SourceFailed(f"`npm {command} {spec}` failed ({cause}). Run it yourself to see why.")
+    raise SourceFailed(Message("cases.npm_failed", command=f"npm {command} {spec}", cause=cause))

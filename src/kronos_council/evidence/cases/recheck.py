@@ -6,12 +6,12 @@ from typing import Literal
 
 from kronos_council.core.errors import NotFound, SourceFailed
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import say
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.evidence.cases.case import Case, load_case
-from kronos_council.evidence.cases.casebook import Casebook, staged_in
-from kronos_council.evidence.cases.dossier import Dossier, load_dossier, save_dossier
+from kronos_council.evidence.cases.case_folder import CaseFolder, case_language
 from kronos_council.evidence.cases.rule import decide
-from kronos_council.evidence.cases.words import say
+from kronos_council.evidence.cases.snapshot import Snapshot, load_snapshot, save_snapshot
 
 
 class Recheck(Frozen):
@@ -21,7 +21,7 @@ class Recheck(Frozen):
 
 
 def recheck(
-    book: Casebook,
+    cases: CaseFolder,
     ids: Iterable[str] = (),
     *,
     index_url: str | None = None,
@@ -29,38 +29,40 @@ def recheck(
     notify: Callable[[str], None] | None = None,
     save_to: Path | None = None,
 ) -> list[Recheck]:
-    from kronos_council.evidence.cases.gathering import Gatherer
+    from kronos_council.evidence.cases.snapshot_reader import SnapshotReader
 
-    language = staged_in(language)
-    cases = [load_case(book, one) for one in dict.fromkeys(map(book.find, ids)) or book.tables]
-    gatherer = Gatherer(index_url, language, notify or (lambda _: None))
+    language = case_language(language)
+    chosen = [load_case(cases, one) for one in dict.fromkeys(map(cases.find, ids)) or cases.tables]
+    reader = SnapshotReader(index_url, language, notify or (lambda _: None))
     results = []
-    for case in cases:
+    for case in chosen:
         try:
-            today = gatherer.dossier(case)
+            today = reader.snapshot(case)
             _require_settled(today, language)
         except (SourceFailed, NotFound) as error:
-            results.append(Recheck(id=case.id, outcome="not checkable", detail=str(error)))
+            results.append(
+                Recheck(id=case.id, outcome="not checkable", detail=error.words(language))
+            )
             continue
-        results.append(_compare(case, load_dossier(book.folder, case.id), today, language))
+        results.append(_compare(case, load_snapshot(cases.folder, case.id), today, language))
         if save_to:
-            save_dossier(today, save_to, case.id)
+            save_snapshot(today, save_to, case.id)
     return results
 
 
-def _require_settled(dossier: Dossier, language: str) -> None:
+def _require_settled(snapshot: Snapshot, language: str) -> None:
     """A spelling that the checker cannot settle shows neither a change nor the lack of one."""
-    for reading in dossier.readings.values():
+    for reading in snapshot.readings.values():
         if (checked := reading.checked) and checked.status == "unknown":
-            unsettled = say("unknown", language, value=checked.meaning, release=reading.name)
+            unsettled = say("cases.unknown", language, value=checked.meaning, release=reading.name)
             raise SourceFailed(f"{unsettled} {checked.reason[language]}")
 
 
-def _compare(case: Case, stored: Dossier, today: Dossier, language: str) -> Recheck:
+def _compare(case: Case, stored: Snapshot, today: Snapshot, language: str) -> Recheck:
     before, now = decide(case, stored, language), decide(case, today, language)
     if _outcomes(before) == _outcomes(now):
         return Recheck(id=case.id, outcome="holding", detail=now.ruling)
-    detail = f"{now.ruling} {now.rationale} {say('was', language, ruling=before.ruling)}"
+    detail = f"{now.ruling} {now.rationale} {say('cases.was', language, ruling=before.ruling)}"
     return Recheck(id=case.id, outcome="changed", detail=detail)
 
 

@@ -6,21 +6,21 @@ from typing import Literal
 
 from packaging.version import Version
 
+from kronos_council.core.messages import say
 from kronos_council.core.verdicts import Claim, Evidence, InconclusiveVerdict, VerifiedVerdict
 from kronos_council.evidence.cases.case import Case
-from kronos_council.evidence.cases.dossier import Dossier
-from kronos_council.evidence.cases.meaning import meaning
+from kronos_council.evidence.cases.snapshot import Snapshot
 from kronos_council.evidence.cases.standing import Standing, standing_of
-from kronos_council.evidence.cases.words import say
+from kronos_council.evidence.cases.values import meaning
 
 
-def decide(case: Case, dossier: Dossier, language: str) -> VerifiedVerdict | InconclusiveVerdict:
-    standings = [standing_of(claim, case, dossier, language) for claim in case.claims]
+def decide(case: Case, snapshot: Snapshot, language: str) -> VerifiedVerdict | InconclusiveVerdict:
+    standings = [standing_of(claim, case, snapshot, language) for claim in case.claims]
     living = [one for one in standings if one.state == "living"]
     winners = [w for w in living if not any(_is_newer(one.release, w.release) for one in living)]
     if not winners:
         return InconclusiveVerdict(
-            ruling=say("no_survivor", language),
+            ruling=say("cases.no_survivor", language),
             rationale=_once(one.facts[-1] for one in standings),
         )
     answers = {meaning(one.claim.value): one.claim.value for one in reversed(winners)}
@@ -33,14 +33,16 @@ def decide(case: Case, dossier: Dossier, language: str) -> VerifiedVerdict | Inc
     ((favourite, votes),) = Counter(meaning(claim.value) for claim in claims).most_common(1)
     return VerifiedVerdict(
         ruling=say(
-            "one_answer" if len(answers) == 1 else "several_answers",
+            "cases.one_answer" if len(answers) == 1 else "cases.several_answers",
             language,
             values=", ".join(f"`{value}`" for value in reversed(answers.values())),
             sources=sources,
         ),
-        rationale=_once([say("rule", language), *(one.facts[-1] for one in winners + losers)]),
+        rationale=_once(
+            [say("cases.rule", language), *(one.facts[-1] for one in winners + losers)]
+        ),
         claims=tuple(claims),
-        read_on=dossier.read_on,
+        read_on=snapshot.read_on,
         overrode_majority=2 * votes > len(claims) and favourite not in answers,
         consensus=len(rest) > 1 and all(one in winners for one in rest) and _is_one_release(rest),
     )
@@ -63,7 +65,7 @@ def _ruled(standing: Standing, agrees: bool, language: str) -> Claim:
     if standing.state == "living" and agrees:
         outcome = "upheld"
     elif standing.state != "void" and not agrees:
-        outcome, facts = "overridden", (*facts, say("outranked", language))
+        outcome, facts = "overridden", (*facts, say("cases.outranked", language))
     return Claim(
         seat=standing.claim.seat,
         value=standing.claim.value,

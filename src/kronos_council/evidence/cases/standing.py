@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from kronos_council.core.messages import say
 from kronos_council.core.text import one_line
 from kronos_council.core.verdicts import Evidence
 from kronos_council.evidence.cases.case import Case, CaseClaim, PatternClaim
-from kronos_council.evidence.cases.dossier import Dossier, Reading
-from kronos_council.evidence.cases.meaning import meaning
-from kronos_council.evidence.cases.words import say
+from kronos_council.evidence.cases.snapshot import Reading, Snapshot
+from kronos_council.evidence.cases.values import meaning
 
 Sight = Literal["current", "deprecated", "absent", "unknown", "read", "differs", "unmatched"]
 _HOLDS = ("current", "read")
@@ -31,13 +31,13 @@ class Standing:
         return self.readings[0].release
 
 
-def standing_of(claim: CaseClaim, case: Case, dossier: Dossier, language: str) -> Standing:
-    cited, newest = dossier.cited(claim), dossier.newest(claim)
+def standing_of(claim: CaseClaim, case: Case, snapshot: Snapshot, language: str) -> Standing:
+    cited, newest = snapshot.cited(claim), snapshot.newest(claim)
     if cited is None or newest is None:
-        return Standing(claim, "void", (say("not_read", language, value=claim.value),))
+        return Standing(claim, "void", (say("cases.not_read", language, value=claim.value),))
     then, fact = _look(claim, cited, language)
     if claim.package not in case.about:
-        aside = say("other_package", language, value=claim.value, package=claim.package)
+        aside = say("cases.other_package", language, value=claim.value, package=claim.package)
         return Standing(claim, "void", (fact, aside), (cited,))
     if then not in (*_HOLDS, "deprecated"):
         return Standing(claim, "void", (fact,), (cited,))
@@ -59,7 +59,9 @@ def _look(claim: CaseClaim, reading: Reading, language: str) -> tuple[Sight, str
         others = [m for m in found if meaning(m["value"], claim.unit) != meaning(claim.value)]
         sight = "differs" if others else "read" if found else "unmatched"
         quote = _quoted((others or found)[0]) if found else ""
-    return sight, say(sight, language, value=claim.value, release=reading.name, quote=quote)
+    return sight, say(
+        f"cases.{sight}", language, value=claim.value, release=reading.name, quote=quote
+    )
 
 
 def _quoted(match: re.Match[str]) -> str:

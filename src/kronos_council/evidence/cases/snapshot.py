@@ -5,9 +5,10 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from kronos_council.core.errors import BadInput
+from kronos_council.core.errors import BadInput, os_cause
 from kronos_council.core.files import user_path
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Evidence, Finding, Status
 from kronos_council.evidence.cases.case import CaseClaim
 
@@ -17,6 +18,7 @@ class Checked(Frozen):
 
     meaning: str
     status: Status
+    exists: bool | None = None
     reason: dict[str, str]
     replacement: str | None = None
     since: str | None = None
@@ -44,7 +46,7 @@ class Reading(Frozen):
         return Finding.model_validate(fields | {"spelling": spelling, "evidence": self.evidence})
 
 
-class Dossier(Frozen):
+class Snapshot(Frozen):
     model_config = ConfigDict(extra="forbid")
 
     read_on: date | None = None
@@ -62,23 +64,23 @@ def asked(claim: CaseClaim, version: str | None) -> str:
     return f"{claim.package} {version or 'newest'}: {claim.place}"
 
 
-def load_dossier(folder: Path, case_id: str) -> Dossier:
+def load_snapshot(folder: Path, case_id: str) -> Snapshot:
     """A case that was never read has empty evidence, and so no verified verdict."""
     path = _path(folder, case_id)
-    return Dossier.model_validate_json(path.read_bytes()) if path.exists() else Dossier()
+    return Snapshot.model_validate_json(path.read_bytes()) if path.exists() else Snapshot()
 
 
-def save_dossier(dossier: Dossier, folder: Path, case_id: str) -> None:
+def save_snapshot(snapshot: Snapshot, folder: Path, case_id: str) -> None:
     path = _path(user_path(folder), case_id)
-    text = dossier.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+    text = snapshot.model_dump_json(indent=2, exclude_defaults=True) + "\n"
     try:
-        load_dossier(path.parent, case_id)  # only an evidence file may be replaced
+        load_snapshot(path.parent, case_id)  # only an evidence file may be replaced
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
     except ValidationError:
-        raise BadInput(f"{path} exists and is not an evidence file. Name another folder.") from None
+        raise BadInput(Message("cases.not_a_snapshot", file=path)) from None
     except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}. Name another folder.") from None
+        raise BadInput(Message("cases.unwritable", file=path, cause=os_cause(error))) from None
 
 
 def _path(folder: Path, case_id: str) -> Path:

@@ -10,6 +10,7 @@ from typing import Any
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import Message
 from kronos_council.core.text import did_you_mean, one_line
 
 LANGUAGES = ("en", "ko")
@@ -20,7 +21,7 @@ class CaseCard(Frozen):
     question: str
 
 
-class Casebook:
+class CaseFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -32,7 +33,7 @@ class Casebook:
 
     def cards(self, language: str) -> list[CaseCard]:
         return [
-            CaseCard(id=case_id, question=table["question"][staged_in(language)])
+            CaseCard(id=case_id, question=table["question"][case_language(language)])
             for case_id, table in self.tables.items()
         ]
 
@@ -47,7 +48,7 @@ class Casebook:
         if case_id := self.match(typed):
             return case_id
         shown = one_line(typed)[:80]
-        raise BadInput(f"There is no case '{shown}'.{did_you_mean(shown, self.tables)}")
+        raise BadInput(Message("cases.no_case", typed=shown, hint=did_you_mean(shown, self.tables)))
 
     @cached_property
     def _ids(self) -> dict[str, str]:
@@ -58,7 +59,7 @@ class Casebook:
         }
 
 
-def staged_in(language: str) -> str:
+def case_language(language: str) -> str:
     return language if language in LANGUAGES else "en"
 
 
@@ -66,4 +67,4 @@ def _folded(text: str) -> str:
     return one_line(text).casefold()
 
 
-SHIPPED = Casebook(Path(__file__).with_name("data"))
+SHIPPED = CaseFolder(Path(__file__).with_name("data"))

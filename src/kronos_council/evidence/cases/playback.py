@@ -13,14 +13,16 @@ from kronos_council.core.events import (
 from kronos_council.core.panel import CHAIR_ID, chair_member, default_panel
 from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.cases.case import Case, SpellingClaim, load_case
-from kronos_council.evidence.cases.casebook import Casebook, staged_in
-from kronos_council.evidence.cases.dossier import Dossier, load_dossier
+from kronos_council.evidence.cases.case_folder import CaseFolder, case_language
 from kronos_council.evidence.cases.rule import decide
+from kronos_council.evidence.cases.snapshot import Snapshot, load_snapshot
 
 
-def stage(book: Casebook, case_id: str, language: str, debate_id: str | None = None) -> list[Event]:
-    case, language = load_case(book, case_id), staged_in(language)
-    dossier = load_dossier(book.folder, case.id)
+def play(
+    cases: CaseFolder, case_id: str, language: str, debate_id: str | None = None
+) -> list[Event]:
+    case, language = load_case(cases, case_id), case_language(language)
+    snapshot = load_snapshot(cases.folder, case.id)
     events: list[Event] = [
         Convened(
             id=debate_id or case.id,
@@ -41,17 +43,17 @@ def stage(book: Casebook, case_id: str, language: str, debate_id: str | None = N
             events.append(TurnEnded(seat=seat, round=number))
     return [
         *events,
-        *_exhibits(case, dossier, language),
+        *_exhibits(case, snapshot, language),
         Thinking(seat=CHAIR_ID, round=None),
-        decide(case, dossier, language),
+        decide(case, snapshot, language),
     ]
 
 
-def _exhibits(case: Case, dossier: Dossier, language: str) -> list[Finding]:
+def _exhibits(case: Case, snapshot: Snapshot, language: str) -> list[Finding]:
     """What the newest release says of each spelling that was claimed."""
     findings = (
         reading.finding(claim.spelling, language)
         for claim in case.claims
-        if isinstance(claim, SpellingClaim) and (reading := dossier.newest(claim))
+        if isinstance(claim, SpellingClaim) and (reading := snapshot.newest(claim))
     )
     return list(dict.fromkeys(filter(None, findings)))

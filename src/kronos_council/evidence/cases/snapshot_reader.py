@@ -4,18 +4,18 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 
+from kronos_council.core.messages import say
 from kronos_council.core.verdicts import Evidence
 from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.cases.case import Case, CaseClaim, PatternClaim, SpellingClaim
-from kronos_council.evidence.cases.casebook import LANGUAGES
-from kronos_council.evidence.cases.dossier import Checked, Dossier, Reading, asked
+from kronos_council.evidence.cases.case_folder import LANGUAGES
 from kronos_council.evidence.cases.npm import Tarball
-from kronos_council.evidence.cases.words import say
+from kronos_council.evidence.cases.snapshot import Checked, Reading, Snapshot, asked
 from kronos_council.evidence.check import check
 from kronos_council.evidence.releases import Releases
 
 
-class Gatherer:
+class SnapshotReader:
     def __init__(self, index_url: str | None, language: str, notify: Callable[[str], None]) -> None:
         self._index_url = index_url
         self._language = language
@@ -25,14 +25,14 @@ class Gatherer:
         )
         self._tarball = cache(self._fetch_tarball)
 
-    def dossier(self, case: Case) -> Dossier:
+    def snapshot(self, case: Case) -> Snapshot:
         wanted = {
             asked(claim, version): (claim, version)
             for claim in case.claims
             for version in (claim.version, None)
         }
         readings = {key: self._read(claim, version) for key, (claim, version) in wanted.items()}
-        return Dossier(read_on=datetime.now(UTC).date(), readings=readings)
+        return Snapshot(read_on=datetime.now(UTC).date(), readings=readings)
 
     def _read(self, claim: CaseClaim, version: str | None) -> Reading:
         if isinstance(claim, SpellingClaim):
@@ -59,6 +59,7 @@ class Gatherer:
         checked = Checked(
             meaning=found.meaning,
             status=found.status,
+            exists=found.exists,
             reason={language: findings[language].reason for language in LANGUAGES},
             replacement=found.replacement,
             since=found.since,
@@ -66,7 +67,7 @@ class Gatherer:
         return Reading(release=wheel.evidence(), places=found.evidence, checked=checked)
 
     def _fetch_tarball(self, package: str, version: str | None) -> Tarball:
-        self._notify(say("running_npm", self._language, package=package))
+        self._notify(say("cases.running_npm", self._language, package=package))
         return Tarball(package, version)
 
 
