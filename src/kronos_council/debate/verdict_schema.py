@@ -27,7 +27,7 @@ def fields_for(call: Call, setup: DebateSetup, kind: Kind) -> list[str]:
         "answer": full and strong,
         "conditions": full and strong and kind not in ("how", "term"),
         "dissent": full,
-        "questions": full and strong,
+        "questions": full and strong and kind != "term",
         # A small model names a side that its own decision contradicts.
         "side": (full and strong) or kind not in ("yes-no", "review"),
         "quotes": full,
