@@ -61,11 +61,18 @@ def sqlite(home: Path) -> Backend:
 
 
 def _overwrite(connection: Connection) -> bool:
-    run = connection.exec_driver_sql
     # `secure_delete` misses what a row left behind when it was moved to another page.
     size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    if run(size).scalar_one() <= REWRITE_BYTES:
-        run("VACUUM")
+    try:
+        if connection.exec_driver_sql(size).scalar_one() <= REWRITE_BYTES:
+            connection.exec_driver_sql("VACUUM")
+    finally:  # If that has filled the disk, this frees it again.
+        emptied = _empty_the_journal(connection)
+    return emptied
+
+
+def _empty_the_journal(connection: Connection) -> bool:
+    run = connection.exec_driver_sql
     run("PRAGMA busy_timeout=200")  # A checkpoint keeps writers out while it waits.
     deadline = time.monotonic() + READER_SECONDS
     try:
