@@ -140,16 +140,17 @@ class Releases:
             release = _best(matching, pinned)
         return release or self.find(name, specifier)
 
-    def history(self, package: str) -> list[Release]:
-        """Every stable release that is not yanked, oldest first, each with its own time."""
-        name = canonical(package)
-        if name == PYTHON:
-            return [self._python(f"=={version}") for version in python_versions.published()]
-        newest = self.find(name)
+    def history(self, asked: Release) -> list[Release]:
+        """One release among its package's stable ones that are not yanked, oldest first."""
+        if asked.package == PYTHON:
+            versions = dict.fromkeys([*python_versions.published(), asked.version])
+            return [self._python(f"=={version}") for version in versions]
+        listed = self.listed(asked.package)
+        newest = _best(listed, False)
         return [
             release if release == newest else release._replace(as_of=release.released)
-            for release in reversed(self.listed(name))
-            if release == newest or (release.stable and release.yanked is None)
+            for release in reversed(listed)
+            if release.version == asked.version or (release.stable and release.yanked is None)
         ]
 
     def listed(self, name: str, max_age: float = FRESH_SECONDS) -> list[Release]:
