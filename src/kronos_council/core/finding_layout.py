@@ -6,14 +6,19 @@ from itertools import groupby
 from kronos_council.core.blocks import Block, Span, block, section
 from kronos_council.core.events import Member
 from kronos_council.core.messages import say
-from kronos_council.core.text import printable
+from kronos_council.core.text import one_line, printable
 from kronos_council.core.verdicts import (
+    GRAVEST_FIRST,
     Claim,
     Evidence,
     Finding,
     InconclusiveVerdict,
     VerifiedVerdict,
 )
+
+MAX_USES_SHOWN = 10
+# Only what is current is green: ✅ says where a finding is from, not that all is well.
+_TONES = {"absent": "rose", "deprecated": "amber", "unknown": "inconclusive", "current": "verified"}
 
 
 def proof(
@@ -31,13 +36,16 @@ def proof(
             say("labels.read_on", language, date=verdict.read_on),
             say("labels.scripted", language),
         ]
+    yield from (block("note", text, tone="amber", role="notice") for text in verdict.notices)
+    findings = sorted(verdict.findings, key=lambda finding: GRAVEST_FIRST.index(finding.status))
     parts = {
-        "rationale": [block("paragraph", verdict.rationale)],
+        "rationale": [block("paragraph", verdict.rationale)] if claims else [],
         "claims": claims,
-        "findings": [finding_card(finding, language, known) for finding in verdict.findings],
+        "findings": [finding_card(finding, language, known) for finding in findings],
     }
     for role, blocks in parts.items():
         yield from section(role, say(f"labels.{role}", language), blocks)
+    notes = notes if claims else [verdict.rationale]
     # It has no time, since the same sources must give the same bytes.
     notes.append(f"{say('labels.tokens', language, count=0)} · $0")
     yield from section("footnotes", "", (block("note", note) for note in notes))
@@ -45,20 +53,30 @@ def proof(
 
 def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block:
     """A place that is already `known` to the reader is named, and not quoted again."""
-    label = "inconclusive" if finding.status == "unknown" else "verified"
-    status = say(f"labels.status_{finding.status}", language)
-    meant = "" if finding.meaning in finding.spelling else f" ({finding.meaning})"
+    if finding.status == "unknown":
+        lead = say("check.exists" if finding.exists else "check.unproved", language)
+    else:
+        lead = say(
+            "check.proved", language, status=say(f"labels.status_{finding.status}", language)
+        )
+    places = [use.words(language) for use in finding.uses[:MAX_USES_SHOWN]]
+    if more := len(finding.uses[MAX_USES_SHOWN:]):
+        places.append(say("check.more_uses", language, count=more))
     notes = [
+        Block("note", (Span(", ".join(places)),) * bool(places), say("check.used_at", language)),
         block("note", finding.replacement or "", lead=say("labels.replacement", language)),
         block("note", finding.since or "", lead=say("labels.since", language)),
-        block("note", ", ".join(finding.candidates)),
+        block("note", finding.removed_in or "", lead=say("check.removed_in", language)),
+        block("note", ", ".join(f"`{name}`" for name in finding.candidates)),
     ]
+    typed = one_line(finding.spelling).strip("`")
+    meant = "" if finding.meaning in typed else f" ({Span(finding.meaning, code=True)})"
     return block(
         "card",
-        f"{finding.spelling}{meant} — {status}. {finding.reason}",
+        f"{Span(typed, code=True)}{meant}. {finding.reason}",
         [*(note for note in notes if note.spans), *_cited(finding.evidence, known)],
-        lead=say(f"labels.label_{label}", language),
-        tone=label,
+        lead=lead,
+        tone=_TONES[finding.status],
         role="finding",
         data={"status": finding.status},
     )

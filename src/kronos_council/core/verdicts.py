@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kronos_council.core.frozen import Frozen
+from kronos_council.core.messages import say
 
 Status = Literal["current", "deprecated", "absent", "unknown"]
+GRAVEST_FIRST: tuple[Status, ...] = ("absent", "deprecated", "unknown", "current")
 Decision = Literal["yes", "no", "conditional"]
 Severity = Literal["blocker", "major", "minor"]
 
@@ -43,6 +45,11 @@ class Use(Frozen):
     line: int
     cell: int | None = None
     """In a notebook, the cell (the first is 1) within which `line` counts."""
+
+    def words(self, language: str) -> str:
+        if self.cell is None:
+            return f"{self.file}:{self.line}"
+        return say("check.cell", language, file=self.file, cell=self.cell, line=self.line)
 
 
 class ReadRelease(Frozen):
@@ -186,6 +193,8 @@ class _FromSources(Frozen):
     findings: tuple[Finding, ...] = ()
     living: tuple[str, ...] = ()
     """The spellings found current, as typed."""
+    notices: tuple[str, ...] = ()
+    """What qualifies the answer, such as an index that could not be reached."""
     usage: Usage = Field(default_factory=Usage)
 
 

@@ -1,14 +1,19 @@
 """The verdict on some spellings, by one fixed rule: the newest living source wins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from kronos_council.core.errors import BadInput
-from kronos_council.core.messages import say
+from kronos_council.core.messages import Message, say
 from kronos_council.core.text import one_line
-from kronos_council.core.verdicts import Finding, InconclusiveVerdict, VerifiedVerdict
+from kronos_council.core.verdicts import (
+    GRAVEST_FIRST,
+    Finding,
+    InconclusiveVerdict,
+    VerifiedVerdict,
+)
 from kronos_council.evidence.findings import Examiner
 from kronos_council.evidence.releases import Releases
-from kronos_council.evidence.spellings import MAX_SPELLINGS, parse_spelling
+from kronos_council.evidence.spellings import MAX_SPELLINGS, parse_spellings
 
 
 def check(
@@ -21,53 +26,47 @@ def check(
 ) -> VerifiedVerdict | InconclusiveVerdict:
     """Read a release and say which spellings live in it.
 
-    `package` is NAME, NAME==VERSION or, if `allow_files`, the path of a wheel. `notify` is told of
-    downloads and of answers from the cache while offline; neither shows in the verdict.
+    `package` is NAME, NAME==VERSION or, if `allow_files`, the path of an archive. `notify` is told
+    of downloads, and at once of what the verdict's `notices` will say.
     """
-    if not spellings:
-        raise BadInput("There is nothing to check. Give a spelling, such as BaseModel.dict.")
-    if len(spellings) > MAX_SPELLINGS:
-        raise BadInput(
-            f"{len(spellings):,} spellings are over the limit of {MAX_SPELLINGS}. "
-            "Check them in smaller groups."
-        )
-    for typed in spellings:
-        parse_spelling(typed)  # a slip is reported before anything is downloaded
+    require_spellings(spellings)
     releases = Releases(index_url, language=language, notify=notify)
     examiner = Examiner(releases.named(package, allow_files=allow_files), releases, language)
-    findings = tuple(map(examiner.finding, dict.fromkeys(spellings)))
+    findings = [found for typed in dict.fromkeys(spellings) for found in examiner.findings(typed)]
+    release = f"{examiner.archive.package} {examiner.archive.version}"
+    return verdict_on(findings, release, releases.notices, language)
 
-    release = f"{examiner.wheel.package} {examiner.wheel.version}"
-    living = [finding for finding in findings if finding.status == "current"]
-    unsettled = [finding for finding in findings if finding.status == "unknown"]
-    if unsettled:
-        ruling = say("check.ruling_unsettled", language, release=release, names=_listed(unsettled))
-        if living:
-            ruling += " " + say("check.ruling_also", language, names=_listed(living))
-    else:
-        key = ("ruling_none", "ruling_one", "ruling_several")[min(len(living), 2)]
-        if not living and len(findings) == 1:
-            key = f"ruling_{findings[0].status}"
-        ruling = say(
-            f"check.{key}", language, release=release, names=_listed(living or list(findings))
-        )
-    return (InconclusiveVerdict if unsettled else VerifiedVerdict)(
-        ruling=ruling,
-        rationale=" ".join(_summary(finding, language) for finding in findings),
-        findings=findings,
-        living=tuple(finding.spelling for finding in living),
+
+def require_spellings(spellings: Sequence[str]) -> None:
+    """A slip is reported before anything is downloaded."""
+    if not spellings:
+        raise BadInput(Message("check.nothing"))
+    if len(spellings) > MAX_SPELLINGS:
+        raise BadInput(Message("check.too_many", count=len(spellings), limit=MAX_SPELLINGS))
+    for typed in spellings:
+        parse_spellings(typed)
+
+
+def verdict_on(
+    findings: Sequence[Finding], release: str, notices: Sequence[Message], language: str
+) -> VerifiedVerdict | InconclusiveVerdict:
+    """The ruling names every spelling once, what is broken first. Findings stay as typed."""
+    groups = {status: [f for f in findings if f.status == status] for status in GRAVEST_FIRST}
+    clauses = [
+        say(f"check.{'several' if group[1:] else 'one'}_{status}", language, names=_listed(group))
+        for status, group in groups.items()
+        if group
+    ]
+    return (InconclusiveVerdict if groups["unknown"] else VerifiedVerdict)(
+        ruling=say("check.ruling", language, release=release, clauses="; ".join(clauses)),
+        rationale=say("check.rationale", language, release=release),
+        findings=tuple(findings),
+        living=tuple(finding.spelling for finding in groups["current"]),
+        notices=tuple(notice.words(language) for notice in notices),
     )
 
 
 def _listed(findings: list[Finding]) -> str:
-    return ", ".join(f"`{one_line(finding.spelling).strip('`')}`" for finding in findings)
-
-
-def _summary(finding: Finding, language: str) -> str:
-    key = "summary_replaced" if finding.replacement else f"summary_{finding.status}"
-    return say(
-        f"check.{key}",
-        language,
-        name=finding.meaning,
-        replacement=(finding.replacement or "").replace("`", ""),
-    )
+    """A use that is broken by one keyword is named by it, not by the whole line."""
+    names = (f.meaning if "(" in f.meaning else f.spelling for f in findings)
+    return ", ".join(dict.fromkeys(f"`{one_line(name).replace('`', '')}`" for name in names))

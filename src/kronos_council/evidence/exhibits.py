@@ -5,10 +5,12 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from kronos_council.core.errors import BadInput
+from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Finding
+from kronos_council.evidence.chains import Call, Chain
 from kronos_council.evidence.findings import Examiner
 from kronos_council.evidence.releases import Releases
-from kronos_council.evidence.spellings import MAX_SPELLING_CHARS, Spelling, read_spelling
+from kronos_council.evidence.spellings import MAX_SPELLING_CHARS, Spelling, read_spellings, sketched
 
 MAX_PACKAGES = 5
 
@@ -37,7 +39,7 @@ class Exhibits:
     ) -> None:
         if len(packages) > MAX_PACKAGES:
             raise BadInput(
-                f"{len(packages)} packages are over the limit of {MAX_PACKAGES}. Name fewer."
+                Message("check.too_many_packages", count=len(packages), limit=MAX_PACKAGES)
             )
         releases = Releases(index_url, language=language, notify=notify)
         wheels = [releases.named(package, allow_files=allow_files) for package in packages]
@@ -51,30 +53,35 @@ class Exhibits:
         """The verified findings for meanings that no earlier text had."""
         found = []
         with self._lock:
-            for typed, spelling in _spellings(text):
-                finding = None if spelling in self._asked else self._finding(typed, spelling)
+            for spelling in _spellings(text):
+                findings = [] if spelling in self._asked else self._findings(spelling)
                 self._asked.add(spelling)
-                if finding and finding.meaning not in self._shown:
-                    self._shown.add(finding.meaning)
-                    found.append(finding)
+                found += [finding for finding in findings if finding.meaning not in self._shown]
+                self._shown.update(finding.meaning for finding in findings)
         return found
 
-    def _finding(self, typed: str, spelling: Spelling) -> Finding | None:
-        claims = [f for e in self._examiners if (f := e.qualified_finding(typed, spelling))]
-        if len(claims) != 1:
-            return None
-        finding = claims[0]
-        if finding.status == "unknown" and spelling.keywords:
-            return self._finding(typed, spelling._replace(keywords=()))
-        if finding.status == "absent" and _is_no_code(typed):
-            return None
-        return None if finding.status == "unknown" else finding
+    def _findings(self, spelling: Spelling) -> list[Finding]:
+        claims = [found for e in self._examiners if (found := e.qualified_findings(spelling))]
+        if len(claims) != 1 or (claims[0][0].status == "absent" and _is_no_code(spelling.text)):
+            return []
+        if claims[0][0].status != "unknown":
+            return claims[0]
+        (chain,) = spelling.chains
+        if chain and chain.steps and isinstance(chain.steps[-1], Call):
+            return self._findings(
+                spelling._replace(chains=(Chain(chain.module, chain.steps[:-1]),))
+            )
+        return []
 
 
-def _spellings(text: str) -> Iterator[tuple[str, Spelling]]:
+def _spellings(text: str) -> Iterator[Spelling]:
+    """Speakers leave out arguments, so no call in prose is judged as a whole."""
     for match in _SPELLING.finditer(text):
-        if len(match[0]) <= MAX_SPELLING_CHARS and (spelling := read_spelling(match[0])):
-            yield match[0], spelling
+        typed = match[0] if len(match[0]) <= MAX_SPELLING_CHARS else ""
+        for spelling in read_spellings(typed) or read_spellings(typed.partition("(")[0]):
+            if not spelling.on_the_way and (chain := spelling.chains[0]):
+                steps = (sketched(s) if isinstance(s, Call) else s for s in chain.steps)
+                yield spelling._replace(chains=(Chain(chain.module, tuple(steps)),))
 
 
 def _is_no_code(typed: str) -> bool:

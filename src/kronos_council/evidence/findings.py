@@ -1,89 +1,108 @@
-"""From a spelling to a finding about one release."""
+"""From what was typed to findings about one release."""
 
 from collections.abc import Iterator
 
-from kronos_council.core.messages import say
-from kronos_council.core.text import one_line
-from kronos_council.core.verdicts import Evidence, Finding
+from kronos_council.core.messages import Message
+from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.archives import Archive
-from kronos_council.evidence.judging.outcomes import Outcome, unknown
-from kronos_council.evidence.judging.paths import judge
+from kronos_council.evidence.blame import Blame, blames, named
+from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.dependencies import Dependencies
 from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings
-from kronos_council.evidence.reading.frames import Reading
-from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.syntax import Unreadable
+from kronos_council.evidence.reader import Reader
 from kronos_council.evidence.releases import Releases
-from kronos_council.evidence.spellings import Spelling, parse_spelling
+from kronos_council.evidence.spellings import SOMETHING, TYPED, Spelling, parse_spellings
 
 MAX_CANDIDATES = 20
-MAX_QUOTED_CHARS = 300
+
+
+def finding_of(blame: Blame, spelling: str, language: str) -> Finding:
+    found = blame.conclusion
+    return Finding(
+        spelling=spelling,
+        meaning=blame.meaning,
+        status=found.status,
+        exists=found.exists,
+        reason=found.reason.words(language),
+        evidence=found.evidence,
+        replacement=found.replacement,
+        since=found.since,
+    )
 
 
 class Examiner:
-    """Answers one question at a time about a wheel. `releases` supplies those that it requires."""
+    """Answers one question at a time about a release. `releases` supplies those that it needs."""
 
-    def __init__(self, wheel: Archive, releases: Releases, language: str = "en") -> None:
-        self.wheel = wheel
-        self._library = Library(wheel, releases)
-        self._library.survey  # noqa: B018 (made now, so that no later question waits for it)
+    def __init__(self, archive: Archive, releases: Releases, language: str = "en") -> None:
+        self.archive = archive
+        self._readers = [Reader(a, releases) for a in Dependencies(archive, releases).contents()]
         self._language = language
 
-    def finding(self, typed: str) -> Finding:
-        spelling, reading = parse_spelling(typed), Reading(self._library)
-        return self._conclude(typed, spelling, reading, _meanings(reading, spelling))
+    def findings(self, typed: str) -> list[Finding]:
+        """One for each use in the text."""
+        spellings = parse_spellings(typed)
+        found = [f for s in spellings if not s.on_the_way for f in self._of(s, qualified=False)]
+        if any(finding.status == "deprecated" for finding in found):
+            return found
+        passed = (f for s in spellings if s.on_the_way for f in self._of(s, qualified=True))
+        return [f for f in passed if f.status == "deprecated"] + found
 
-    def qualified_finding(self, typed: str, spelling: Spelling) -> Finding | None:
-        """A finding only if the spelling itself names a module, alias or class of this package."""
-        reading = Reading(self._library)
-        meant = (
-            _meanings(reading, spelling) if may_be_qualified(reading, spelling) else Meanings([])
-        )
-        return self._conclude(typed, spelling, reading, meant) if meant.qualified else None
+    def qualified_findings(self, spelling: Spelling) -> list[Finding]:
+        """Findings only if the spelling itself names a module, alias or class of this package."""
+        return self._of(spelling, qualified=True)
 
-    def _conclude(
-        self, typed: str, spelling: Spelling, reading: Reading, meant: Meanings
+    def _of(self, spelling: Spelling, *, qualified: bool) -> list[Finding]:
+        each = [list(self._of_chain(spelling, chain, qualified)) for chain in spelling.chains]
+        if len({tuple(finding.status for finding in found) for found in each}) == 1:
+            return each[0]
+        return [self._unsettled(spelling, [found[0].meaning for found in each if found])]
+
+    def _of_chain(
+        self, spelling: Spelling, chain: Chain | None, qualified: bool
+    ) -> Iterator[Finding]:
+        reader, meant = self._meanings(chain, qualified)
+        if qualified and not meant.qualified:
+            return
+        chains = meant.chains
+        if meant.variable and spelling.awaited:
+            chains = [c for c in chains if "async" in ".".join(c.names).lower()] or chains
+        if chains and meant.settled and (meant.variable or len(chains) == 1):
+            first, *rivals = (blames(reader, c, called=not spelling.on_the_way) for c in chains)
+            if not any(_contradicts(rival[0], first[0]) for rival in rivals):
+                yield from (finding_of(blame, spelling.text, self._language) for blame in first)
+                return
+        yield self._unsettled(spelling, [named(reader, c) for c in chains], chain)
+
+    def _meanings(self, chain: Chain | None, qualified: bool) -> tuple[Reader, Meanings]:
+        each = [
+            (reader, meanings(reader, chain))
+            for reader in self._readers
+            if chain and (not qualified or may_be_qualified(reader, chain))
+        ]
+        if len(each) > 1:  # a package that stands for several others
+            each = [(reader, meant) for reader, meant in each if meant.qualified]
+        return each[0] if each else (self._readers[0], Meanings([]))
+
+    def _unsettled(
+        self, spelling: Spelling, names: list[str], chain: Chain | None = None
     ) -> Finding:
-        call = f"({', '.join(f'{k}=' for k in spelling.keywords)})" if spelling.keywords else ""
-        names = [".".join(path) + call for path in meant.paths]
-        candidates: tuple[str, ...] = ()
-        if len(names) == 1 and meant.settled:
-            meaning = names[0]
-            outcome = judge(reading, meant.paths[0], spelling.keywords)
-        else:
-            meaning = "." * spelling.of_something + ".".join(spelling.parts) + call
-            outcome = meant.failure or unknown("ambiguous" if names else "unplaced")
-            candidates = tuple(names[:MAX_CANDIDATES])
-        detail = one_line(outcome.detail)
-        if len(detail) > MAX_QUOTED_CHARS:
-            detail = detail[:MAX_QUOTED_CHARS] + "…"
-        section = "check" if outcome.why in ("ambiguous", "unplaced") else "reasons"
+        meaning = spelling.text
+        if chain and len(chain.names) - len(chain.module.split(".")) == len(chain.steps):
+            meaning = ".".join(chain.names[2:] if chain.module == TYPED else chain.names)
+        codes = ("check.unplaced", "check.suggested", "check.ambiguous")
         return Finding(
-            spelling=typed,
-            meaning=meaning,
-            status=outcome.status,
-            reason=say(f"{section}.{outcome.why}", self._language, detail=detail, count=len(names)),
-            evidence=tuple(self._evidence(outcome)),
-            replacement=outcome.replacement and one_line(outcome.replacement),
-            since=outcome.since and one_line(outcome.since),
-            candidates=candidates,
+            spelling=spelling.text,
+            meaning=meaning.removeprefix(SOMETHING),
+            status="unknown",
+            reason=Message(codes[min(len(names), 2)], count=len(names)).words(self._language),
+            evidence=(self.archive.evidence(),),
+            candidates=tuple(names[:MAX_CANDIDATES]),
         )
 
-    def _evidence(self, outcome: Outcome) -> Iterator[Evidence]:
-        """The places that decide it, then any other wheel that was read on the way."""
-        cited = []
-        for source, node in outcome.places:
-            line = getattr(node, "lineno", None)
-            lines = 1 if node is None or hasattr(node, "body") else node.end_lineno - line + 1  # type: ignore[operator]
-            if source.file:
-                cited.append(source.wheel.evidence(source.file, line, lines))
-        yield from dict.fromkeys(cited)
-        for wheel in dict.fromkeys((self.wheel, *outcome.wheels)):
-            if all(evidence.sha256 != wheel.sha256 for evidence in cited):
-                yield wheel.evidence()
 
-
-def _meanings(reading: Reading, spelling: Spelling) -> Meanings:
-    try:
-        return meanings(reading, spelling)
-    except Unreadable as error:
-        return Meanings([], failure=unknown(error.why, detail=error.detail))
+def _contradicts(rival: Blame, guess: Blame) -> bool:
+    """Whether the answer hangs on which class a variable was taken for."""
+    theirs, ours = rival.conclusion, guess.conclusion
+    if theirs.status == "unknown":
+        return bool(theirs.exists) and ours.status == "absent"
+    return theirs.status != ours.status != "unknown"

@@ -1,0 +1,324 @@
+"""What an expression may be, and the uses in it. A form with no handler is an unknown value."""
+
+import ast
+import builtins
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from kronos_council.evidence.chains import (
+    Argument,
+    Attribute,
+    Call,
+    Chain,
+    InstanceOf,
+    Operation,
+    Step,
+)
+from kronos_council.evidence.code.guards import EVERY_KIND, asks_of_the_release, last_name
+from kronos_council.evidence.code.parsing import parse
+from kronos_council.evidence.code.scopes import Bindings, Scope
+from kronos_council.evidence.code.sites import (
+    NOTHING,
+    UNKNOWN,
+    Branch,
+    Class,
+    Guard,
+    Kind,
+    Outline,
+    Site,
+    Value,
+    either,
+    then,
+)
+
+BUILT_IN = frozenset((*dir(builtins), "__file__", "__path__", "__class__")) - {"_"}
+MAX_LITERAL_CHARS = 40
+
+_SAYS_NO_CLASS = ("typing", "typing_extensions", "collections.abc", "builtins")
+_UNIONS = ("Optional", "Union")
+_WRAPPERS = ("Annotated", "Final", "ClassVar")
+_TYPE_TESTS = ("isinstance", "issubclass", "type")
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+class Expressions:
+    def __init__(self, home: str, built_in: Container[str]) -> None:
+        self.home = home
+        self.sites: list[Site] = []
+        self.outline = Outline()
+        self.scope = self.module = Scope()
+        self.branches: tuple[tuple[Branch, frozenset[Kind]], ...] = ()
+        """Each with the kinds of use that it catches."""
+        self.flags: set[str] = set()
+        """Names that hold the answer to a question about what is installed."""
+        self.rebound: dict[str, Value] = {}
+        """What to take a name for that functions change by `global` or `nonlocal`."""
+        self._built_in = built_in
+
+    def value(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Name():
+                return self._name(node)
+            case ast.Constant():
+                return NOTHING if node.value is None else UNKNOWN
+            case ast.Attribute():
+                return self.attribute(node, "fetch")
+            case ast.Call():
+                return self._call(node)
+            case ast.Subscript():
+                held = self.value(node.value)
+                self.value(node.slice)
+                return then(held, Operation("subscript"))
+            case ast.Await():
+                return then(self.value(node.value), Operation("await"))
+            case ast.NamedExpr():
+                self.bind(node.target.id, value := self.value(node.value))
+                return value
+            case ast.IfExp():
+                return self._choice(node)
+            case ast.BoolOp():
+                return self._short_circuit(node)
+            case ast.Lambda():
+                self._lambda(node)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                self._comprehension(node)
+            case ast.BinOp():
+                while isinstance(node, ast.BinOp):  # a long sum is deeper than the stack
+                    self.value(node.right)
+                    node = node.left
+                self.value(node)
+            case _:
+                self.within(node)
+        return UNKNOWN
+
+    def within(self, node: ast.AST) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                self.value(child)
+            else:
+                self.within(child)
+
+    def attribute(self, node: ast.Attribute, kind: Kind) -> Value:
+        holder, step = self.value(node.value), Attribute(node.attr)
+        if self.scope.tested and holder in self.scope.tested:
+            return UNKNOWN
+        value = then(holder, step)
+        self.note(kind, value, node, node.end_lineno, _receiver(node), (step,))
+        return value
+
+    def called(self, callee: Value, node: ast.expr, call: Call) -> Value:
+        """`node` is a call, or a decorator."""
+        function = node.func if isinstance(node, ast.Call) else node
+        receiver, member = "", (call,)
+        if isinstance(function, ast.Attribute):
+            receiver, member = _receiver(function), (Attribute(function.attr), call)  # type: ignore[assignment]
+        value = then(callee, call)
+        self.note("call", value, node, function.end_lineno, receiver, member)
+        return value
+
+    def note(
+        self,
+        kind: Kind,
+        value: Value,
+        node: ast.expr | ast.stmt | ast.alias,
+        line: int | None = None,
+        receiver: str = "",
+        member: tuple[Step, ...] = (),
+    ) -> None:
+        if not (any(value) or member):
+            return
+        span = (node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
+        branches = tuple(
+            b if kind in kinds else Branch(b.guard, None) for b, kinds in self.branches
+        )
+        lines = tuple((k.arg, k.lineno) for k in getattr(node, "keywords", ()) if k.arg)
+        site = Site(kind, value, line or node.lineno, span, branches, receiver, member, lines)
+        self.sites.append(site)
+
+    def lookup(self, name: str) -> Value | None:
+        scope: Scope | None = self.scope
+        is_now = True  # a class body runs at once, and a function's at some later time
+        while scope:
+            value = scope.now(name) if is_now else scope.ever.get(name)
+            is_class = isinstance(scope.owner, Class)
+            if value is not None and (is_now or not is_class):
+                is_shared = scope is self.module or self.rebound.get(name) is UNKNOWN
+                return self.rebound.get(name, value) if is_shared else value
+            is_now &= is_class
+            scope = scope.parent
+        return None
+
+    def bind(self, name: str, value: Value) -> None:
+        self.scope.bind(name, value)
+        if name in self.scope.globals:
+            self.module.bind(name, value)
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        match target:
+            case ast.Name():
+                self.bind(target.id, value)
+            case ast.Attribute():
+                self.attribute(target, "store")
+                self._store(target.value, target.attr, value)
+            case ast.Tuple() | ast.List():
+                for part in target.elts:
+                    self.assign(part, UNKNOWN)
+            case ast.Starred():
+                self.assign(target.value, UNKNOWN)
+            case _:
+                self.within(target)
+
+    def instance(self, annotation: ast.expr | None) -> Value:
+        """What an annotation says that a value is."""
+        match annotation:
+            case ast.Constant(value=None):
+                return NOTHING
+            case ast.Constant(value=str(text)):
+                match getattr(parse(text.strip()), "body", None):
+                    case [ast.Expr(value=quoted)]:
+                        return self.instance(quoted)
+            case ast.BinOp(op=ast.BitOr()):
+                return either(self.instance(annotation.left), self.instance(annotation.right))
+            case ast.Subscript(value=generic, slice=inner):
+                parts = inner.elts if isinstance(inner, ast.Tuple) else [inner]
+                if last_name(generic) in _UNIONS:
+                    return either(*map(self.instance, parts))
+                is_wrapped = parts and last_name(generic) in _WRAPPERS
+                return self.instance(parts[0] if is_wrapped else generic)
+            case ast.Name() | ast.Attribute():
+                classes = self.quietly(annotation)
+                if not any(c and c.module in _SAYS_NO_CLASS for c in classes):
+                    return then(classes, InstanceOf())
+        return UNKNOWN
+
+    def quietly(self, node: ast.expr) -> Value:
+        """The value of an expression that is not run here."""
+        count = len(self.sites)
+        value = self.value(node)
+        del self.sites[count:]
+        return value
+
+    def guard_of(self, test: ast.expr) -> Guard | None:
+        return Guard() if asks_of_the_release(test, self.flags) else None
+
+    @contextmanager
+    def guarded(self, branch: Branch, kinds: frozenset[Kind] = EVERY_KIND) -> Iterator[None]:
+        before = self.branches
+        self.branches = (*before, (branch, kinds))
+        yield
+        self.branches = before
+
+    def narrowed(self, test: ast.expr) -> Bindings:
+        """What names are where a test holds."""
+        match test:
+            case ast.Call(func=ast.Name(id="isinstance"), args=[ast.Name(id=name), classes]):
+                each = classes.elts if isinstance(classes, ast.Tuple) else [classes]
+                return {name: either(*map(self.instance, each))}
+        return {}
+
+    def _name(self, node: ast.Name) -> Value:
+        value = self.lookup(node.id)
+        if value is None:
+            if node.id in self._built_in:
+                return UNKNOWN
+            value = (Chain.of(self.home, node.id),)
+            self.note("fetch", value, node)
+        return value
+
+    def _call(self, node: ast.Call) -> Value:
+        name = last_name(node)
+        if name == "super" and self.scope.method_of:
+            return then(self.scope.method_of[1], InstanceOf(exact=True))
+        callee = self.value(node.func)
+        given = [self.value(argument) for argument in node.args]
+        for keyword in node.keywords:
+            self.value(keyword.value)
+        if name in _TYPE_TESTS and given:
+            self.scope.tested.add(given[0])
+        elif name in ("setattr", "vars") and given:
+            member = getattr(node.args[1], "value", None) if len(given) > 1 else None
+            self._store(node.args[0], member if isinstance(member, str) else None, UNKNOWN)
+        result = self.called(callee, node, Call(tuple(_arguments(node)), as_written=True))
+        if name == "cast" and any(c and c.module in _SAYS_NO_CLASS for c in callee):
+            return self.instance(node.args[0] if given else None)
+        return result
+
+    def _store(self, holder: ast.expr, name: str | None, value: Value) -> None:
+        """Set an attribute. None is one whose name is computed."""
+        method = self.scope.method_of
+        if method and isinstance(holder, ast.Name) and holder.id == method[0]:
+            members = method[2].members
+            if name is None or name == "__dict__":
+                method[2].is_open = True
+            else:
+                members[name] = either(members.get(name, NOTHING), value)
+        elif name:
+            self.outline.patched[name] = None
+
+    def _choice(self, node: ast.IfExp) -> Value:
+        self.value(node.test)
+        guard = self.guard_of(node.test)
+        with self.guarded(Branch(guard, 0)) if guard else nullcontext():
+            first = self.value(node.body)
+        with self.guarded(Branch(guard, 1)) if guard else nullcontext():
+            return either(first, self.value(node.orelse))
+
+    def _short_circuit(self, node: ast.BoolOp) -> Value:
+        before, values = self.branches, []
+        for operand in node.values:
+            values.append(self.value(operand))
+            if operand is not node.values[-1] and (guard := self.guard_of(operand)):
+                self.branches = (*before, (Branch(guard, 0), EVERY_KIND))
+        self.branches = before
+        return either(*values)
+
+    def _lambda(self, node: ast.Lambda) -> None:
+        self.within(node.args)
+        with self.scope.branch():
+            self.scope.assume({parameter.arg: UNKNOWN for parameter in parameters(node.args)})
+            self.value(node.body)
+
+    def _comprehension(self, node: Comprehension) -> None:
+        before = self.branches
+        with self.scope.branch():
+            for clause in node.generators:
+                item = then(self.value(clause.iter), Operation("iterate"))
+                is_plain = isinstance(clause.target, ast.Name)
+                names = (n.id for n in ast.walk(clause.target) if isinstance(n, ast.Name))
+                self.scope.assume(dict.fromkeys(names, item if is_plain else UNKNOWN))
+                for test in clause.ifs:
+                    self.value(test)
+                    if guard := self.guard_of(test):
+                        self.branches = (*before, (Branch(guard, 0), EVERY_KIND))
+            for part in (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,):
+                self.value(part)
+        self.branches = before
+
+
+def parameters(node: ast.arguments) -> list[ast.arg]:
+    starred = filter(None, (node.vararg, node.kwarg))
+    return [*node.posonlyargs, *node.args, *node.kwonlyargs, *starred]
+
+
+def _receiver(node: ast.Attribute) -> str:
+    return "" if isinstance(node.value, ast.Call) else last_name(node.value)
+
+
+def _arguments(node: ast.Call) -> Iterable[Argument]:
+    for given in node.args:
+        is_starred = isinstance(given, ast.Starred)
+        yield Argument(star="*") if is_starred else Argument(literal=_literal(given))
+    for named in node.keywords:
+        yield Argument(named.arg, _literal(named.value)) if named.arg else Argument(star="**")
+
+
+def _literal(node: ast.expr) -> str | None:
+    match node:
+        case ast.Constant(value=int(number)) if number.bit_length() > 64:
+            return None
+        case ast.Constant(value=value) if len(text := repr(value)) <= MAX_LITERAL_CHARS:
+            return "..." if value is ... else text
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float()) as number):
+            return (digits := _literal(number)) and f"-{digits}"
+    return None

@@ -1,0 +1,125 @@
+"""Recognising code that provides for a change of API, and deciding what is still an alarm."""
+
+import ast
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from kronos_council.evidence.code.sites import Branch, Guard, Kind
+
+EVERY_KIND: frozenset[Kind] = frozenset(("import", "fetch", "call"))
+
+_CAUGHT: dict[str, frozenset[Kind]] = {
+    "ImportError": frozenset(("import",)),
+    "ModuleNotFoundError": frozenset(("import",)),
+    "AttributeError": frozenset(("fetch", "call")),
+    "NameError": frozenset(("fetch", "call")),
+    "NotImplementedError": frozenset(("fetch", "call")),
+    "TypeError": frozenset(("call",)),
+}
+_BROAD = ("Exception", "BaseException")
+_ASKS_OF_THE_RELEASE = re.compile(
+    r"(?i:version|available|installed|supports?_|legacy|compat|platform)|(?i:(?:^|_)ver(?:_|$))"
+    r"|^(?:hasattr|getattr|dir|signature|getfullargspec|find_spec|__dict__)$"
+    r"|(?i:(?:^|_)(?:ge|gt|le|lt|gte|lte|py)_?\d)"
+)
+_FLAG = re.compile(r"_*(?!DEBUG$)[A-Z][A-Z\d_]+")
+_EXPECTS_FAILURE = re.compile(
+    r"raises|warns|deprecated_call|catch_warnings|assert_?(?i:rais|warn|produces_warn).*"
+)
+_SKIPS = re.compile(r"(?i)skip.*|xfail|expectedFailure")
+
+
+def last_name(node: ast.AST | None) -> str:
+    """`c` of `a.b.c`, called or not."""
+    if isinstance(node, ast.Call):
+        node = node.func
+    return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")
+
+
+def asks_of_the_release(test: ast.expr, flags: Container[str]) -> bool:
+    """Whether a condition may be about what is installed. Doubt counts as yes."""
+    match test:
+        case ast.UnaryOp(op=ast.Not()):
+            return asks_of_the_release(test.operand, flags)
+        case ast.BoolOp():
+            return any(asks_of_the_release(value, flags) for value in test.values)
+        case ast.Name() | ast.Attribute() if _FLAG.fullmatch(last_name(test)):
+            return True
+    return any(name in flags or _ASKS_OF_THE_RELEASE.search(name) for name in _names(test))
+
+
+def caught_by(handler: ast.ExceptHandler, tried: Sequence[ast.stmt]) -> frozenset[Kind]:
+    """The kinds of use whose failure this handler provides for."""
+    names = list(_names(handler.type)) if handler.type else _BROAD
+    kinds = _caught(names)
+    if any(name in _BROAD for name in names):
+        # One that only logs whatever went wrong has not provided for anything but an import.
+        shared = _results(handler.body) & _results(tried)
+        return kinds | (EVERY_KIND if shared else _CAUGHT["ImportError"])
+    return kinds
+
+
+def caught_within(manager: ast.expr) -> frozenset[Kind]:
+    """The same, of `with suppress(…)` and of a test that expects an error or a warning."""
+    name = last_name(manager)
+    if name == "suppress":
+        names = list(_names(manager))
+        return EVERY_KIND if any(name in _BROAD for name in names) else _caught(names)
+    return EVERY_KIND if _EXPECTS_FAILURE.fullmatch(name) else frozenset()
+
+
+def skips(node: ast.expr) -> bool:
+    """A decorator or call by which a test is left out on some releases."""
+    return _SKIPS.fullmatch(last_name(node)) is not None
+
+
+def gives_up(block: Sequence[ast.stmt]) -> bool:
+    match block[-1:]:
+        case [ast.Raise(exc=error)]:
+            return not (error and skips(error))
+        case [ast.Expr(value=ast.Call() as call)]:
+            return last_name(call) in ("exit", "_exit", "quit")
+    return False
+
+
+def unguarded(failures: Sequence[tuple[tuple[Branch, ...], bool]]) -> list[bool]:
+    """Which broken uses are alarms, given the branches of each and whether it is an error.
+
+    A guard excuses a use unless its other way fails too: with an error, or at least a warning if
+    the use itself only warns. Inner guards decide first.
+    """
+    alarms = [True] * len(failures)
+    for depth in reversed(range(max((len(branches) for branches, _ in failures), default=0))):
+        here = [(n, b[depth], error) for n, (b, error) in enumerate(failures) if len(b) > depth]
+        failing = {branch for n, branch, _ in here if alarms[n]}
+        erring = {branch for n, branch, error in here if alarms[n] and error}
+        for number, (guard, way), error in here:
+            if way is None:
+                alarms[number] &= Branch(guard, 0) not in erring
+            else:
+                alarms[number] &= _fails(guard, way, erring if error else failing)
+    return alarms
+
+
+def _fails(guard: Guard, way: int, failing: set[Branch]) -> bool:
+    other = Branch(guard, 0 if way else 1)
+    return other in failing or guard.gives_up[1 - way]
+
+
+def _caught(names: Sequence[str]) -> frozenset[Kind]:
+    return frozenset().union(*(_CAUGHT.get(name, ()) for name in names))
+
+
+def _names(node: ast.AST) -> Iterator[str]:
+    return (last_name(n) for n in ast.walk(node) if isinstance(n, ast.Name | ast.Attribute))
+
+
+def _results(block: Sequence[ast.stmt]) -> set[str]:
+    """What a block is for: the targets that it assigns, and `return` if it returns a call."""
+    results = set()
+    for statement in block:
+        if isinstance(statement, ast.Assign):
+            results.update(map(ast.unparse, statement.targets))
+        elif isinstance(statement, ast.Return) and last_name(statement.value):
+            results.add("return")
+    return results

@@ -1,0 +1,25 @@
+"""Python source as a syntax tree, whichever Python 3 it was written for."""
+
+import ast
+import threading
+import warnings
+
+_FILENAME = "<source>"
+_PARSING = threading.Lock()  # CPython 3.11 and 3.12 share the parser's depth count among threads
+
+
+def parse(text: str) -> ast.Module | None:
+    if tree := _parsed(text):
+        return tree
+    from kronos_council.evidence.reading.newer_syntax import as_older_python
+
+    return _parsed(as_older_python(text.encode(errors="replace").decode()))
+
+
+def _parsed(text: str) -> ast.Module | None:
+    with _PARSING:
+        warnings.filterwarnings("ignore", module=_FILENAME)  # such as an invalid escape
+        try:
+            return ast.parse(text, _FILENAME)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return None
