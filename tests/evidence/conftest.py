@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from kronos_council.evidence.check import check
@@ -14,8 +16,11 @@ def wheel_cache(tmp_path, monkeypatch):
 def wheelhouse(wheel_cache, monkeypatch):
     """An empty index, which is also the default one, so that no test can reach a real index."""
     house = Wheelhouse()
+    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("UV_NO_CONFIG", "1")
     monkeypatch.setenv("PIP_INDEX_URL", house.url)
-    monkeypatch.delenv("UV_DEFAULT_INDEX", raising=False)
     yield house
     house.close()
 

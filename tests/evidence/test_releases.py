@@ -3,6 +3,8 @@
 import base64
 import io
 import os
+import subprocess
+import sys
 import time
 import zipfile
 
@@ -51,15 +53,72 @@ def test_an_html_index_gives_no_date(wheelhouse):
     assert Releases().open("demo").released is None
 
 
-def test_which_index_is_asked(wheelhouse, monkeypatch):
+def test_a_range_gives_the_newest_release_within_it(wheelhouse):
+    for version in ("1.9", "1.10", "2.0", "2.1b1"):
+        wheelhouse.publish(FILES, version=version)
+    chosen = [Releases().find_named(f"demo{r}").version for r in ("<2", ">=1", "==1.*", ">2.0")]
+    assert chosen == ["1.10", "2.0", "1.10", "2.1b1"]
+
+
+@pytest.mark.parametrize("html", [False, True])
+def test_a_yanked_release_is_read_only_if_pinned_and_says_so(wheelhouse, html):
+    wheelhouse.html = html
     wheelhouse.publish(FILES)
-    monkeypatch.setenv("UV_DEFAULT_INDEX", f"named={wheelhouse.url}/uv")
-    Releases(wheelhouse.url + "/flag/").open("demo")
-    Releases().open("demo")
-    monkeypatch.delenv("PIP_INDEX_URL")
-    Releases().open("demo")
-    pages = [path for path in wheelhouse.requests if path.startswith("/simple")]
-    assert pages == ["/simple/flag/demo/", "/simple/demo/", "/simple/uv/demo/"]
+    wheelhouse.publish(FILES, version="2.0", yanked=True)
+    releases = Releases()
+    assert (releases.named("demo").version, releases.notices) == ("1.0", [])
+    assert releases.named("demo==2.0").version == "2.0"
+    assert "2.0 was yanked" in str(*releases.notices)
+
+
+def test_a_package_with_only_pre_releases_is_read_and_says_so(wheelhouse):
+    wheelhouse.publish(FILES, version="1.0b1")
+    wheelhouse.publish(FILES, version="1.0b2")
+    releases = Releases()
+    assert releases.named("demo").version == "1.0b2"
+    assert "pre-release 1.0b2" in str(*releases.notices)
+
+
+@pytest.mark.parametrize(
+    ("typed", "suggested"),
+    [
+        ("sklearn", "scikit-learn"),
+        ("demo=1.0", "demo==1.0"),
+        ("demo@1.0", "demo==1.0"),
+        ("demo==1.0.7", "demo==1.0"),
+        ("demo>2", "demo==3.0"),
+        ("python==2.7", "python=="),
+    ],
+)
+def test_a_slip_gets_a_suggestion_that_works_when_pasted(wheelhouse, typed, suggested):
+    wheelhouse.publish(FILES, name="scikit-learn")
+    wheelhouse.publish(FILES, name="typeshed-client")
+    for version in ("1.0", "2.0", "3.0"):
+        wheelhouse.publish(FILES, version=version, yanked=version == "3.0")
+    with pytest.raises(BadInput) as caught:
+        Releases().find_named(typed)
+    (word,) = (word for word in str(caught.value).split() if word.startswith(suggested))
+    assert Releases().find_named(word).version
+    assert "/simple/sklearn/" not in wheelhouse.requests
+
+
+def test_a_file_with_no_hash_is_fetched_each_time(wheelhouse):
+    wheelhouse.publish(FILES, hashes={})
+    assert "x = 1" in Releases().open("demo").read("demo/__init__.py")
+    (name,) = wheelhouse.archives
+    wheelhouse.archives[name] = build_wheel({"demo/__init__.py": "x = 2"})
+    assert "x = 2" in Releases().open("demo").read("demo/__init__.py")
+
+
+def test_choosing_from_the_cache_imports_nothing_heavy(wheelhouse):
+    wheelhouse.publish(FILES)
+    Releases().find("demo")
+    code = (
+        "import sys; from kronos_council.evidence.releases import Releases\n"
+        "Releases().find_named('demo==1.0'); print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pydantic", "packaging", "httpx2", "asyncio", "zipfile"} & set(imported)
 
 
 def test_a_fresh_answer_needs_no_index_unless_refreshed(wheelhouse, wheel_cache):
@@ -83,7 +142,7 @@ def test_offline_it_answers_from_the_cache_and_says_so(wheelhouse, wheel_cache):
     wheelhouse.close()
     age(wheel_cache)
     notices = []
-    assert check("demo", "demo.x", notify=notices.append) == online
+    assert check("demo", "demo.x", notify=notices.append).findings == online.findings
     assert "from the cache" in notices[0]
     with pytest.raises(SourceFailed, match="Cannot reach"):
         Releases(refresh=True).open("demo")

@@ -36,7 +36,7 @@ COMMANDS = {
         " fail-on dry-run no-store fast json",
     ),
     "cases": Command("cases", "[ID]...", "recheck save index-url language fast json"),
-    "check": Command("checks", "PACKAGE[==VERSION] SPELLING...", "index-url language json"),
+    "check": Command("checks", "PACKAGE[==VERSION] SPELLING...", "history index-url language json"),
     "serve": Command("services", "", f"host port no-open {_MODELS}"),
     "history": Command("records", "[SEARCH]...", "limit before json"),
     "show": Command("debates", "ID", "fast json"),

@@ -9,12 +9,9 @@ from kronos_council.core.verdicts import Evidence, History, ReadRelease
 
 def history_blocks(history: History, language: str) -> Iterator[Block]:
     yield block("paragraph", history.summary)
-    head = [say(f"history.{name}", language) for name in ("release", "date", "status")]
-    rows = [[one.version, str(one.released or ""), _status(one, language)] for one in history.releases]
-    if not any(one.released for one in history.releases):
-        head, *rows = (row[::2] for row in (head, *rows))
-    cells = ([block("cell", cell) for cell in row] for row in (head, *rows))
-    yield block("table", "", (block("row", "", row) for row in cells), role="timeline")
+    head = (say(f"history.{name}", language) for name in ("release", "date", "status"))
+    rows = [_row(*head), *(_release_row(release, language) for release in history.releases)]
+    yield block("table", "", rows, role="releases")
     count, published = len(history.releases), history.published
     if count < published:
         yield block("note", say("history.read", language, count=count, published=published))
@@ -27,7 +24,14 @@ def deciding_evidence(history: History) -> list[Evidence]:
     return [e for one in history.releases if one.version in versions for e in one.evidence[:1]]
 
 
-def _status(release: ReadRelease, language: str) -> str:
-    if release.status == "unknown" and release.exists:
-        return say("history.exists", language)
-    return say(f"labels.status_{release.status}", language)
+def _release_row(release: ReadRelease, language: str) -> Block:
+    only_exists = release.status == "unknown" and release.exists
+    status = say("history.exists" if only_exists else f"labels.status_{release.status}", language)
+    data = release.model_dump(
+        mode="json", include={"version", "released", "status"}, exclude_none=True
+    )
+    return _row(release.version, str(release.released or ""), status, **data)
+
+
+def _row(*cells: str, **data: str) -> Block:
+    return block("row", "", (block("cell", cell) for cell in cells), data=data)

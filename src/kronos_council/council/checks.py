@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kronos_council.core.languages import parse_language
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.evidence.cases.case_folder import SHIPPED, CaseCard
+from kronos_council.evidence.package_names import name_in as name_in
 
 if TYPE_CHECKING:
     from kronos_council.core.events import Event
@@ -20,9 +21,16 @@ def check(
     language: str = "en",
     notify: Callable[[str], None] | None = None,
     allow_files: bool = True,
+    history: bool = False,
 ) -> VerifiedVerdict | InconclusiveVerdict:
-    """Read each spelling in the published wheel of `package`: NAME, NAME==VERSION or FILE.whl."""
-    from kronos_council.evidence.check import check as read
+    """Read each spelling in a published release: NAME, NAME==VERSION or an archive's path.
+
+    With `history`, other releases are read too, for when each name was deprecated and removed.
+    """
+    if history:
+        from kronos_council.evidence.history import check_with_history as read
+    else:
+        from kronos_council.evidence.check import check as read
 
     return read(
         package,

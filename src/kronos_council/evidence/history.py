@@ -5,14 +5,21 @@ change is only ever placed between two that were.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from kronos_council.core.errors import BadInput, SourceFailed
 from kronos_council.core.messages import Message, say
-from kronos_council.core.verdicts import Change, Finding, History, ReadRelease
-from kronos_council.evidence.archives import Archive
+from kronos_council.core.verdicts import (
+    Change,
+    Finding,
+    History,
+    InconclusiveVerdict,
+    ReadRelease,
+    VerifiedVerdict,
+)
+from kronos_council.evidence.check import check
 from kronos_council.evidence.listing import Release, Unreachable
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.releases import Releases
@@ -23,29 +30,38 @@ MAX_SOUGHT = 8
 MAX_UNSETTLED = 3
 """Releases that may fail to tell before one bisection gives up."""
 
-Examine = Callable[[str], Finding]
+Examine = Callable[[Release, str], Finding]
 Test = Callable[[Finding], bool | None]
 
 
-def with_histories(
-    findings: Sequence[Finding],
-    asked: Release,
-    releases: Releases,
-    examine: Callable[[Archive], Examine],
-    language: str,
-) -> tuple[Finding, ...]:
-    """`findings` are about the release that was `asked`; `examine` reads any other."""
+def check_with_history(
+    package: str,
+    *spellings: str,
+    index_url: str | None = None,
+    language: str = "en",
+    notify: Callable[[str], None] | None = None,
+    allow_files: bool = True,
+) -> VerifiedVerdict | InconclusiveVerdict:
+    """As `check`, and each finding that has one meaning gains its history."""
+    releases = Releases(index_url)
+    asked = releases.find_named(package, allow_files=allow_files)
     if not asked.package:
         raise BadInput(Message("history.needs_an_index"))
-    if len(findings) > MAX_NAMES:
-        raise BadInput(Message("history.too_many", count=len(findings), limit=MAX_NAMES))
+    read = partial(check, index_url=index_url, language=language, notify=notify and cache(notify))
+    verdict = read(package, *spellings, allow_files=False)
+    if (count := len(verdict.findings)) > MAX_NAMES:
+        raise BadInput(Message("history.too_many", count=count, limit=MAX_NAMES))
+
+    def examine(release: Release, meaning: str) -> Finding:
+        return read(f"{release.package}=={release.version}", meaning).findings[-1]
+
     line = releases.history(asked)
     at = [release.version for release in line].index(asked.version)
-    examiner = cache(lambda index: examine(releases.archive(line[index])))
-    return tuple(
-        finding if finding.candidates else _Search(line, at, finding, examiner, language).run()
-        for finding in findings
+    findings = tuple(
+        finding if finding.candidates else _Search(line, at, finding, examine, language).run()
+        for finding in verdict.findings
     )
+    return verdict.model_copy(update={"findings": findings})
 
 
 class _Search:
@@ -56,13 +72,13 @@ class _Search:
         line: list[Release],
         at: int,
         finding: Finding,
-        examiner: Callable[[int], Examine],
+        examine: Examine,
         language: str,
     ) -> None:
         self._line = line
         self._at = at
         self._finding = finding
-        self._examiner = examiner
+        self._examine = examine
         self._language = language
         self._read = {at: finding}
         self._is_python = line[at].package == PYTHON
@@ -111,7 +127,7 @@ class _Search:
     def _deprecation(self) -> Change | None:
         if not (warned := self._where(_warns)):
             return None
-        ends = [i for i in reversed(range(warned[-1])) if self._likelihood(i + 1)]
+        ends = [i for i in reversed(range(warned[-1])) if i == 0 or self._likelihood(i + 1)]
         for index in self._named_by_warnings(warned[-1]):
             self._look(index - 1)
             self._look(index)
@@ -123,7 +139,11 @@ class _Search:
         if quiet:
             return self._bisect(quiet[-1], first, self._warns_or_not)
         # typeshed may mark a name for every Python, even those that did not deprecate it.
-        return None if self._is_python else Change(after=None, by=self._line[first].version, exact=False)
+        return (
+            None
+            if self._is_python
+            else Change(after=None, by=self._line[first].version, exact=False)
+        )
 
     def _quiet_before(self, end: int) -> list[int]:
         quiet = self._where(lambda found: self._warns_or_not(found) is False)
@@ -175,7 +195,7 @@ class _Search:
     def _look(self, index: int) -> Finding:
         if index not in self._read:
             try:
-                self._read[index] = self._examiner(index)(self._finding.meaning)
+                self._read[index] = self._examine(self._line[index], self._finding.meaning)
             except Unreachable:
                 raise
             except SourceFailed as error:  # one unreadable archive need not end the search
@@ -212,7 +232,9 @@ class _Search:
         ]
         if not removed:
             newest = self._read[len(self._line) - 1]
-            state = "still_there" if _exists(newest) else "nowhere" if _gone(newest) else "unsettled"
+            state = (
+                "still_there" if _exists(newest) else "nowhere" if _gone(newest) else "unsettled"
+            )
             if state == "nowhere" and len(self._where(_gone)) < len(self._read):
                 state = "gone"
             version = self._line[-1].version

@@ -145,11 +145,9 @@ class Releases:
         if asked.package == PYTHON:
             versions = dict.fromkeys([*python_versions.published(), asked.version])
             return [self._python(f"=={version}") for version in versions]
-        listed = self.listed(asked.package)
-        newest = _best(listed, False)
         return [
-            release if release == newest else release._replace(as_of=release.released)
-            for release in reversed(listed)
+            release
+            for release in reversed(self.listed(asked.package))
             if release.version == asked.version or (release.stable and release.yanked is None)
         ]
 

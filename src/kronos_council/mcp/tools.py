@@ -122,11 +122,16 @@ class Tools:
 
     async def check_api(
         self,
-        package: Annotated[str, Field(description="NAME or NAME==VERSION.")],
+        package: Annotated[
+            str, Field(description="NAME or NAME==VERSION; python==3.13 is the standard library.")
+        ],
         spellings: Annotated[
             list[str], Field(description="Such as BaseModel.dict, or read_csv(sep=) for a keyword.")
         ],
         language: Language = None,
+        history: Annotated[
+            bool, Field(description="Also find when each was deprecated and removed. Slower.")
+        ] = False,
     ) -> Annotated[CallToolResult, Ruling]:
         """Find whether Python API spellings are current, deprecated or absent in a package.
 
@@ -144,6 +149,7 @@ class Tools:
                     language=spoken,
                     notify=notices.append,
                     allow_files=False,
+                    history=history,
                 )
             )
         return labelled(ruling_of(verdict, notices), spoken)

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
-from packaging.utils import canonicalize_name
 
 from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Summary, Visitor
-from kronos_council.council.checks import case_packages
+from kronos_council.council.checks import case_packages, name_in
 from kronos_council.server.problems import Rejected, forbidden
 from kronos_council.server.state import ServerState
 
@@ -33,10 +32,10 @@ class Caller:
             return None
         listed = self.server.settings.visitor_packages
         names = case_packages() if listed is None else listed
-        return sorted({canonicalize_name(name) for name in names})
+        return sorted({name_in(name) for name in names})
 
     def require_package(self, package: str) -> None:
-        allowed, name = self.packages(), canonicalize_name(package.partition("==")[0].strip())
+        allowed, name = self.packages(), name_in(package)
         if allowed is not None and name not in allowed:
             listed = ", ".join(allowed) or Message("server.none")
             raise forbidden(Message("server.other_package", packages=listed))

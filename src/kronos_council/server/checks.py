@@ -1,10 +1,14 @@
 """The routes that ask no model."""
 
+import asyncio
+from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import TypeVar
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
 
 from kronos_council.core.errors import BadSetting, SourceFailed
 from kronos_council.core.threads import in_thread
@@ -14,6 +18,9 @@ from kronos_council.server.caller import Call
 from kronos_council.server.schemas import Cases, NewCheck, PlayedCase
 from kronos_council.server.static import compressed
 from kronos_council.server.views import View
+
+CHECKS_IN_A_HISTORY = 5
+T = TypeVar("T")
 
 router = APIRouter(prefix="/api")
 
@@ -39,11 +46,12 @@ def _cases(language: str) -> Cases:
 
 
 @router.post("/check", response_model=VerifiedVerdict | InconclusiveVerdict)
-async def check(call: Call, view: View, asked: NewCheck) -> Response:
-    """Read each spelling in the published wheel of a package."""
+async def check(request: Request, call: Call, view: View, asked: NewCheck) -> Response:
+    """Read each spelling in the published release of a package."""
     call.require_welcome()
     call.require_package(asked.package)
-    call.server.rates.count("checks", call.visitor)
+    for _ in range(CHECKS_IN_A_HISTORY if asked.history else 1):
+        call.server.rates.count("checks", call.visitor)
     read = partial(
         checks.check,
         asked.package,
@@ -51,9 +59,27 @@ async def check(call: Call, view: View, asked: NewCheck) -> Response:
         index_url=call.server.settings.index_url,
         language=asked.language,
         allow_files=False,
+        history=asked.history,
     )
-    try:
+    return JSONResponse(view.fields(await _in_a_slot(request, call, read)))
+
+
+async def _in_a_slot(request: Request, call: Call, read: Callable[[], T]) -> T:
+    """Read sources when a slot is free, and give up if the client leaves."""
+
+    async def work() -> T:
         async with call.server.checking:
-            return JSONResponse(view.fields(await in_thread(read)))
+            return await in_thread(read)
+
+    # The body has been read, so the next thing to be received is the client's leaving.
+    working, leaving = asyncio.create_task(work()), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
     except BadSetting as error:
         raise SourceFailed(error.message) from None
+    finally:
+        working.cancel()
+        leaving.cancel()

@@ -44,6 +44,7 @@ class Resumption(_Request):
 class NewCheck(_Request):
     package: Name = Field(description="NAME or NAME==VERSION.")
     spellings: list[str]
+    history: bool = Field(False, description="Also find when each was deprecated and removed.")
     language: Name = "en"
 
 

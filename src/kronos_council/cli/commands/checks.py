@@ -17,7 +17,11 @@ def check(arguments: Arguments) -> int:
     for_a_person = streams.is_terminal() and not arguments.json
     language = parse_language(settings.language or (arguments.reader if for_a_person else "en"))
     verdict = checks.check(
-        *arguments.words, index_url=settings.index_url, language=language, notify=streams.tell
+        *arguments.words,
+        index_url=settings.index_url,
+        language=language,
+        notify=streams.tell,
+        history=arguments.history,
     )
     if arguments.json:
         for event in (*verdict.findings, verdict):
