@@ -1,7 +1,10 @@
 """Kronos against real llama.cpp and Ollama servers, on loopback, with the small test model.
 
-    micromamba create -y -p servers -c conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*'
-    python -m bench.real_servers servers/bin [--only ollama]
+    micromamba create -y -p ./llama -c conda-forge 'llama.cpp=*=cpu*'
+    micromamba create -y -p ./ollama -c conda-forge 'ollama=*=cpu*'
+    python -m bench.real_servers llama/bin/llama-server ollama/bin/ollama
+
+They need separate folders: Ollama crashes on loading llama.cpp's libraries.
 
 Each server gets a whole debate, an unknown model, a context overflow, and a debate in which it is
 killed and which is then resumed. The exit status is 1 if any went wrong.
@@ -20,7 +23,7 @@ from contextlib import aclosing, suppress
 from itertools import dropwhile
 from pathlib import Path
 
-from bench.rig import own_environment, print_table
+from bench.rig import own_environment
 from kronos_council import BadInput, Council, Upload
 from kronos_council.models.embedded.weights import choose, fetch
 
@@ -32,11 +35,12 @@ LONG_FILE = "".join(f"Service {n} costs {n * 7} dollars a month.\n" for n in ran
 
 
 class Server:
-    def __init__(self, programs: Path, gguf: Path, folder: Path) -> None:
-        self.programs, self.gguf, self.folder = programs, gguf, folder
+    def __init__(self, program: Path, gguf: Path, folder: Path) -> None:
+        self.program, self.gguf, self.folder = program, gguf, folder
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
         self.origin = f"http://127.0.0.1:{self.port}"
+        self.process: subprocess.Popen | None = None
         self.environment = os.environ | {"HOME": str(folder), "OMP_WAIT_POLICY": "PASSIVE"}
 
     def launch(self, ready_path: str, *command: object) -> None:
@@ -56,7 +60,7 @@ class Server:
 
     def kill(self) -> None:
         """With its children: Ollama runs the model in one."""
-        if self.process.poll() is None:
+        if self.process and self.process.poll() is None:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
@@ -65,7 +69,7 @@ class LlamaCpp(Server):
     def start(self) -> None:
         options = f"--host 127.0.0.1 --port {self.port} --ctx-size {CONTEXT} --parallel 1".split()
         options += ["--threads", "1"]  # more only wait for each other on a model this small
-        self.launch("/health", self.programs / "llama-server", "--model", self.gguf, *options)
+        self.launch("/health", self.program, "--model", self.gguf, *options)
 
     def settings(self, name: str) -> dict[str, str]:
         return {"model": name, "base_url": f"{self.origin}/v1"}
@@ -79,11 +83,11 @@ class Ollama(Server):
             "OLLAMA_CONTEXT_LENGTH": CONTEXT,
             "OLLAMA_NO_CLOUD": "1",
         }
-        self.launch("/", ollama := self.programs / "ollama", "serve")
+        self.launch("/", self.program, "serve")
         (recipe := self.folder / "Modelfile").write_text(
             f"FROM {self.gguf}\nPARAMETER num_thread 1\n"
         )
-        create = [ollama, "create", NAME, "--file", recipe]
+        create = [self.program, "create", NAME, "--file", recipe]
         subprocess.run(create, env=self.environment, check=True, capture_output=True)
 
     def settings(self, name: str) -> dict[str, str]:
@@ -139,31 +143,30 @@ async def killed_and_resumed(server):
     return ended and not repeated, f"{told(before[-1])} Then: {told(after[-1])}"
 
 
-def main(programs: Path, only: str | None) -> bool:
+def main(programs: list[Path]) -> bool:
     gguf = fetch(choose(WEIGHTS, "en"), lambda _: None, threading.Event())
-    rows = []
-    for name, kind in {"llama.cpp": LlamaCpp, "ollama": Ollama}.items():
-        if only not in (None, name):
-            continue
+    results = []
+    for program in programs:
         with own_environment() as folder:
             del os.environ["KRONOS_REASONING_TOKENS"]
-            server = kind(programs, gguf, folder)
+            kind = Ollama if program.name == "ollama" else LlamaCpp
+            server = kind(program.absolute(), gguf, folder)
             try:
                 server.start()
                 for trial in (whole_debate, unknown_model, context_overflow, killed_and_resumed):
-                    passed, detail = asyncio.run(trial(server))
-                    rows.append([name, trial.__name__, "ok" if passed else "FAILED", detail])
+                    passed, said = asyncio.run(trial(server))
+                    results.append(passed)
+                    outcome = "ok" if passed else "FAILED"
+                    print(f"{program.name}, {trial.__name__}: {outcome}. {said}", flush=True)
             finally:
                 server.kill()
-    print_table(["Server", "Trial", "Result", "What Kronos said"], rows)
-    return all(row[2] == "ok" for row in rows)
+    return all(results)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("programs", type=Path, help="the folder of llama-server and ollama")
-    parser.add_argument("--only", choices=["llama.cpp", "ollama"])
-    options = parser.parse_args()
-    raise SystemExit(not main(options.programs.absolute(), options.only))
+    parser.add_argument("programs", type=Path, nargs="+", help="llama-server, ollama, or both")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is ended too
+    raise SystemExit(not main(parser.parse_args().programs))
