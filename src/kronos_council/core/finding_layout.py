@@ -5,6 +5,7 @@ from itertools import groupby
 
 from kronos_council.core.blocks import Block, Span, block, section
 from kronos_council.core.events import Member
+from kronos_council.core.history_layout import deciding_evidence, history_blocks
 from kronos_council.core.messages import say
 from kronos_council.core.text import one_line, printable
 from kronos_council.core.verdicts import (
@@ -12,6 +13,7 @@ from kronos_council.core.verdicts import (
     Claim,
     Evidence,
     Finding,
+    History,
     InconclusiveVerdict,
     VerifiedVerdict,
 )
@@ -74,12 +76,24 @@ def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block
     return block(
         "card",
         f"{Span(typed, code=True)}{meant}. {finding.reason}",
-        [*(note for note in notes if note.spans), *_cited(finding.evidence, known)],
+        [
+            *(note for note in notes if note.spans),
+            *_cited(finding.evidence, known),
+            *_history(finding.history, language, known),
+        ],
         lead=lead,
         tone=_TONES[finding.status],
         role="finding",
         data={"status": finding.status},
     )
+
+
+def _history(history: History | None, language: str, known: set[Evidence]) -> list[Block]:
+    if history is None:
+        return []
+    places = [place for place in deciding_evidence(history) if place not in known]
+    parts = [*history_blocks(history, language), *_cited(places, known)]
+    return section("history", say("history.title", language), parts)
 
 
 def _claim(claim: Claim, member: Member, language: str, known: set[Evidence]) -> Block:
