@@ -50,9 +50,19 @@ def _run(arguments: Arguments) -> int:
     else:
         if name in ("ask", "resume") and (sys.stderr.isatty() or not arguments.json):
             streams.tell("⏳ Kronos Council")  # a sign of life, before the heavy imports
+        if name in ("ask", "resume"):
+            _import_the_client_meanwhile()
         module = import_module(f"kronos_council.cli.commands.{COMMANDS[name].module}")
         return getattr(module, name)(arguments) or 0
     return 0
+
+
+def _import_the_client_meanwhile() -> None:
+    """Half of aiohttp's import is OpenSSL reading certificates, which another core can do."""
+    import asyncio  # noqa: F401  # first, since two threads must not enter its circular imports
+    from threading import Thread
+
+    Thread(target=import_module, args=["aiohttp"]).start()
 
 
 def _unexpected(failure: Exception) -> KronosError:

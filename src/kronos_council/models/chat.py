@@ -21,6 +21,7 @@ from kronos_council.models.endpoints import Endpoint
 from kronos_council.models.failures import ErrorReply
 
 _LISTING_SECONDS = 2
+_LAST_FIELDS = 3
 
 
 async def identify(endpoint: Endpoint) -> None:
@@ -46,26 +47,32 @@ class ChatModel:
         source = self._endpoint.key
         key = await source() if callable(source) else source
         reply = ChatReply(self._endpoint, key)
-        try:
-            response = await self._post(request, key)
-            if response is None:
-                yield Thought("")
-                yield Finished(cut_short=True)
-                return
-            async with response:
-                if (kind := response.content_type) in ("application/json", "text/html"):
-                    message = Message("models.not_a_stream", name=self.name, kind=kind)
-                    raise ModelFailed(message, cause="bad_address")
-                async for data in response.content.iter_any():
-                    for piece in reply.read(data):
-                        yield piece
-                    if reply.done:
-                        break
-                    await self._connections.let_tokens_gather(response)
-        except NOT_CONNECTED as error:
-            raise self._connections.explain(error, self._endpoint) from None
-        except aiohttp.ClientError:
-            pass  # judged below, like any other early end
+        # Nobody watches JSON arrive, and it cannot end before its last fields have begun.
+        fields = list((request.schema or {}).get("properties", ()))[-_LAST_FIELDS:]
+        awaited, text = f'"{fields[0]}"' if fields else "", ""
+        with self._connections.in_line() as place:
+            try:
+                response = await self._post(request, key)
+                if response is None:
+                    yield Thought("")
+                    yield Finished(cut_short=True)
+                    return
+                async with response:
+                    if (kind := response.content_type) in ("application/json", "text/html"):
+                        message = Message("models.not_a_stream", name=self.name, kind=kind)
+                        raise ModelFailed(message, cause="bad_address")
+                    async for data in response.content.iter_any():
+                        for piece in reply.read(data):
+                            text += piece if awaited and isinstance(piece, str) else ""
+                            yield piece
+                        if reply.done:
+                            break
+                        may_end = awaited in text
+                        await self._connections.let_tokens_gather(response, place, may_end)
+            except NOT_CONNECTED as error:
+                raise self._connections.explain(error, self._endpoint) from None
+            except aiohttp.ClientError:
+                pass  # judged below, like any other early end
         yield reply.finish()
 
     async def _post(self, request: Request, key: str | None) -> aiohttp.ClientResponse | None:

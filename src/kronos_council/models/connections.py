@@ -4,6 +4,8 @@ import asyncio
 import os
 import ssl
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from kronos_council.core.settings import LOOPBACK
 from kronos_council.models.endpoints import Endpoint
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)  # silence is the caller's to time
+_UNHEARD_TICK = 0.2
 NOT_CONNECTED = (
     aiohttp.ClientConnectorError,
     aiohttp.ClientHttpProxyError,
@@ -28,6 +31,7 @@ NOT_CONNECTED = (
 class Connections:
     def __init__(self, *, hurried: bool = True) -> None:
         self._tick = 0.04 if hurried else 0.1
+        self._line: list[asyncio.Future[None]] = []
         self._proxies: dict[str, str | None] = {}
 
     @cached_property
@@ -50,15 +54,38 @@ class Connections:
             allow_redirects=False,
         )
 
-    async def let_tokens_gather(self, response: aiohttp.ClientResponse) -> None:
+    @contextmanager
+    def in_line(self) -> Iterator[asyncio.Future[None]]:
+        """One stream's place among those under way: a future that is done once it is the oldest."""
+        self._line.append(place := asyncio.get_running_loop().create_future())
+        try:
+            self._call_the_oldest()
+            yield place
+        finally:
+            self._line.remove(place)
+            self._call_the_oldest()
+
+    def _call_the_oldest(self) -> None:
+        if self._line and not self._line[0].done():
+            self._line[0].set_result(None)
+
+    async def let_tokens_gather(
+        self, response: aiohttp.ClientResponse, place: asyncio.Future[None], may_end: bool
+    ) -> None:
         """Waking for every token is most of a debate's CPU, and speech is shown by the sentence.
 
-        All streams wait for the same tick, so that one wake-up serves them all.
+        All streams keep to one clock, so that one wake-up serves them all. Only the oldest is being
+        heard, and a round cannot end before it does, so the others are read less often until then.
         """
         transport = response.connection and response.connection.transport
         if transport and not transport.is_closing():
             transport.pause_reading()
-            await asyncio.sleep(self._tick - asyncio.get_running_loop().time() % self._tick)
+            now = asyncio.get_running_loop().time()
+            if place.done():
+                tick = self._tick if may_end else _UNHEARD_TICK
+                await asyncio.sleep(tick - now % tick)
+            else:
+                await asyncio.wait([place], timeout=_UNHEARD_TICK - now % _UNHEARD_TICK)
             if not transport.is_closing():
                 transport.resume_reading()
 
