@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from kronos_council.core.bubbles import MIN_DWELL, paced
-from kronos_council.core.events import Event, Said, Thinking
+from kronos_council.core.events import Event, Remark, Said, Thinking
 from kronos_council.core.verdicts import Finding
 
 Key = Literal["pause", "skip", "verdict"]
@@ -57,6 +57,6 @@ class Pacer:
 
 
 def _dwell(event: Event) -> float:
-    if isinstance(event, Said):
+    if isinstance(event, Said | Remark):
         return event.dwell
     return MIN_DWELL if isinstance(event, Finding) else 0
