@@ -20,6 +20,7 @@ import time
 import traceback
 from collections import Counter, defaultdict
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from rig import own_environment, print_table, simulator
@@ -62,21 +63,24 @@ async def resume(council, summary):
 
 
 class Worker:
-    """Holds debates until it is killed, and now and then forks in the middle of them."""
+    """Holds debates until it is killed, and forks in the middle of them on SIGUSR1."""
 
     def __init__(self, council, pipe):
         self.council, self.pipe = council, pipe
 
     def fork(self, seed):
-        if pid := os.fork():
-            return pid
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-        self.random = random.Random(seed)
-        self.report("born", os.getpid())
-        thread = threading.Thread(target=asyncio.run, args=[self.work()])
-        thread.start()
-        thread.join()
-        os._exit(1)
+        if os.fork():
+            return
+        try:
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+            self.random = random.Random(seed)
+            self.report("born", os.getpid())
+            threading.Thread(target=asyncio.run, args=[self.work()]).start()
+            while signal.sigwait([signal.SIGUSR1]):
+                self.fork(self.random.random())
+        finally:
+            os._exit(1)  # Cleaning up is the first process's job.
 
     def report(self, *fields):
         os.write(self.pipe, json.dumps(fields).encode() + b"\n")
@@ -97,9 +101,6 @@ class Worker:
             except Exception:
                 traceback.print_exc()
                 self.report("exception")
-            if self.random.random() < 0.03:
-                self.fork(self.random.random())
-                self.report("fork")
 
     async def begin(self):
         history = await self.council.archive.history(limit=40)
@@ -113,7 +114,7 @@ class Worker:
 class Chaos:
     def __init__(self, council, cluster, seed):
         self.council, self.cluster, self.random = council, cluster, random.Random(seed)
-        self.counts, self.workers = Counter(), set()
+        self.counts, self.workers, self.born = Counter(), set(), threading.Event()
         self.shown = defaultdict(lambda: defaultdict(set))
 
     def run(self, debates):
@@ -123,17 +124,21 @@ class Chaos:
         listener.start()
         try:
             while len(self.shown) < debates:
-                for _ in range(WORKERS - len(self.workers)):
-                    self.workers.add(worker.fork(self.random.random()))
+                while len(self.workers) < WORKERS:
+                    self.add_worker(lambda: worker.fork(self.random.random()))
                 due = len(self.shown) + self.random.randint(1, 8)
                 while len(self.shown) < due:
                     time.sleep(0.05)
                 time.sleep(self.random.uniform(0, 0.3))
                 if self.random.random() < 0.25:
                     self.interrupt_the_store()
-                else:
-                    for _ in range(max(len(self.workers) - WORKERS, 1)):
-                        self.kill(self.random.choice(sorted(self.workers)))
+                    continue
+                victim = self.random.choice(sorted(self.workers))
+                if self.random.random() < 0.5:
+                    self.counts["Forks"] += 1
+                    self.add_worker(partial(os.kill, victim, signal.SIGUSR1))
+                    victim = self.random.choice(sorted(self.workers))
+                self.kill(victim)
         finally:
             os.close(writing)
             while listener.is_alive():
@@ -141,13 +146,20 @@ class Chaos:
                     self.kill(pid)
                 listener.join(0.1)
 
+    def add_worker(self, cause):
+        self.born.clear()
+        cause()
+        if not self.born.wait(60):
+            raise SystemExit("A fork hung")
+
     def listen(self, pipe):
         with os.fdopen(pipe) as lines:
             for kind, *fields in map(json.loads, lines):
                 if kind == "born":
                     self.workers.add(*fields)
-                elif kind != "event":
-                    self.counts["Forks" if kind == "fork" else "Unexpected exceptions"] += 1
+                    self.born.set()
+                elif kind == "exception":
+                    self.counts["Unexpected exceptions"] += 1
                 elif fields[1]:
                     self.shown[fields[0]][fields[1]].add(tuple(fields[2:]))
                 else:
