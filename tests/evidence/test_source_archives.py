@@ -44,6 +44,7 @@ def test_it_is_read_and_cited_but_never_built(sdist, tmp_path):
             {"demo/__init__.py": "demo/"},
         ),
         ("lib/yml/__init__.py lib3/yml/__init__.py", "yml", {"yml/__init__.py": "lib3/"}),
+        ("src/demo.py src/also.py", None, {"demo.py": "src/", "also.py": "src/"}),
         ("space/demo/__init__.py", "space", {"space/demo/__init__.py": "space/"}),
         ("kept.py left_out.py", "kept", {"kept.py": "kept.py"}),
     ],

@@ -156,7 +156,7 @@ class Releases:
         self.asked.add(name)
         key = name, 0 if self._refresh else max_age
         if key not in self._listings:
-            self._listings[key] = self._indexes.releases(*key, stale_ok=not self._refresh)
+            self._listings[key] = self._indexes.releases(*key, stale_ok=key[1] > 0)
         return self._listings[key]
 
     def stamp(self, names: Iterable[str]) -> str:

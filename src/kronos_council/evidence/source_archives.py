@@ -62,11 +62,12 @@ class SourceArchive(Archive):
                 if any(file.startswith(f"{egg_folder}{top}/") for file in self._project):
                     places.setdefault(top, {egg_folder})  # a namespace package
         else:
-            own = canonical(self.package)
-            tops = [top for top in places if canonical(top) == own] or [
+            own = [top for top in places if canonical(top) == canonical(self.package)]
+            usual = {"src/", "lib/"} if own else {"src/", "lib/", ""}
+            tops = own + [
                 top
                 for top, folders in places.items()
-                if folders & {"", "src/", "lib/"} and not _NOT_INSTALLED.search(top)
+                if folders & usual and not _NOT_INSTALLED.search(top)
             ]
         chosen = {top: _for_python_3(places.get(top, set())) for top in tops}
         return {top: folders.pop() for top, folders in chosen.items() if len(folders) == 1}
