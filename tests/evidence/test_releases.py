@@ -102,6 +102,19 @@ def test_a_slip_gets_a_suggestion_that_works_when_pasted(wheelhouse, typed, sugg
     assert "/simple/sklearn/" not in wheelhouse.requests
 
 
+def test_a_stamp_changes_with_the_listings_but_an_old_pin_waits_a_day(wheelhouse, wheel_cache):
+    wheelhouse.publish(FILES)
+    wheelhouse.publish(FILES, version="2.0")
+    pinned, newest = Releases(), Releases()
+    pinned.find("demo", "==1.0")
+    newest.find("demo")
+    stamps = pinned.stamp(pinned.asked), newest.stamp(newest.asked)
+    wheelhouse.publish(FILES, version="3.0")
+    age(wheel_cache)
+    assert Releases().stamp(pinned.asked) == stamps[0]
+    assert Releases().stamp(newest.asked) != stamps[1]
+
+
 def test_a_file_with_no_hash_is_fetched_each_time(wheelhouse):
     wheelhouse.publish(FILES, hashes={})
     assert "x = 1" in Releases().open("demo").read("demo/__init__.py")

@@ -56,7 +56,7 @@ class Archive:
             refuse_oversized(self.archive, details.st_size)
             self._file: IO[bytes] = path.open("rb")
             weakref.finalize(self, self._file.close)
-            self.sha256 = hashlib.file_digest(self._file, "sha256").hexdigest()  # type: ignore[arg-type]
+            self.sha256 = hashlib.file_digest(self._file, "sha256").hexdigest()
 
     @property
     def files(self) -> KeysView[str]:

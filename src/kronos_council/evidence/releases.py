@@ -37,6 +37,7 @@ SETTLED_SECONDS = 86_400
 """How long a listing serves questions about the past, which only a yank can change."""
 MAX_PACKAGE_CHARS = 1000
 
+_SETTLED = " in the past"
 _FILE_ENDINGS = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".zip")
 _REQUIREMENT = re.compile(
     rf"({NAME.pattern}) ?(?:\[[\w ,.-]*\])? ?([<>=!~]=.*|[<>].*|)", NAME.flags
@@ -64,7 +65,7 @@ class Releases:
         self.notices: list[Message] = []
         """What qualifies an answer, such as a stale listing. `notify` is told of each too."""
         self.asked: set[str] = set()
-        """The packages whose listings were used."""
+        """A key for each listing that was used, to give to `stamp`."""
         self._indexes = Indexes(index_settings(index_url, project or Path()), self._notice)
         self._refresh = refresh
         self._language = language
@@ -153,15 +154,18 @@ class Releases:
 
     def listed(self, name: str, max_age: float = FRESH_SECONDS) -> list[Release]:
         """Every release of a package with a canonical name, newest first."""
-        self.asked.add(name)
+        self.asked.add(name + _SETTLED * (max_age == SETTLED_SECONDS))
         key = name, 0 if self._refresh else max_age
         if key not in self._listings:
             self._listings[key] = self._indexes.releases(*key, stale_ok=key[1] > 0)
         return self._listings[key]
 
-    def stamp(self, names: Iterable[str]) -> str:
-        """Changes whenever the releases of any of these packages, or their pins, do."""
-        listings = [(self._pins.get(name), self.listed(name)) for name in sorted(names)]
+    def stamp(self, keys: Iterable[str]) -> str:
+        """Changes whenever any of these listings, or its package's pin, does."""
+        listings = [
+            (self._pins.get(name), self.listed(name, SETTLED_SECONDS if past else FRESH_SECONDS))
+            for name, past, _ in (key.partition(_SETTLED) for key in sorted(keys))
+        ]
         return hashlib.sha256(repr(listings).encode()).hexdigest()
 
     def archive(self, release: Release) -> "Archive":
