@@ -27,7 +27,7 @@ def test_check_in_words_says_what_was_meant_and_where_it_was_read(kronos, shelf)
     out = kronos("check", shelf, "Shelf.pile").out
 
     assert out.startswith("✅ verified: Computed from published sources")
-    assert "Shelf.pile (shelf.Shelf.pile) — deprecated" in out
+    assert "deprecated (✅ from the source): `Shelf.pile` (`shelf.Shelf.pile`)" in out
     assert "shelf/__init__.py:11" in out
     assert "✅" not in kronos("check", shelf, "shelf.weigh").out
 
