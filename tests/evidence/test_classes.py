@@ -84,8 +84,8 @@ def test_chains_of_properties_descriptors_and_annotations(statuses):
         source,
         current="Client.chat.completions.create Client.text.create(model=)",
         deprecated="Client.old",
-        absent="Client.text.delete Client.chat.completions.create(engine=)",
-        unknown="Client.chat.completions.delete",  # only an annotation tells: it may be a subclass
+        absent="Client.text.delete Client.chat.completions.create(engine=) "
+        "Client.chat.completions.delete",
     )
 
 
@@ -129,9 +129,9 @@ def test_what_could_supply_a_member_makes_it_unknown(statuses, above, body, belo
     statuses(source, unknown="Subject.thing")
 
 
-@pytest.mark.parametrize("bases", ["other.Base", "threading.Thread", "metaclass=other.Meta"])
+@pytest.mark.parametrize("bases", ["other.Base", "asyncio.Protocol", "metaclass=other.Meta"])
 def test_an_unread_base_or_metaclass_makes_it_unknown(statuses, bases):
-    statuses(f"import other, threading\nclass Subject({bases}): ...", unknown="Subject.thing")
+    statuses(f"import asyncio, other\nclass Subject({bases}): ...", unknown="Subject.thing")
 
 
 def test_standard_bases(statuses):
@@ -146,7 +146,7 @@ def test_a_stub_that_only_raises_does_not_live(statuses):
             def __getattr__(self, name):
                 return self
             def __call__(self, *args, **kwargs):
-                raise RemovedInV1(symbol="Chat")
+                raise RemovedInV1("Chat")
 
         Chat = Gone()
 
@@ -196,8 +196,7 @@ def test_generated_constructors(statuses):
     statuses(
         source,
         current="Timeout(total=) Timeout.total Point(x=)",
-        absent="Timeout(read=) Point(z=)",
-        unknown="Timeout(limit=)",
+        absent="Timeout(read=) Timeout(limit=) Point(z=)",
     )
 
 
@@ -225,4 +224,4 @@ def test_enumerations(statuses):
 
         Flavour = Base("Flavour", {"iso": 1})
     """
-    statuses(source, current="Colour.RED", absent="Colour.BLUE", unknown="Colour.value Flavour.iso")
+    statuses(source, current="Colour.RED Colour.value", absent="Colour.BLUE", unknown="Flavour.iso")

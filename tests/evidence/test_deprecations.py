@@ -67,7 +67,7 @@ def test_warnings_in_the_body(statuses):
             warnings.warn("This is slow", RuntimeWarning)
 
         def shielded():
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(action="ignore"):
                 old(1)
 
         def caller():
@@ -160,7 +160,7 @@ def test_keywords(statuses):
     found = statuses(
         package(source),
         current="sample sample(rng=) sample(timeout=)",
-        deprecated="sample(seed=) sample(copy=) sample(wait=) sample(rng=1,copy=True)",
+        deprecated="sample(seed=) sample(copy=) sample(wait=) sample(1,rng=1,copy=True)",
         absent="sample(n=) sample(size=)",
         unknown="sample(method=)",
     )
@@ -211,11 +211,11 @@ def test_a_keyword_that_warns_only_when_the_object_is_used(statuses):
                 if self.probability != "unset":
                     warnings.warn("`probability` was deprecated in 1.9", FutureWarning)
     """
-    statuses(source, current="Model Model(depth=)", deprecated="Model(probability=)")
+    statuses(source, current="Model Model(depth=)", unknown="Model(probability=)")
 
 
 def test_an_unread_decorator_may_take_a_keyword(statuses):
-    statuses("import other\n@other.dispatch\ndef f(x): ...", current="f(x=)", unknown="f(backend=)")
+    statuses("import other\n@other.dispatch\ndef f(x): ...", unknown="f(x=) f(backend=)")
 
 
 def test_a_decorator_that_finds_the_keyword_by_introspection(statuses):
@@ -234,9 +234,7 @@ def test_a_decorator_that_finds_the_keyword_by_introspection(statuses):
         @deprecate_parameter("1.2", "colour", "color")
         def draw(colour=None, color=None, width=1): ...
     """
-    statuses(
-        source, current="draw draw(width=)", deprecated="draw(colour=)", unknown="draw(color=)"
-    )
+    statuses(source, current="draw draw(width=) draw(color=)", deprecated="draw(colour=)")
 
 
 def test_a_method_that_the_constructor_wraps(statuses):
@@ -258,7 +256,7 @@ def test_a_warning_that_depends_on_state_is_not_about_the_method(statuses):
 
         class Config:
             def locations(self):
-                if self.file.get("version locations"):
+                if self.file.get("separator") == "old":
                     warnings.warn("Falling back to the old `separator`", DeprecationWarning)
     """
     statuses(source, current="Config.locations")

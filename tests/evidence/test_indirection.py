@@ -54,8 +54,8 @@ def test_attributes_that_objects_are_given_indirectly_are_not_absent(expect):
     """
     expect(
         source,
-        unknown="Helped.key Chained.other Direct.key Merged.key Slotted.x settings.key "
-        "Plain._Plain__private Plain.__private",
+        current="Helped.key Direct.key Merged.key settings.key Plain._Plain__private",
+        unknown="Chained.other Slotted.x Plain.__private",
         absent="Plain.key Plain.append Slotted.z",
     )
 
@@ -90,8 +90,9 @@ def test_members_that_classes_are_given_indirectly_are_not_absent(expect):
     expect(
         source,
         {"plugin": plugin},
-        unknown="Form.get_size Form.extra Api.DoIt Late.mixed Record.__match_args__",
-        absent="Form.other Api.Other Record.other",
+        current="Form.get_size Api.DoIt Record.__match_args__",
+        unknown="Form.extra Late.mixed",
+        absent="Api.Other Record.other",
     )
 
 
@@ -127,7 +128,9 @@ def test_what_is_wrapped_or_removed_elsewhere_is_not_current(expect):
     expect(
         source,
         {"compat": "from demo import Patched\nPatched.old = wrap(Patched.old)"},
-        unknown="Client.old Patched.old Patched.deleted Model.Meta Colour.scratch dropped old",
+        deprecated="Client.old old",
+        absent="Model.Meta",
+        unknown="Patched.old Patched.deleted Colour.scratch dropped",
         current="Client.new Patched.kept",
     )
 
@@ -145,7 +148,14 @@ def test_proxies_and_modules_that_only_raise_are_not_current(expect):
     sys.modules[__name__].__class__ = Watched
     """
     gone = "raise ImportError('gone was removed')\ndef f(): pass"
-    expect(source, {"gone": gone}, unknown="TABLE old gone gone.f", current="new")
+    expect(
+        source,
+        {"gone": gone},
+        unknown="TABLE",
+        deprecated="old",
+        absent="gone gone.f",
+        current="new",
+    )
 
 
 def test_unusual_ways_to_warn(expect):
@@ -170,14 +180,13 @@ def test_unusual_ways_to_warn(expect):
     def printed(): print("printed is deprecated")
     class Subclassed:
         def __init_subclass__(cls): warnings.warn("Subclassed is deprecated", DeprecationWarning)
-    Made = type("Made", (Subclassed,), {})
     class Frozen:
         def pop(self): raise TypeError("Items cannot be removed")
     """
     expect(
         source,
-        deprecated="forced",
-        unknown="own_category either_way after_return raised printed Subclassed Made",
+        deprecated="forced either_way",
+        unknown="own_category after_return raised printed Subclassed",
         current="hushed Frozen.pop",
     )
 
@@ -210,12 +219,11 @@ def test_keywords_that_warn_when_they_are_stored(expect):
         def __post_init__(self, old):
             if old is not None: warn()
     """
-    names = ("ByCall", "ByDescriptor", "ByHook", "Record")
+    names = ("ByProperty", "ByCall", "ByDescriptor", "ByHook", "Record")
     expect(
         source,
-        unknown="ByProperty(old=)",
         deprecated=" ".join(f"{name}(old=)" for name in names),
-        current=" ".join(f"{name}(new=)" for name in (*names, "ByProperty")),
+        current=" ".join(f"{name}(new=)" for name in names),
     )
 
 

@@ -192,7 +192,7 @@ def test_cycles_end(statuses):
         "demo/a.py": "from .b import *\nfrom .b import thing",
         "demo/b.py": "from .a import *\nfrom .a import thing",
     }
-    statuses(files, unknown="demo.thing demo.other")
+    statuses(files, unknown="demo.thing", absent="demo.other")
 
 
 def test_nothing_in_the_wheel_is_run(statuses, tmp_path):
@@ -209,9 +209,7 @@ def test_a_hooks_usual_refusal_does_not_rule_out_other_sources(statuses):
                 raise AttributeError("float was removed")
             raise AttributeError(f"no attribute {name}, but see 'bool_'")
     """
-    statuses(
-        {"demo/__init__.py": source, "demo/_c.so": b""}, absent="demo.float", unknown="demo.bool_"
-    )
+    statuses({"demo/__init__.py": source, "demo/_c.so": b""}, unknown="demo.float demo.bool_")
 
 
 def test_all_extended_by_a_function(statuses):
@@ -242,7 +240,7 @@ def test_imports_that_are_either_eager_or_lazy(statuses):
         if TYPE_CHECKING or not other.install_lazy_importer():
             from .impl import run
     """
-    statuses({"demo/__init__.py": source, "demo/impl.py": "def run(): ..."}, current="demo.run")
+    statuses({"demo/__init__.py": source, "demo/impl.py": "def run(): ..."}, unknown="demo.run")
 
 
 def test_a_hook_whose_table_is_filled_by_unread_code(statuses):
@@ -252,6 +250,8 @@ def test_a_hook_whose_table_is_filled_by_unread_code(statuses):
         class Visitor(ast.NodeVisitor):
             def __init__(self):
                 self.homes = {}
+            def visit_ImportFrom(self, node):
+                self.homes[node.names[0].name] = node.module
 
         def attach(package):
             visitor = Visitor()

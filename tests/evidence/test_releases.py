@@ -13,7 +13,7 @@ import pytest
 from kronos_council.core.errors import BadInput, SourceFailed
 from kronos_council.evidence import archives, downloads
 from kronos_council.evidence.check import check
-from kronos_council.evidence.reading import survey
+from kronos_council.evidence.reading import name_index
 from kronos_council.evidence.releases import FRESH_SECONDS, Releases
 from tests.evidence.wheelhouse import build_wheel
 
@@ -221,7 +221,7 @@ def test_files_can_be_forbidden(wheel_file):
         (archives, "MAX_ARCHIVE_BYTES", len(build_wheel(FILES))),
         (archives, "MAX_MEMBERS", 2),
         (downloads, "MAX_PAGE_BYTES", 226),
-        (survey, "MAX_SOURCE_BYTES", 51),
+        (name_index, "MAX_SOURCE_BYTES", 51),
     ],
 )
 def test_a_limit_refuses_one_more_than_it_allows(wheelhouse, monkeypatch, module, limit, size):
@@ -250,10 +250,10 @@ def test_an_archive_with_no_metadata_is_no_wheel(wheel_file):
     [
         "x = " + "[" * 5000 + "]" * 5000,
         "x = " + "+".join(["1"] * 20_000),
-        "v0 = 1\n" + "".join(f"v{n + 1} = v{n}\n" for n in range(500)) + "x = v500",
-        "r = [1]\n" + "r = r + r\n" * 30 + "for a in r:\n for b in r:\n  x = b",
+        "v0 = 1\n" + "".join(f"v{n + 1} = -v{n}\n" for n in range(5000)) + "x = v5000",
+        "r = [1]\n" + "r = r + r\n" * 30 + "for a in r:\n for b in r:\n  x = b.real",
     ],
     ids=["brackets", "operators", "aliases", "loops"],
 )
 def test_code_past_the_limits_on_nesting_or_steps_is_unknown(statuses, source):
-    statuses(source, unknown="demo.x")
+    statuses(source, unknown="demo.x.real")

@@ -1,15 +1,19 @@
-"""What the reader says of a chain."""
+"""From a reading and its gaps to a status. Nothing else gives one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kronos_council.core.messages import Message
+from kronos_council.core.text import one_line
 
 if TYPE_CHECKING:
     from kronos_council.core.verdicts import Evidence, Status
+    from kronos_council.evidence.reading.readings import Reading
+    from kronos_council.evidence.reading.syntax import Place
 
-READER_VERSION = 1
-"""Raised whenever the same archives and chain could give another conclusion."""
+MAX_QUOTED_CHARS = 300
+_FEWEST_TELLING_CHARS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +27,65 @@ class Conclusion:
     """The places that decide it, then every other archive that it depends on."""
     replacement: str | None = None
     since: str | None = None
+
+
+def conclude(reading: "Reading") -> Conclusion:
+    def saying(
+        status: "Status",
+        exists: bool | None,
+        why: str,
+        detail: str,
+        places: "Iterable[Place | None]",
+        *advice: str | None,
+    ) -> Conclusion:
+        detail = one_line(detail)
+        clipped = detail[:MAX_QUOTED_CHARS] + "…" * (len(detail) > MAX_QUOTED_CHARS)
+        reason = Message(f"reasons.{why}", detail=clipped)
+        evidence = _evidence(reading, [*places, *reading.places])
+        return Conclusion(
+            status,
+            exists,
+            reason,
+            reading.step,
+            evidence,
+            *(text and one_line(text) for text in advice),
+        )
+
+    for gap in reading.existence_gaps:
+        return saying("unknown", None, gap.why, gap.detail, [gap.place])
+    if refusal := reading.refusal:
+        return saying(
+            "absent",
+            not refusal.of_name,
+            refusal.why,
+            refusal.detail,
+            refusal.places,
+            refusal.replacement,
+        )
+    if found := reading.deprecation:
+        why = (
+            "warns"
+            if len(found.message.replace("…", "").strip()) >= _FEWEST_TELLING_CHARS
+            else "marked"
+        )
+        return saying(
+            "deprecated", True, why, found.message, found.places, found.replacement, found.since
+        )
+    for gap in reading.warning_gaps:
+        return saying("unknown", True, gap.why, gap.detail, [gap.place])
+    return saying("current", True, "accepted" if reading.has_keywords else "defined", "", [])
+
+
+def _evidence(reading: "Reading", places: "list[Place | None]") -> "tuple[Evidence, ...]":
+    cited = []
+    for source, node in filter(None, places):
+        if source.archive:
+            lines = (
+                1
+                if node is None or hasattr(node, "body")
+                else (node.end_lineno or 0) - node.lineno + 1
+            )
+            cited.append(source.archive.evidence(source.file, node and node.lineno, lines))
+    archives = sorted((library.archive for library in reading.libraries), key=lambda a: a.package)
+    uncited = (a for a in archives if all(evidence.sha256 != a.sha256 for evidence in cited))
+    return tuple(dict.fromkeys([*cited, *(archive.evidence() for archive in uncited)]))

@@ -1,64 +1,79 @@
 """One release, read once for any number of questions."""
 
-from kronos_council.core.messages import Message
-from kronos_council.core.text import one_line
-from kronos_council.evidence.archives import Archive
-from kronos_council.evidence.chains import Call, Chain
-from kronos_council.evidence.conclusion import Conclusion
-from kronos_council.evidence.judging.paths import identify, judge
-from kronos_council.evidence.reading.frames import Reading
-from kronos_council.evidence.reading.library import Library
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.conclusion import Conclusion, conclude
+from kronos_council.evidence.dependencies import Dependencies
+from kronos_council.evidence.reading.library import Shelf
+from kronos_council.evidence.reading.readings import Reading
+from kronos_council.evidence.reading.run import Gap
 from kronos_council.evidence.reading.syntax import Unreadable
-from kronos_council.evidence.releases import Releases
+from kronos_council.evidence.reading.walk import Walk
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.archives import Archive
+    from kronos_council.evidence.reading.name_index import NameIndex
+    from kronos_council.evidence.releases import Releases
 
 
 class Reader:
     """No answer depends on what was asked before. Use it from one thread at a time."""
 
-    def __init__(self, archive: Archive, releases: Releases) -> None:
+    def __init__(self, archive: "Archive", releases: "Releases") -> None:
         self.archive = archive
-        self._library = library = Library(archive, releases)
-        self.modules = library.modules
-        """The dotted name of every module and package in the archive."""
-        self.tops = library.tops
+        dependencies = Dependencies(archive, releases)
+        shelf = Shelf(dependencies)
+        self._root = shelf.library(archive)
+        self._libraries = [shelf.library(each) for each in dependencies.contents()]
+        self._walk = Walk(self._root)
+        self.modules = set().union(*(library.modules for library in self._libraries))
+        """The dotted name of every module and package that it ships, or stands for."""
+
+    @property
+    def tops(self) -> list[str]:
         """The packages that a user imports."""
-        self.names = library.survey
+        return self._libraries[0].tops
+
+    @property
+    def names(self) -> "NameIndex":
         """Which files define or mention a name."""
+        return self._libraries[0].names
 
     def conclude(self, chain: Chain, *, called: bool = True) -> Conclusion:
         """Judge the last step. An earlier one decides only if it is absent or cannot be followed.
 
         If `called`, a chain that ends in a function or class is judged by a plain call too.
         """
-        last = chain.steps[-1] if chain.steps else None
-        asked = [a.keyword for a in last.arguments if a.keyword] if isinstance(last, Call) else []
-        outcome = judge(Reading(self._library), chain.names, tuple(asked))
-        cited = []
-        for source, node in outcome.places:
-            line = getattr(node, "lineno", None)
-            lines = 1 if node is None or hasattr(node, "body") else node.end_lineno - line + 1  # type: ignore[operator]
-            if source.file:
-                cited.append(source.wheel.evidence(source.file, line, lines))
-        for wheel in dict.fromkeys((self.archive, *outcome.wheels)):
-            if all(evidence.sha256 != wheel.sha256 for evidence in cited):
-                cited.append(wheel.evidence())
-        return Conclusion(
-            outcome.status,
-            {"absent": False, "unknown": None}.get(outcome.status, True),
-            Message(f"reasons.{outcome.why}", detail=one_line(outcome.detail)[:300]),
-            len(chain.steps),
-            tuple(dict.fromkeys(cited)),
-            outcome.replacement and one_line(outcome.replacement),
-            outcome.since and one_line(outcome.since),
-        )
+        try:
+            with self._question():
+                reading = self._walk.read(chain, called=called)
+        except Unreadable as error:
+            reading = Reading(len(chain.steps), existence_gaps=[Gap(error.why, None, error.detail)])
+        reading.libraries.add(self._root)
+        return conclude(reading)
 
     def identify(self, chain: Chain) -> str | None:
         """A mark that is the same for all chains to one thing, or None if it leads nowhere."""
         try:
-            return identify(Reading(self._library), chain.names)
+            with self._question():
+                return self._walk.identify(chain)
         except Unreadable:
-            return None
+            return ".".join(chain.names)  # so that it is judged, and the cause is told
 
     def class_of(self, chain: Chain) -> Chain | None:
         """Where the class is defined that the chain gives, or gives an instance of."""
+        with suppress(Unreadable), self._question():
+            return self._walk.class_of(chain)
         return None
+
+    @contextmanager
+    def _question(self) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            raise Unreadable("too_much") from None
+        finally:
+            self._walk.world.forget_tangles()

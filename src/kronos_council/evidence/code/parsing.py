@@ -11,7 +11,7 @@ _PARSING = threading.Lock()  # CPython 3.11 and 3.12 share the parser's depth co
 def parse(text: str) -> ast.Module | None:
     if tree := _parsed(text):
         return tree
-    from kronos_council.evidence.reading.newer_syntax import as_older_python
+    from kronos_council.evidence.code.newer_syntax import as_older_python
 
     return _parsed(as_older_python(text.encode(errors="replace").decode()))
 

@@ -1,317 +1,318 @@
-"""Calls, and what is assumed of those that are not followed."""
+"""Calling a function of the release: binding its arguments, and following its body or not."""
 
 import ast
-from functools import partial
+import re
+from collections.abc import Callable
+from functools import lru_cache
 
-from kronos_council.evidence.reading import (
-    classes,
-    containers,
-    decorators,
-    effort,
-    expressions,
-    imports,
-    members,
-    natives,
-    parameters,
-    reflection,
-    statements,
-    warners,
-)
-from kronos_council.evidence.reading.frames import Exit, Frame, Raised, Tired, Trace
-from kronos_council.evidence.reading.syntax import WARNING_WORDS, last_name
+from kronos_council.evidence.reading import outside, warning_calls
+from kronos_council.evidence.reading.annotations import annotated
+from kronos_council.evidence.reading.containers import disturb, further, reshape
+from kronos_council.evidence.reading.outline import CHANGE
+from kronos_council.evidence.reading.run import Frame, Run, Way
+from kronos_council.evidence.reading.staleness import could_warn, unsettle
+from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (
-    ARGUMENT,
-    GAP,
-    KEYWORD,
-    NAMESPACE,
-    STORED,
+    ASKED,
+    CALLER,
+    CONSTANTS,
+    LOST,
+    OUTSIDE,
+    REQUIRED,
+    UNREAD,
     UNSET,
-    Attributes,
+    WILD_KEYS,
+    WILD_VALUES,
+    Arguments,
     Bound,
     Class,
-    Compiled,
-    Decorated,
-    Descriptor,
-    Either,
-    Foreign,
+    Contents,
+    Dict,
     Function,
-    Given,
-    Instance,
     Items,
-    Module,
-    Native,
+    Lazy,
+    List,
+    Scope,
+    Suspended,
     Table,
     Unknown,
     Value,
-    either,
+    blend,
+    by_caller,
     if_set,
-    options,
-    taint,
-    text,
-    undecorated,
+    join,
+    may_be_unset,
+    scalar,
 )
 
+MAX_DEPTH = 24
+MAX_ASIDE_DEPTH = 2
+MAX_ASIDE_STEPS = 2_000
+YIELDED, PARTLY = "<yielded>", "<partly>"
+_REMOVES = re.compile(r"\bdel |\.(?:pop|remove|clear)")
 
-def evaluate(node: ast.Call, frame: Frame, *, keep_wrapped: str = "") -> Value:
-    """Read a call. `keep_wrapped` is the name that its result is given, on import.
 
-    A function handed to unread code is then taken to come back, as is a class of that name.
-    """
-    name, trace = last_name(node.func), frame.trace
-    about_warnings = bool(WARNING_WORDS.search(name))
-    if name in warners.LOG_METHODS and warners.logs(node, frame):
-        return None
-    if name in warners.PRINTERS:
-        warners.prints(node, frame)
-    if name == "isinstance" and node.args and isinstance(node.args[0], ast.Name):
-        subject = expressions.evaluate(node.args[0], frame)
-        if isinstance(subject, Unknown):  # looking up the class would cost a parse for nothing
-            return Unknown(subject.taint)
-    if not (about_warnings or effort.worth_resolving(node, frame)):
-        return _skim(node, frame)
-    callee = _callee(node.func, frame)
-    spread, keywords = arguments(node, frame)
-    args = spread.items
-    handed = [*args, *keywords.entries.values()]
-    if about_warnings or (
-        trace.building
-        and not trace.stack
-        and any(
-            isinstance(undecorated(a), Function | Class) or a == frame.module.name
-            for a in handed[:1]
+def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
+    source = function.scope.source
+    if source.is_stub:
+        return _call_stub(run, function, arguments)
+    warning_calls.marked(run, function.mark)
+    if source.archive and not _is_worth_following(run, function, arguments):
+        return _skip(run, function, arguments)
+    node = source.whole(function.node)
+    parameters = bind_arguments(run, function, node.args, arguments)
+    scope = Scope(run.make(Table(), parameters), function.scope.module, source, function.scope)
+    scope.function = function
+    if _yields(source, node):
+        return suspend(run, scope, lambda run: _enter(run, scope, lambda: run.execute(node.body)))
+    if isinstance(node, ast.AsyncFunctionDef):
+        return run.make(
+            Suspended(lambda run, _: _enter(run, scope, lambda: run.execute(node.body))), {}
         )
-    ):
-        callee = imports.open_foreign(frame, callee)
-    alarms = len(trace.alarms)
-    if spread.open:
-        args = [*args, parameters.More(taint(spread) | ARGUMENT)]
-    result = call(frame, callee, args, keywords)
-    if about_warnings and isinstance(callee, Foreign | Unknown) and len(trace.alarms) == alarms:
-        warners.unread_warning(frame, name, handed)
-    if type(result) is Unknown and frame.function and any(not k.arg for k in node.keywords):
-        result = Unknown(result.taint | ARGUMENT, result.text, result.why)  # `bind(**kwargs)`
-    wrapped = [a for a in handed[:2] if isinstance(undecorated(a), Function)]
-    wrapped += [
-        a
-        for a in args[:1]
-        if isinstance(undecorated(a), Class) and keep_wrapped == undecorated(a).name
-    ]
-    if keep_wrapped and len(wrapped) == 1 and isinstance(result, Unknown):
-        kept = Decorated(wrapped[0], [node], frame)
-        kept.result, kept.opaque = wrapped[0], [(node, callee)]
-        decorators.try_wrappers(frame)
-        kept.alarms = [(node, alarm) for alarm in trace.alarms[alarms:]]
-        return kept
-    return result
+    return _enter(run, scope, lambda: run.execute(node.body))
 
 
-def _callee(node: ast.expr, frame: Frame) -> Value:
-    if not isinstance(node, ast.Attribute):
-        return expressions.evaluate(node, frame)
-    receiver = expressions.evaluate(node.value, frame)
-    method = members.get(frame, receiver, node.attr)
-    if isinstance(receiver, Instance) and isinstance(method, Unknown | Foreign | Compiled):
-        _lose_track(frame.trace, receiver)  # a base that was not read may call back into it
-    return method
-
-
-def _lose_track(trace: Trace, value: Value) -> None:
-    """Code that was not read has had the value, and may have changed it."""
-    if isinstance(value, Items | Table) and (trace.building or value.era):
-        containers.shake(value)
-    elif isinstance(value, Class | Module | Attributes) and trace.building:
-        (value.owner if isinstance(value, Attributes) else value).open = True
-    elif isinstance(value, Instance):
-        for name, held in value.attributes.items():
-            if isinstance(held, Items | Table):
-                _lose_track(trace, held)
-            elif held is None or held is False:  # not set yet
-                value.attributes[name] = either(held, Unknown())
-
-
-def arguments(node: ast.Call, frame: Frame) -> tuple[Items, Table]:
-    args, keywords = containers.spread(node.args, frame), Table({}, frame.trace.era)
-    for keyword in node.keywords:
-        value = expressions.evaluate(keyword.value, frame)
-        if keyword.arg:
-            keywords.entries[keyword.arg] = value
-        else:
-            containers.update(frame, keywords, value)
-    return args, keywords
-
-
-def call(frame: Frame, callee: Value, args: list[Value], keywords: Table) -> Value:
-    match callee:
-        case Function():
-            return _run(frame, callee, args, keywords)
-        case Bound():
-            if callee.keywords:
-                keywords = Table(callee.keywords.entries | keywords.entries, frame.trace.era)
-            return call(frame, callee.target, [*callee.args, *args], keywords)
-        case Decorated():
-            result = decorators.apply(callee)
-            if callee.marker:
-                frame.alarm(callee.marker[1], formal=True)
-            with frame.trace.reading.nested():
-                return call(frame, result, args, keywords)
-        case Native():
-            return callee.run(frame, args, keywords)
-        case Foreign() if callee.library is None:
-            return natives.call(frame, callee.name, args, keywords)
-        case Class():
-            return _construct(frame, callee, args, keywords)
-        case Descriptor(kind="staticmethod"):
-            return call(frame, callee.target, args, keywords)
-        case Instance():
-            method = classes.find(frame, callee.cls, "__call__")
-            if isinstance(undecorated(method), Function):
-                return call(frame, method, [callee, *args], keywords)
-        case Either():
-            choices = [o for o in callee.options if o is not UNSET and o is not None]
-            ways = [partial(call, frame, option, args, keywords) for option in choices]
-            if ways:
-                return frame.fork(taint(callee), *ways) if len(ways) > 1 else ways[0]()
-    return unread(frame, callee, args, keywords)
-
-
-def attempt(frame: Frame, callee: Value, args: list[Value]) -> Value:
-    return call(frame, callee, args, Table({}, frame.trace.era))
-
-
-def serve(frame: Frame, hook: Value, name: str) -> Value:
-    """Ask a `__getattr__` for a name. What it only might give is an unknown."""
-    outer = frame.trace
-    if outer.serving.count(name) > 3:
-        return Unknown(why="dynamic")
-    before, risks = (outer.thorough, outer.reach), len(outer.risks)
-    # An object's state is unknown, so there is little to gain by following its hook far.
-    outer.thorough, outer.reach = not isinstance(hook, Bound), 4
-    outer.serving.append(name)
+def _enter(run: Run, scope: Scope, body: Way) -> Value:
+    assert scope.function
+    outer, was_aside = (run.scope, run.node, run.guarded), run.state.aside
+    depth = run.depth + bool(scope.source.archive and not scope.function.scope.function)
+    run.frames.append(
+        Frame(scope.function, scope.table.initial, run.scope, run.place, was_aside, depth)
+    )
+    run.scope, run.guarded = scope, False
     try:
-        value = attempt(frame, imports.open_foreign(frame, hook), [name])
+        value = run.until(body, "return")
     finally:
-        outer.thorough, outer.reach = before
-        outer.serving.pop()
-    refused = any("AttributeError" in error.kinds for error in outer.risks[risks:])
-    found = [option for option in options(value) if option is not None] or [None]
-    if any(isinstance(option, Unknown) for option in found):
-        stored = all(isinstance(o, Unknown) and o.taint & STORED for o in found)
-        return Unknown(why="stored" if stored and refused else "dynamic")
-    return either(*found, *[UNSET] * refused)
+        run.frames.pop()
+        run.scope, run.node, run.guarded = outer
+    # If the plain path failed in there, what is left takes its place, with any gap that it has.
+    run.state.aside = was_aside
+    if not scope.captured:
+        run.state.heap.pop(scope.table, None)
+        run.state.owned.discard(scope.table)
+    return value
 
 
-def unread(frame: Frame, callee: Value, args: list[Value], keywords: Table) -> Value:
-    """The result of a call that is not followed, and the worst it may do to its arguments."""
-    trace, handed = frame.trace, [*args, *keywords.entries.values()]
-    trace.guesses += 1
-    trace.lost_keyword |= any(isinstance(value, Given) for value in keywords.entries.values())
-    for value in (undecorated(option) for argument in handed for option in options(argument)):
-        _lose_track(trace, value)
-    if taint(callee, *handed) & NAMESPACE and args:
-        reflection.spoil(frame)
-    words = " ".join(said for value in handed[:8] if (said := text(value)) != GAP)
-    # What is computed from stored data is stored data; what is merely handed some is not.
-    depends = taint(callee) | (taint(*handed) & ~STORED)
-    return Unknown(depends, f"{GAP}{words}{GAP}" if " " in words else GAP)
+def suspend(run: Run, scope: Scope, body: Callable[[Run], Value]) -> Suspended:
+    """A generator. It is followed all at once, and gives the list of what it yields."""
+
+    def resume(run: Run, partly: bool) -> Value:
+        if (started := run.get(generator, "started")) is True or (partly and started is not UNSET):
+            return run.unknown(run.get(scope.table, YIELDED), origin=0)
+        yielded = run.new_list(Items())
+        run.changing(generator)["started"] = True
+        run.changing(scope.table).update({YIELDED: yielded, PARTLY: partly or started is not UNSET})
+        was_aside = run.state.aside
+        run.until(lambda: body(run), "yield")
+        run.state.aside = was_aside
+        return yielded if started is UNSET else blend(yielded)
+
+    scope.captured = True
+    generator = run.make(Suspended(resume), {"function": scope.function})
+    return generator
 
 
-def _skim(node: ast.Call, frame: Frame) -> Value:
-    for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-        if isinstance(argument, ast.Call):
-            expressions.evaluate(argument, frame)
-    return unread(frame, None, expressions.variables_in([node], frame), Table({}, None))
-
-
-def _run(caller: Frame, function: Function, args: list[Value], keywords: Table) -> Value:
-    trace = caller.trace
-    if function.frame.namespace.source.file.endswith(".pyi") or not effort.follows(
-        trace, function, [*args, *keywords.entries.values()]
-    ):
-        return unread(caller, None, args, keywords)
-    trace.fuel -= 1
-    trace.origin = trace.origin or caller
-    frame = Frame(trace, function.frame.namespace, function)
-    frame.node = function.node
-    parameters.bind(frame, function, args, keywords)
-    frame.arguments = dict(frame.variables)
-    trace.stack.append(frame)
-    try:
-        with trace.reading.nested():
-            statements.run(function.whole.body, frame)
-        frame.returns.append(None)
-    except Raised as error:
-        if not frame.returns:
-            raise
-        trace.risks.append(error)
-    except Exit:
-        pass
-    except Tired:
-        if len(trace.stack) > 1:
-            raise
-        trace.steps = 0
-        return unread(caller, None, args, keywords)
-    finally:
-        trace.stack.pop()
-    if "yield" in function.frame.source.code_of(function.node) and _is_generator(function):
-        return Unknown(taint(*args))
-    return either(*frame.returns) if frame.returns else Unknown()
-
-
-def _is_generator(function: Function) -> bool:
-    pending: list[ast.AST] = [*function.whole.body]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Yield | ast.YieldFrom):
+@lru_cache(maxsize=4096)
+def _yields(source: Source, node: FunctionNode) -> bool:
+    waiting: list[ast.AST] = list(node.body) if "yield" in source.code_of(node) else []
+    for part in waiting:
+        if isinstance(part, ast.Yield | ast.YieldFrom):
             return True
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-            pending += ast.iter_child_nodes(node)
+        if not isinstance(part, FunctionNode | ast.Lambda):
+            waiting += ast.iter_child_nodes(part)
     return False
 
 
-def _construct(frame: Frame, cls: Class, args: list[Value], keywords: Table) -> Value:
-    trace = frame.trace
-    instance = Instance(cls, trace.era)
-    instance.arguments = [*args, *keywords.entries.values()]
-    matters = taint(*instance.arguments) & KEYWORD or WARNING_WORDS.search(cls.name)
-    if trace.stack and not (trace.thorough or matters or effort.distance(trace) < trace.reach - 1):
-        return instance
-    kinds = classes.lineage(frame, cls)
-    if "property" in kinds and args and classes.find(frame, cls, "__get__").__class__ is Foreign:
-        return Descriptor("property", args[0])
-    if "type" in kinds or ("Enum" in kinds and len(args) > 1):  # it makes a class
-        return unread(frame, None, args, keywords)
-    metas = (meta for meta in classes.metaclasses(cls) if isinstance(meta, Class))
-    instance.exact = not any("__call__" in meta.namespace.outline.bindings for meta in metas)
-    if classes.generates_init(cls):
-        return _fill_record(frame, instance, args, keywords)
-    new, init = (classes.find(frame, cls, name) for name in ("__new__", "__init__"))
-    made = instance
-    if decorators.is_callable(new):
-        made = call(frame, new, [cls, *args], keywords)
-    if decorators.is_callable(init) or isinstance(init, Either):
-        attempt_on = made if isinstance(made, Instance) and made.cls is cls else instance
-        call(frame, members.bind(frame, init, attempt_on, cls), args, keywords)
-        instance = attempt_on
-    elif not decorators.is_callable(new):
-        unread(frame, None, [], keywords)
-    instance.exact &= all(isinstance(o, Instance) and o.cls is cls for o in options(made))
-    return instance
+def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> bool:
+    if run.is_spent or len(run.frames) >= MAX_DEPTH:
+        return False
+    if sum(frame.function is function for frame in run.frames) > 1:
+        return False
+    if run.asked and _carries_asked(run, arguments):
+        return run.aside_steps < 4 * MAX_ASIDE_STEPS or not run.state.aside
+    if not run.state.aside:
+        return not _is_beside_the_point(run, function, arguments)
+    depth = sum(
+        frame.aside and frame.function.scope.source.archive is not None for frame in run.frames
+    )
+    return (
+        depth < MAX_ASIDE_DEPTH and run.aside_steps < MAX_ASIDE_STEPS and could_warn(run, function)
+    )
 
 
-def _fill_record(frame: Frame, record: Instance, args: list[Value], keywords: Table) -> Instance:
-    """What a constructor that is written from the fields does."""
-    line = classes.readable(record.cls)[::-1]
-    fields = dict.fromkeys(name for cls in line for name in cls.namespace.outline.annotations)
-    if not any(isinstance(arg, parameters.More) for arg in args):
-        record.attributes = dict(zip(fields, args, strict=False)) | keywords.entries
-    frame.trace.lost_keyword |= bool(taint(keywords) & KEYWORD)
-    passed_on = [
-        record.attributes.get(name, if_set(cls.namespace.get(name), Unknown(ARGUMENT)))
-        for cls in line
-        for name, field in cls.namespace.outline.annotations.items()
-        if "InitVar" in cls.frame.source.code_of(field)
+def _is_beside_the_point(run: Run, function: Function, arguments: Arguments) -> bool:
+    """Whether it is a long helper that only works on the caller's values, and cannot warn."""
+    node, given = function.node, arguments.all
+    return (
+        run.depth > 0
+        and not run.sought
+        and (node.end_lineno or 0) - node.lineno > 8
+        and node.name not in ("__init__", "__new__")
+        and any(by_caller(value) for value in given)
+        and not any(could_warn(run, each) for each in (function, *_callables(given)))
+    )
+
+
+def _callables(values: tuple[Value, ...]) -> list[Value]:
+    return [value for value in values if isinstance(value, Function | Bound | Class)]
+
+
+def _carries_asked(run: Run, arguments: Arguments) -> bool:
+    return any(
+        (type(value) is Unknown and value.origin & ASKED)
+        or any(name in arguments.keywords for name in run.asked)
+        for value in outside.reached(run, arguments.all)
+    )
+
+
+def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
+    outside.note_forwarded(run, arguments)
+    is_minor = run.state.aside or _is_beside_the_point(run, function, arguments)
+    # Going round again on the caller's values, a function that is being followed does nothing new.
+    is_repeat = any(f.function is function for f in run.frames) and any(
+        map(by_caller, arguments.all)
+    )
+    if is_minor or is_repeat:
+        result = run.unknown(scalar(*arguments.all), origin=CALLER if is_minor else 0)
+    else:
+        if can_warn := any(
+            could_warn(run, each) for each in (function, *_callables(arguments.all))
+        ):
+            run.gap("cut_short", function.node.name)
+        result = run.unknown(function, *arguments.all, origin=LOST if can_warn else OUTSIDE)
+        run.blurred = True
+    code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
+    removes = not is_minor and bool(_REMOVES.search(code))
+    sets = not run.state.aside and (names.has("sets", function.node.name) or "setattr" in code)
+    for value in arguments.all:
+        disturb(run, value, result, removes=removes)
+        if not is_minor:
+            unsettle(run, value)
+        if sets:
+            reshape(run, value, result)
+    return result
+
+
+def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
+    """A stub tells which keywords there are, what is marked and what is returned."""
+    forms = [
+        (form, form.scope.source.whole(form.node)) for form in function.overloads or (function,)
     ]
-    for name in dict.fromkeys(n for cls in line for n in cls.namespace.outline.bindings):
-        if name.endswith("_post_init__"):
-            attempt(frame, classes.find(frame, record.cls, name), [record, *passed_on])
-    return record
+    for name, value in arguments.keywords.items():
+        if named := [
+            (f, n) for f, n in forms if name in {a.arg for a in (*n.args.args, *n.args.kwonlyargs)}
+        ]:
+            forms = named
+            run.keyword_was("taken", name, value)
+    if all(form.mark for form, _ in forms):
+        warning_calls.marked(run, forms[0][0].mark)
+    if not any(frame.function.scope.source.archive for frame in run.frames):
+        run.gap("compiled", place=function.place)
+    result = outside.hand_over(run, arguments.all, UNREAD)
+    returned = {ast.dump(node.returns) if node.returns else "" for _, node in forms}
+    if len(returned) > 1 or not (run.sought or not run.frames):
+        return result
+    return if_set(annotated(run, function.scope, forms[0][1].returns, arguments.get(0)), result)
+
+
+def defaults_of(run: Run, function: Function) -> dict[str, Value]:
+    """Those of an outermost function are worked out only when a call needs them."""
+    if function.defaults is None:
+        function.defaults = {}
+        for name, node in default_nodes(function.scope.source.whole(function.node).args):
+
+            def work(run: Run, node: ast.expr = node) -> Value:
+                home = function.scope
+                run.scope = Scope(run.make(Table(), function.seen), home.module, home.source, home)
+                return run.evaluate(node)
+
+            function.defaults[name] = node.value if isinstance(node, ast.Constant) else Lazy(work)
+    return function.defaults
+
+
+def default_nodes(signature: ast.arguments) -> list[tuple[str, ast.expr]]:
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = (
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    )
+    return [(parameter.arg, node) for parameter, node in pairs if node]
+
+
+def bind_arguments(
+    run: Run, function: Function, signature: ast.arguments, arguments: Arguments
+) -> Contents:
+    positional, keywords, more, more_keywords = arguments
+    in_order = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    by_name = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
+    bound: Contents = dict(zip(in_order, positional, strict=False))
+    extra: Contents = {}
+    defaults = defaults_of(run, function)
+    if signature.vararg:
+        bound[signature.vararg.arg] = Items(positional[len(in_order) :], more)
+    elif len(positional) > len(in_order):
+        run.fail(
+            TypeError,
+            f"{function.node.name}() takes no more than {len(in_order)} positional arguments",
+        )
+
+    def default(name: str) -> Value:
+        if not run.contents(function).keys().isdisjoint(("__defaults__", "__kwdefaults__")):
+            return blend(origin=LOST)
+        value = run.force(defaults[name])
+        if isinstance(value, Dict | List) and re.search(
+            rf"\b{name}{CHANGE}", function.scope.source.code_of(function.node)
+        ):
+            disturb(run, value, blend(), removes=False)  # earlier calls share it
+        return value
+
+    for name, value in keywords.items():
+        if name in by_name and name not in bound:
+            run.keyword_was("taken", name, if_set(value))
+            if name in defaults and type(value) is Unknown and value.unlike:
+                value = _other_than(value, default(name))
+            bound[name] = (
+                if_set(value, default(name) if name in defaults else blend(value))
+                if may_be_unset(value)
+                else value
+            )
+        elif signature.kwarg and name not in by_name:
+            extra[name] = value
+        elif may_be_unset(value):
+            run.unknown(value)
+        else:
+            run.keyword_was("rejected", name, value)
+            how = "multiple values for" if name in by_name else "an unexpected keyword"
+            run.fail(TypeError, f"{function.node.name}() got {how} argument '{name}'")
+    for name in dict.fromkeys((*in_order, *by_name)):
+        if name in bound:
+            continue
+        given = (
+            [further(Items((), more))]
+            if more is REQUIRED or (more is not UNSET and name in in_order)
+            else []
+        )
+        given += [more_keywords] * (more_keywords is not UNSET and name in by_name)
+        if name in defaults:
+            bound[name] = default(name)
+            for other in given[more is REQUIRED :]:
+                bound[name] = join(bound[name], other, aside=by_caller(other))
+        elif given:
+            bound[name] = given[0] if len(given) == 1 else join(*given)
+        else:
+            run.fail(TypeError, f"{function.node.name}() is missing the required argument '{name}'")
+    if signature.kwarg:
+        if more_keywords is not UNSET:
+            extra |= {WILD_KEYS: scalar(more_keywords), WILD_VALUES: more_keywords}
+        bound[signature.kwarg.arg] = run.new_dict(extra)
+    if more_keywords is not UNSET or more not in (UNSET, REQUIRED):
+        run.unknown(more, more_keywords)
+    return bound
+
+
+def _other_than(asked: Unknown, default: Value) -> Value:
+    """The value of a keyword that is asked about alone: anything but its default."""
+    if isinstance(default, bool):
+        return not default
+    is_true = type(default) in CONSTANTS and default
+    return asked._replace(unlike=(None, default, *[""] * (not is_true and "" in asked.unlike)))

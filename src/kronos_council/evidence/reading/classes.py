@@ -1,236 +1,263 @@
-"""Classes: their ancestry, and what each ancestor offers under a name."""
+"""Making classes and their instances."""
 
 import ast
-import importlib
-import re
-from collections import namedtuple
-from functools import lru_cache
+import enum
 
-from kronos_council.evidence.reading import decorators, expressions, imports, namespaces
-from kronos_council.evidence.reading.frames import Frame, Raised
-from kronos_council.evidence.reading.syntax import FunctionNode, last_name
+from kronos_council.evidence.reading import attributes, outside, warning_calls
+from kronos_council.evidence.reading.attributes import bind, class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.containers import merge_into, reshape, store
+from kronos_council.evidence.reading.operators import iterate
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.syntax import last_name
 from kronos_council.evidence.reading.values import (
+    CONSTANTS,
+    LOST,
+    OBJECT,
+    OUTSIDE,
+    TYPE,
     UNSET,
+    WILD_KEYS,
+    WILD_VALUES,
+    Arguments,
+    Bound,
     Class,
-    Compiled,
-    Decorated,
-    Foreign,
+    ClassBody,
+    Contents,
+    Dict,
+    External,
+    Function,
     Instance,
+    Items,
+    Lazy,
+    Native,
+    Scope,
     Unknown,
     Value,
+    blend,
     if_set,
+    join,
+    mapped,
     options,
-    same,
-    undecorated,
+    scalar,
+    text_of,
 )
 
-# Standard modules that are harmless to import, and whose classes show all their names to `dir`.
-_INSPECTED = {"builtins", "abc", "typing", "enum", "collections", "collections.abc", "contextlib"}
-_ADDS_NOTHING = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
-_RECORD = namedtuple("_RECORD", [])
+CELL = "__classcell__"
+_ENUM = attributes.native_class(enum.Enum)
 
 
-def define(node: ast.ClassDef, frame: Frame) -> Class:
-    cls, outer = Class(node, frame), frame.namespace
-    cls.namespace = namespaces.Namespace(
-        outer.reading, outer.module, outer.source, cls, for_checkers=outer.for_checkers
+def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
+    """Follow a class statement whose bases and keywords are given."""
+    bases = tuple(_base(run, base) for base in given.positional)
+    bases += (blend(given.more),) * (given.more is not UNSET)
+    keywords = dict(given.keywords)
+    meta = _metaclass(run, bases, _base(run, keywords.pop("metaclass", TYPE)))
+    outer, body = run.scope, run.make(ClassBody(node, run.scope), {})
+    namespace = run.new_dict({"__module__": outer.module.name, "__qualname__": node.name})
+    prepare = class_member(run, meta, "__prepare__")
+    if isinstance(prepare, Function | Instance):
+        prepared = run.call(
+            bind(run, prepare, UNSET, meta), Arguments((node.name, Items(bases)), keywords)
+        )
+        if type(prepared) is Dict:
+            merge_into(run, namespace.table, prepared.table)
+        elif type(prepared) is not Instance or isinstance(
+            class_member(run, prepared.cls, "__init__"), Function
+        ):
+            store(run, namespace.table, scalar(), blend(prepared))
+    run.scope = Scope(namespace.table, outer.module, outer.source, outer)
+    run.scope.body, outer.captured = body, True
+    try:
+        run.execute(node.body)
+    finally:
+        run.scope, run.node = outer, node
+    run.changing(namespace.table)[CELL] = body
+    whole = Arguments((node.name, Items(bases), namespace), keywords)
+    if type(meta) is Native:
+        return new_class(run, whole.after(meta))
+    as_written = run.new_dict(run.contents(namespace.table).copy())
+    run.defining.append((body, as_written))
+    try:
+        made = run.call(meta, whole)
+    finally:
+        run.defining.pop()
+
+    def at_least(result: Value) -> Value:
+        """A metaclass that was not followed is taken to keep the body, and perhaps add to it."""
+        if type(result) is not Unknown:
+            return result
+        cls = new_class(run, Arguments((meta, node.name, Items(bases), as_written)))
+        reshape(
+            run, cls, result._replace(holds=tuple(h for h in result.holds if type(h) is not Dict))
+        )
+        return cls
+
+    return run.each(made, at_least)
+
+
+def _base(run: Run, value: Value) -> Value:
+    value = mapped(value, lambda option: run.opened(option) if type(option) is External else option)
+    first, *others = options(value)
+    if not others and isinstance(first, Class | Native | Unknown | Function):
+        return first
+    return blend(value, origin=LOST)
+
+
+def _metaclass(run: Run, bases: tuple[Value, ...], meta: Value) -> Value:
+    for base in filter(attributes.is_read, bases):
+        its = type_of(run, base)
+        if meta in mro_of(its) or (type(its) is Class and type(meta) is Native):
+            meta = its
+    return meta
+
+
+def new_class(run: Run, arguments: Arguments) -> Value:
+    """`type.__new__`."""
+    meta, name, bases, namespace = (arguments.get(position) for position in range(4))
+    cell = run.get(namespace.table, CELL) if type(namespace) is Dict else UNSET
+    body, as_written = run.defining[-1] if run.defining else (None, None)
+    if type(cell) is ClassBody:
+        body = cell
+    elif body and body.node.name != name:
+        body = as_written = None
+    cls = run.make(Class(text_of(name), meta, body), {})
+    if type(namespace) is Dict:
+        merge_into(run, cls, namespace.table)
+    else:
+        if as_written:
+            merge_into(run, cls, as_written.table)
+        reshape(run, cls, blend(namespace))
+    listed = iterate(run, bases)
+    cls.mro = _linearized(
+        cls,
+        [
+            *(_base(run, b) for b in listed.values),
+            *[blend(listed.rest)] * (listed.rest is not UNSET),
+        ],
     )
+    if body:
+        run.changing(body)["class"] = cls
+    if (slots := run.get(cls, "__slots__")) is not UNSET:
+        names = Items((slots,)) if isinstance(slots, str) else iterate(run, slots)
+        run.changing(cls)["<slots>"] = names
+    if _ENUM in cls.mro:
+        _make_members(run, cls)
+    if body and body.scope.source.is_stub:
+        return cls
+    for key, member in list(run.contents(cls).items()):
+        if _may_name_itself(run, cls, key, member):
+            run.each(
+                if_set(run.force(member)),
+                lambda one, key=key: attributes.use_hook(
+                    run, one, "__set_name__", cls, key, otherwise=lambda: None
+                ),
+            )  # type: ignore[misc]
+    subclassed = class_member(run, cls, "__init_subclass__", after=cls)
+    for one in options(subclassed):
+        if isinstance(one, Function | Instance):
+            run.call(
+                Bound(one, cls) if type(one) is Function else bind(run, one, UNSET, cls),
+                Arguments((), arguments.keywords),
+            )
     return cls
 
 
-def ancestry(cls: Class) -> list[Value]:
-    """The method resolution order, without `object`. Unread bases are in it as they are."""
-    if cls.ancestry is None:
-        cls.ancestry = [cls, Unknown()]  # what a class that inherits from itself gets
-        with cls.namespace.reading.nested():
-            bases = [_base(cls, node) for node in cls.node.bases]
-            bases = [b for b in bases if not (isinstance(b, Foreign) and b.name in _ADDS_NOTHING)]
-            lines = [ancestry(base) if isinstance(base, Class) else [base] for base in bases]
-        cls.ancestry = [cls, *_merged([*lines, bases])]
-    return cls.ancestry
-
-
-def metaclasses(cls: Class) -> list[Value]:
-    found: list[Value] = []
-    for ancestor in readable(cls):
-        for keyword in ancestor.node.keywords:
-            if keyword.arg == "metaclass":
-                meta = _base(ancestor, keyword.value)
-                found += ancestry(meta) if isinstance(meta, Class) else [meta]
-    return found
-
-
-def readable(cls: Class) -> list[Class]:
-    return [ancestor for ancestor in ancestry(cls) if isinstance(ancestor, Class)]
-
-
-def find(frame: Frame, cls: Class, name: str, after: Class | None = None) -> Value:
-    """The first thing that the ancestry holds under a name, not yet bound to anything."""
-    line = ancestry(cls)
-    start = next((i + 1 for i, ancestor in enumerate(line) if ancestor is after), 0)
-    unread = UNSET
-    for ancestor in line[start:]:
-        if isinstance(ancestor, Class):
-            if (value := _own(frame, ancestor, name)) is not UNSET:
-                # A base that was not read comes first, and may have the name too.
-                return value if unread is UNSET else unread
-        elif (real := standard_class(ancestor)) is None:
-            unread = _unread_member(ancestor, name) if unread is UNSET else unread
-        elif any(name in vars(base) for base in real.__mro__[:-1]):
-            return Foreign(f"{ancestor.name}.{name}") if unread is UNSET else unread
-    return unread
-
-
-def has_fields(cls: Class) -> bool:
-    """Whether something makes attributes of the class's bare annotations."""
-    records = {"NamedTuple", "TypedDict"} & {
-        getattr(a, "name", "").rpartition(".")[2] for a in ancestry(cls)
+def _may_name_itself(run: Run, cls: Class, key: object, member: Value) -> bool:
+    """Put-off work is done for its `__set_name__` only if its statement names such a class."""
+    if type(member) is not Lazy:
+        return isinstance(key, str) and any(type(option) is Instance for option in options(member))
+    if not (cls.body and isinstance(key, str) and (place := cls.body.places.get(key))):
+        return False
+    names = cls.body.scope.module.library.names
+    makers = {
+        last_name(n)
+        for n in getattr(place.node, "decorator_list", None)
+        or [getattr(place.node, "value", place.node)]
     }
-    return bool(cls.is_record or records or any(isinstance(m, Class) for m in metaclasses(cls)))
+    return any(makers & names.family(owner) for _, owner in names.find("defines", "__set_name__"))
 
 
-def generates_init(cls: Class) -> Class | None:
-    """The ancestor whose constructor is written for it, unless one nearer has its own."""
-    for ancestor in readable(cls):
-        if {"__init__", "__new__"} & ancestor.namespace.outline.bindings.keys():
-            return None
-        if ancestor.is_record or any(
-            last_name(b) in ("NamedTuple", "TypedDict") for b in ancestor.node.bases
+def _linearized(cls: Class, bases: list[Value]) -> tuple[Value, ...]:
+    """Python's resolution order. If a base is not known, any order will do."""
+    lines = [list(line) for line in (*map(mro_of, bases or [OBJECT]), bases) if line]
+    order: list[Value] = [cls]
+    while lines:
+        heads = [line[0] for line in lines]
+        head = next((h for h in heads if not any(h in line[1:] for line in lines)), heads[0])
+        order.append(head)
+        lines = [rest for line in lines if (rest := [each for each in line if each != head])]
+    return tuple(order)
+
+
+def _make_members(run: Run, cls: Class) -> None:
+    members: Contents = {}
+    by_value: dict[Value, Instance] = {}
+    for name, value in list(run.contents(cls).items()):
+        place = cls.body and cls.body.places.get(name) if isinstance(name, str) else None
+        if (
+            not isinstance(name, str)
+            or name[0] in "_<"
+            or type(value) is Function
+            or (place and hasattr(place.node, "body"))
         ):
-            return ancestor
-    return None
+            continue
+        if "_ignore_" in run.contents(cls):
+            store(run, cls, name, join(scalar(), UNSET))
+            continue
+        held = value if type(value) in CONSTANTS else scalar()
+        member = run.make(
+            Instance(cls), {"name": name, "_name_": name, "value": held, "_value_": held}
+        )
+        if isinstance(class_member(run, cls, "__init__"), Function) or isinstance(
+            class_member(run, cls, "__new__"), Function
+        ):
+            member.initial.clear()
+            member.initial.update({"name": name, WILD_KEYS: scalar(), WILD_VALUES: scalar()})
+        members[name] = by_value.setdefault(held, member) if type(held) in CONSTANTS else member
+    run.changing(cls).update({**members, "__members__": run.new_dict(members)})
 
 
-def standard_class(value: Value) -> type | None:
-    if not isinstance(value, Foreign):
-        return None
-    module, _, name = value.name.rpartition(".")
-    if module not in _INSPECTED:
-        return None
-    if name in ("NamedTuple", "TypedDict"):
-        return _RECORD if name == "NamedTuple" else dict
-    real = getattr(importlib.import_module(module), name, None)
-    real = getattr(real, "__origin__", real)
-    return real if isinstance(real, type) else None
+def call_class(run: Run, cls: Class, arguments: Arguments) -> Value:
+    member = hook(run, cls, "__call__")
+    return run.each(
+        member,
+        lambda one: (
+            instantiate(run, cls, arguments)
+            if one is UNSET
+            else run.call(bind(run, one, cls, cls.meta), arguments)
+        ),
+    )
 
 
-def lineage(frame: Frame, value: Value) -> list[str]:
-    """The names of a class and its bases, or of an instance's. Empty if it is no known class."""
-    value = undecorated(value.cls if isinstance(value, Instance) else value)
-    names = []
-    for ancestor in ancestry(value) if isinstance(value, Class) else [value]:
-        if real := standard_class(ancestor):
-            names += [base.__name__ for base in real.__mro__]
-        elif isinstance(ancestor, Class | Foreign):
-            names.append(ancestor.name.rpartition(".")[2])
-    return names
+def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
+    """`type.__call__`."""
+    warning_calls.marked(run, cls.mark)
+    if _ENUM in cls.mro:
+        outside.note_forwarded(run, arguments)
+        return run.unknown(scalar(*arguments.all), origin=OUTSIDE)
+    new, init = (class_member(run, cls, name) for name in ("__new__", "__init__"))
+
+    def create(maker: Value) -> Value:
+        if type(maker) is Unknown and not maker.holds:
+            return run.make(Instance(cls), {})
+        return run.call(bind(run, maker, UNSET, cls), arguments.after(cls))
+
+    def initialise(made: Value) -> Value:
+        if type(made) is Unknown and TYPE not in cls.mro:
+            made = run.make(Instance(cls, exact=False), {})
+            reshape(run, made, scalar())
+        if cls in mro_of(type_of(run, made)):
+            member = class_member(run, type_of(run, made), "__init__")
+            is_unused = _is_objects(member) and not _is_objects(new)
+            if not is_unused:
+                run.each(member, lambda one: run.call(bind(run, one, made, cls), arguments))
+            outside.touch(run, [made], "__del__")
+        return made
+
+    if not _is_objects(new) and type(new) is Native and _is_objects(init):
+        outside.note_forwarded(run, arguments)
+    return run.each(run.each(new, create), initialise)
 
 
-def enum_members(frame: Frame, cls: Class) -> tuple[list[Value], bool]:
-    if "Enum" not in lineage(frame, cls):
-        return [], False
-    members = []
-    for name, sites in list(cls.namespace.outline.bindings.items()):
-        if sites and isinstance(sites[-1][1], ast.Assign) and not name.startswith("_"):
-            members.append(member := Instance(cls))
-            member.attributes = {"name": name, "value": cls.namespace.get(name)}
-    return members, True
-
-
-def set_on_instances(cls: Class, name: str) -> tuple[Class, ast.stmt] | None:
-    """The class and the statement that give instances an attribute: `self.name = …`."""
-    for ancestor in readable(cls):
-        for method in ancestor.namespace.outline.may_set.get(name, []):
-            if statement := _attributes_set_by(ancestor.frame.source.whole(method)).get(name):
-                return ancestor, statement
-    return None
-
-
-def annotated(frame: Frame, annotation: ast.expr | None) -> Value:
-    """An instance of the one class that an annotation names, or UNSET."""
-    match annotation:
-        case ast.Constant(value=str() as quoted) if re.fullmatch(r"\w+", quoted):
-            annotation = ast.Name(quoted, ast.Load())
-        case ast.BinOp(right=ast.Constant(value=None), left=inner):
-            return annotated(frame, inner)
-        case ast.Subscript(slice=inner) if last_name(annotation) in ("Optional", "Final"):
-            return annotated(frame, inner)
-        case ast.Name() | ast.Attribute() | ast.Subscript():
-            pass
-        case _:
-            return UNSET
-    frame = frame.within(frame.namespace.frame().trace)
-    frame.line = None
-    try:
-        cls = undecorated(imports.open_foreign(frame, expressions.evaluate(annotation, frame)))
-    except Raised:
-        return UNSET
-    return Instance(cls, exact=False) if isinstance(cls, Class) else UNSET
-
-
-@lru_cache(maxsize=256)
-def _attributes_set_by(method: FunctionNode) -> dict[str, ast.stmt]:
-    found: dict[str, ast.stmt] = {}
-    pending: list[tuple[ast.AST, ast.stmt]] = [(method, method)]
-    for node, statement in pending:
-        match node:
-            case ast.Attribute(value=ast.Name(id="self"), ctx=ast.Store()):
-                found.setdefault(node.attr, statement)
-            case ast.Call() | ast.Name() | ast.Constant():
-                pass
-            case _:
-                within = node if isinstance(node, ast.stmt) else statement
-                pending += [(child, within) for child in ast.iter_child_nodes(node)]
-    return found
-
-
-def _own(frame: Frame, cls: Class, name: str) -> Value:
-    value = cls.attributes.get(name, UNSET)
-    # Something unknown put in a method's place is most likely a wrapper around it.
-    vague = [option is UNSET or isinstance(option, Unknown) for option in options(value)]
-    if any(vague) and (defined := cls.namespace.get(name)) is not UNSET:
-        value = defined if all(vague) else if_set(value)
-        frame.trace.places.append(cls.namespace.place(name))
-    elif value is not UNSET:
-        frame.trace.places.append(cls.place)
-    return imports.follow(frame, value)
-
-
-def _base(cls: Class, node: ast.expr) -> Value:
-    frame = cls.frame.within(cls.namespace.frame().trace)
-    try:
-        while isinstance(node, ast.Subscript):
-            node = node.value
-        base = imports.open_foreign(frame, expressions.evaluate(node, frame))
-    except Raised:
-        return Unknown()
-    if isinstance(base, Decorated):
-        decorators.apply(base)
-    base = undecorated(base)
-    return base if isinstance(base, Class | Foreign | Compiled) else Unknown()
-
-
-def _unread_member(base: Value, name: str) -> Value:
-    if isinstance(base, Compiled):
-        return compiled_member(base, name)
-    return Unknown(why="unread_base")
-
-
-def compiled_member(compiled: Compiled, name: str) -> Compiled:
-    stub = undecorated(compiled.stub)
-    for ancestor in readable(stub) if isinstance(stub, Class) else []:
-        namespace = ancestor.namespace
-        if namespace.outline.bindings.get(name):
-            return Compiled(namespace.place(name), namespace.get(name))
-    return Compiled()
-
-
-def _merged(lines: list[list[Value]]) -> list[Value]:
-    """C3 linearisation."""
-    merged = []
-    while lines := [line for line in lines if line]:
-        heads = (line[0] for line in lines)
-        free = (h for h in heads if not any(same(h, x) for line in lines for x in line[1:]))
-        merged.append(head := next(free, lines[0][0]))
-        lines = [[item for item in line if not same(item, head)] for line in lines]
-    return merged
+def _is_objects(member: Value) -> bool:
+    return type(member) is Native and member.name.startswith("builtins.object.")

@@ -1,270 +1,474 @@
-"""Reading expressions."""
+"""Following expressions, and assigning to targets."""
 
 import ast
-import builtins
-import operator
-import re
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from kronos_council.evidence.reading import (
-    calls,
-    containers,
-    imports,
-    members,
-    modules,
-    statements,
-    strings,
+from kronos_council.evidence.reading import attributes, calls, loops, operators, outside, variables
+from kronos_council.evidence.reading.containers import (
+    as_set,
+    concatenated,
+    element,
+    further,
+    items_of,
+    merge_into,
+    store,
 )
-from kronos_council.evidence.reading.frames import Frame
-from kronos_council.evidence.reading.syntax import last_name
+from kronos_council.evidence.reading.operators import NAMES, iterate, truth
+from kronos_council.evidence.reading.run import Exit, Run
+from kronos_council.evidence.reading.syntax import FunctionNode, words
 from kronos_council.evidence.reading.values import (
-    CONSTANT,
+    CONSTANTS,
     GAP,
-    MAX_SIZE,
+    ITEMS,
     UNSET,
-    Attributes,
-    Class,
-    Compiled,
-    Decorated,
+    WILD_KEYS,
+    WILD_VALUES,
+    Arguments,
+    Dict,
     Either,
-    Foreign,
     Function,
-    Given,
     Instance,
     Items,
-    Module,
-    Table,
+    List,
+    Method,
+    Native,
+    Scope,
+    Suspended,
     Unknown,
     Value,
-    either,
-    if_set,
+    any_of,
+    blend,
+    by_caller,
+    choice,
+    mapped,
     options,
-    same,
-    taint,
-    text,
-    undecorated,
+    scalar,
+    text_of,
 )
 
-_ORDERINGS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+LABELS = ("__doc__", "__module__")
+"""Setting these at import is passed over: finding what to set them on would read many modules."""
 
 
-def evaluate(node: ast.expr, frame: Frame) -> Value:
-    frame.trace.step()
-    match node:
-        case ast.Constant():
-            return node.value
-        case ast.Name():
-            return imports.follow(frame, look_up(node.id, frame))
-        case ast.Attribute():
-            return members.get(frame, evaluate(node.value, frame), node.attr)
-        case ast.Call():
-            return calls.evaluate(node, frame)
-        case ast.Compare():
-            operands = [evaluate(part, frame) for part in (node.left, *node.comparators)]
-            left, right, *chained = operands
-            answer = None if chained else _compare(node.ops[0], left, right, frame)
-            return Unknown(taint(*operands)) if answer is None else answer
-        case ast.BoolOp():
-            return _short_circuit(node.values, isinstance(node.op, ast.Or), frame)
-        case ast.UnaryOp():
-            value = evaluate(node.operand, frame)
-            if isinstance(node.op, ast.Not) and (known := truth(value)) is not None:
-                return not known
-            negated = isinstance(node.op, ast.USub) and isinstance(value, int | float)
-            return -value if negated else Unknown(taint(value))
-        case ast.IfExp():
-            then, otherwise = (partial(evaluate, part, frame) for part in (node.body, node.orelse))
-            return branch(node.test, frame, then, otherwise)
-        case ast.Subscript():
-            return containers.get(frame, evaluate(node.value, frame), evaluate(node.slice, frame))
-        case ast.Slice():
-            return slice(*(p and evaluate(p, frame) for p in (node.lower, node.upper, node.step)))
-        case ast.BinOp():
-            return combine(node.op, evaluate(node.left, frame), evaluate(node.right, frame), frame)
-        case ast.JoinedStr():
-            return strings.joined([evaluate(part, frame) for part in node.values])
-        case ast.FormattedValue():
-            value = evaluate(node.value, frame)
-            return repr(value) if node.conversion == ord("r") and type(value) is str else value
-        case ast.Tuple() | ast.List() | ast.Set():
-            items = containers.spread(node.elts, frame)
-            return tuple(items.items) if isinstance(node, ast.Tuple) and not items.open else items
-        case ast.Dict():
-            return containers.table_of(node, frame)
-        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
-            return containers.comprehend(node, frame)
-        case ast.NamedExpr():
-            statements.assign(node.target, value := evaluate(node.value, frame), frame)
-            return value
-        case ast.Lambda():
-            body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
-            definition = ast.FunctionDef("<lambda>", node.args, body, [], None, None)
-            return Function(ast.copy_location(definition, node), frame)
-        case ast.Await():
-            return evaluate(node.value, frame)
-    parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
-    return Unknown(taint(*(evaluate(part, frame) for part in parts)))
+def _attribute(run: Run, node: ast.Attribute) -> Value:
+    holder = run.evaluate(node.value)
+    if (
+        type(holder) is Either
+        and node.attr in ("major", "minor")
+        and type(holder.options[0]) is Items
+    ):
+        return operators.subscript(run, holder, int(node.attr == "minor"))  # of `sys.version_info`
+    return attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
 
 
-def assigned(target: ast.expr, node: ast.expr, frame: Frame) -> Value:
-    """At the top of a module or class, `new = wrap(old)` is a decorator by another spelling."""
-    if frame.function is None and isinstance(node, ast.Call):
-        return calls.evaluate(node, frame, keep_wrapped=last_name(target))
-    return evaluate(node, frame)
-
-
-def look_up(name: str, frame: Frame) -> Value:
-    """A variable's value, by Python's rules of scope. An import is not yet followed."""
-    scope, inner = frame, False
-    while True:
-        if (value := scope.variables.get(name, UNSET)) is not UNSET and not (
-            inner and scope.function is None and scope.line is not None and scope.owner
-        ):
-            return if_set(value)
-        if scope.function:
-            scope, inner = scope.function.frame, True
-        elif cls := scope.owner:
-            if not inner and (value := scope.namespace.get(name, scope.line)) is not UNSET:
-                return if_set(value)
-            scope = cls.frame
+def sequence(run: Run, nodes: Sequence[ast.expr]) -> Items:
+    values: list[Value] = []
+    items = Items()
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            items = concatenated(
+                concatenated(items, Items(tuple(values))), iterate(run, run.evaluate(node.value))
+            )
+            values = []
         else:
-            break
-    if name == "TYPE_CHECKING":
-        return frame.namespace.for_checkers
-    value = modules.global_name(scope.namespace, name, None if inner else scope.line)
-    if value is UNSET and hasattr(builtins, name):
-        return Foreign(f"builtins.{name}")
-    return if_set(value, Unknown(why="dynamic"))
+            values.append(run.evaluate(node))
+    return concatenated(items, Items(tuple(values))) if values else items
 
 
-def variables_in(nodes: Iterable[ast.AST], frame: Frame) -> list[Value]:
-    """The values of the local and enclosed variables that some code mentions."""
-    names = [n.id for node in nodes for n in ast.walk(node) if isinstance(n, ast.Name)]
-    found: list[Value] = []
-    scope: Frame | None = frame
-    while scope and scope.function:
-        found += [scope.variables[name] for name in names if name in scope.variables]
-        scope = scope.function.frame
-    return found
+def _set(run: Run, node: ast.Set) -> Value:
+    outside.touch(run, [items := sequence(run, node.elts)], "__hash__", "__eq__")
+    return run.new_list(as_set(items), "set")
 
 
-def truth(value: Value) -> bool | None:
-    match value:
-        case Given():
-            return value.default is not True
-        case Unknown():
-            # Only a string that starts or ends with known words is surely not empty.
-            return True if (value.text[:1] + value.text[-1:]).strip(GAP) else None
-        case Either():
-            return _agreed(map(truth, value.options))
-        case Items():
-            return bool(value.items) or (None if value.open else False)
-        case Table():
-            sure = any(UNSET not in options(entry) for entry in value.entries.values())
-            return sure or (None if value.open or value.entries else False)
-        case Function() | Class() | Module() | Decorated():
-            return True
-    return bool(value) if isinstance(value, (*CONSTANT, tuple)) else None
+def _dict(run: Run, node: ast.Dict) -> Value:
+    made = run.new_dict({})
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key is None:
+            _spread(run, made, run.evaluate(value))
+        else:
+            found = run.evaluate(key)
+            held = (
+                variables.raw(run, value.id) if isinstance(value, ast.Name) else run.evaluate(value)
+            )
+            operators.set_item(run, made, found, held) if type(found) not in CONSTANTS else store(
+                run, made.table, found, held
+            )
+    return made
 
 
-def branch(
-    test: ast.expr, frame: Frame, then: Callable[[], Value], otherwise: Callable[[], Value]
-) -> Value:
-    condition = evaluate(test, frame)
-    if (known := truth(condition)) is None:
-        return frame.fork(taint(condition) | frame.reads_arguments([test]), then, otherwise)
-    return then() if known else otherwise()
+def _spread(run: Run, into: Dict, mapping: Value) -> None:
+    def spread(one: Value) -> None:
+        if type(one) is Dict:
+            merge_into(run, into.table, one.table)
+        else:
+            outside.touch(run, [one], "__getitem__", "__iter__")
+            store(run, into.table, scalar(one), run.unknown(one))
+
+    run.each(mapping, spread)
 
 
-def combine(op: ast.operator, left: Value, right: Value, frame: Frame) -> Value:
-    match op, left, right:
-        case ast.Mod(), str(), _:
-            return strings.percent(left, right)
-        case (ast.Add(), str(), _) | (ast.Add(), _, str()):
-            return strings.joined([left, right])
-        case ast.Add(), tuple(), tuple() if len(left) + len(right) <= MAX_SIZE:
-            return left + right
-        case ast.Add() | ast.Sub(), int(), int() if abs(left) + abs(right) < 1 << 64:
-            return left + right if isinstance(op, ast.Add) else left - right
-        case ast.BitOr(), Table(), Table():
-            return Table(left.entries | right.entries, frame.trace.era, left.open or right.open)
-        case (ast.Add() | ast.BitOr(), Items(), _) | (ast.Add() | ast.BitOr(), _, Items()):
-            both = Items([], frame.trace.era)
-            containers.extend(frame, both, left)
-            containers.extend(frame, both, right)
-            return both
-        case ast.Sub() | ast.BitAnd(), Items(), _:
-            inside = [(item, containers.contains(frame, right, item)) for item in left.items]
-            kept = [item for item, found in inside if found is isinstance(op, ast.BitAnd)]
-            vague = left.open or any(found is None for _, found in inside)
-            return Items(kept, frame.trace.era, vague)
-        case ast.Add(), _, _:
-            return Unknown(taint(left, right), re.sub(f"{GAP}+", GAP, text(left) + text(right)))
-    return Unknown(taint(left, right))
+def arguments_of(
+    run: Run, positional: Sequence[ast.expr], named: Sequence[ast.keyword]
+) -> Arguments:
+    values, more = sequence(run, positional)
+    keywords: dict[str, Value] = {}
+    more_keywords: Value = UNSET
+    for keyword in named:
+        value = run.evaluate(keyword.value)
+        given: dict[Any, Value] = {keyword.arg: value}
+        if keyword.arg is None:
+            _spread(run, spread := run.new_dict({}), value)
+            given = run.contents(spread.table)
+            if WILD_KEYS in given:
+                wild = given[WILD_VALUES]
+                more_keywords = any_of(
+                    (
+                        more_keywords,
+                        blend(wild, scalar(given[WILD_KEYS]))
+                        if by_caller(given[WILD_KEYS])
+                        else wild,
+                    )
+                )
+        for name, held in given.items():
+            if isinstance(name, str) and held is not UNSET:
+                if name in keywords and UNSET not in (*options(held), *options(keywords[name])):
+                    run.keyword_was("rejected", name, run.asked.get(name, UNSET))
+                    run.fail(
+                        TypeError, f"the call got multiple values for keyword argument '{name}'"
+                    )
+                keywords[name] = (
+                    run.force(held)
+                    if name not in keywords
+                    else any_of((keywords[name], run.force(held)))
+                )
+    return Arguments(values, keywords, more, more_keywords)
 
 
-def equal(left: Value, right: Value, *, identity: bool = False) -> bool | None:
-    if isinstance(left, Either) or isinstance(right, Either):
-        pairs = ((a, b) for a in options(left) for b in options(right))
-        return _agreed(equal(a, b, identity=identity) for a, b in pairs)
-    left, right = undecorated(left), undecorated(right)
-    if same(left, right):
-        return True
-    if isinstance(right, Given):
-        left, right = right, left
-    if isinstance(left, Given):
-        is_sentinel = not isinstance(right, (*CONSTANT, tuple, Unknown)) and identity
-        return False if right is None or is_sentinel or same(left.default, right) else None
-    if isinstance(left, CONSTANT) and isinstance(right, CONSTANT):
-        return not identity and left == right
-    if isinstance(left, tuple) and isinstance(right, tuple):
-        if len(left) > 50 or any(isinstance(item, tuple | Either) for item in left):
-            return None
-        answers = [len(left) == len(right), *map(equal, left, right)]
-        return False if False in answers else None if None in answers else True
-    if isinstance(left, Unknown) or isinstance(right, Unknown):
+def _call(run: Run, node: ast.Call) -> Value:
+    risks, callee = run.risks, run.evaluate(node.func)
+    run.risks = (
+        risks if type(callee) is Native and isinstance(node.func, ast.Attribute) else run.risks
+    )
+    if type(callee) is Native and len(node.args) == 2 and not isinstance(node.args[0], ast.Starred):
+        # Classes that cannot change the result are not looked up, which would read their modules.
+        if callee.name == "typing.cast":
+            return run.evaluate(node.args[1])
+        if callee.name == "builtins.isinstance":
+            value = run.evaluate(node.args[0])
+            is_open = type(value) is Unknown and not any(type(u) is Instance for u in value.unlike)
+            return (
+                scalar(value, usually=False)
+                if is_open
+                else run.invoke(callee, value, run.evaluate(node.args[1]))
+            )
+    if (
+        run.importing
+        and callee == Native("builtins.setattr", setattr)
+        and len(node.args) == 3
+        and getattr(node.args[1], "value", "") in LABELS
+    ):
         return None
-    unread = (Foreign, Compiled)
-    if isinstance(left, unread) or isinstance(right, unread):
-        return False if left is None or right is None else None
-    by_value = (Instance, Items, Table, Attributes)
-    if not identity and (isinstance(left, by_value) or isinstance(right, by_value)):
-        return False if left is None or right is None else None
-    return False
+    arguments = arguments_of(run, node.args, node.keywords)
+    statement, run.node = run.node, node
+    try:
+        return run.call(callee, arguments)
+    finally:
+        run.node = statement
 
 
-def _compare(op: ast.cmpop, left: Value, right: Value, frame: Frame) -> bool | None:
-    if ordering := _ORDERINGS.get(type(op)):
-        numbers = isinstance(left, int | float) and isinstance(right, int | float)
-        return bool(ordering(left, right)) if numbers else None
-    if isinstance(op, ast.In | ast.NotIn):
-        answer = containers.contains(frame, right, left)
-    else:
-        answer = equal(left, right, identity=isinstance(op, ast.Is | ast.IsNot))
-    negated = isinstance(op, ast.NotIn | ast.IsNot | ast.NotEq)
-    return None if answer is None else answer != negated
-
-
-def _short_circuit(nodes: list[ast.expr], stops_on: bool, frame: Frame) -> Value:
-    value = evaluate(nodes[0], frame)
-    known = truth(value)
-    if known is stops_on or len(nodes) == 1:
+def _bool_op(run: Run, node: ast.BoolOp, at: int = 0) -> Value:
+    value = run.evaluate(node.values[at])
+    if at + 1 == len(node.values):
         return value
-    rest = partial(_short_circuit, nodes[1:], stops_on, frame)
-    if known is not None:
-        return rest()
-    # Where the first operand ends it, that operand is known to be true, or to be false.
-    stopped = Unknown(taint(value), text(value))
-    outcome = frame.fork(taint(value), lambda: stopped, rest)
-    others = [option for option in options(outcome) if option is not stopped]
-    if others and all(isinstance(o, bool) and o is stops_on for o in others):
-        return stops_on
-    if others and not stops_on and all(truth(o) is False for o in others):
-        return False
-    return either(value, *others)
+    goes_on, stops = (
+        (lambda: _bool_op(run, node, at + 1)),
+        (lambda: _narrowed(value, isinstance(node.op, ast.Or))),
+    )
+    return run.branch(
+        truth(run, value), *((stops, goes_on) if isinstance(node.op, ast.Or) else (goes_on, stops))
+    )
 
 
-def _agreed(answers: Iterable[bool | None]) -> bool | None:
-    distinct = set(answers)
-    return distinct.pop() if len(distinct) == 1 else None
+def _narrowed(value: Value, is_true: bool) -> Value:
+    """The value, given that it is true or that it is false."""
+    if type(value) is Unknown:
+        return value._replace(usually=is_true)
+    kept = [o for o in options(value) if (bool(o) is is_true if type(o) in CONSTANTS else True)]
+    return (
+        value
+        if len(kept) == len(options(value))
+        else choice(kept[:1], kept)
+        if by_caller(value)
+        else choice(kept)
+    )
+
+
+def test(run: Run, node: ast.expr, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+    """Follow whichever of two ways a condition leads."""
+    return run.branch(truth(run, run.evaluate(node)), yes, no)
+
+
+def _compare(run: Run, node: ast.Compare, at: int = 0, left: Value = UNSET) -> Value:
+    left = run.evaluate(node.left) if left is UNSET else left
+    right = run.evaluate(node.comparators[at])
+    answer = operators.compare(run, node.ops[at], left, right)
+    if at + 1 == len(node.ops):
+        return answer
+    return run.branch(truth(run, answer), lambda: _compare(run, node, at + 1, right), lambda: False)
+
+
+def _unary(run: Run, node: ast.UnaryOp) -> Value:
+    value = run.evaluate(node.operand)
+    if isinstance(node.op, ast.Not):
+        return operators.negated(run, value)
+    name = f"__{NAMES[type(node.op)]}__"
+
+    def apply(one: Value) -> Value:
+        if isinstance(one, int | float):
+            return operators.computed(run, lambda number: getattr(number, name)(), one)
+        return attributes.use_hook(run, one, name, otherwise=lambda: run.unknown(one))
+
+    return run.each(value, apply)
+
+
+def _joined(run: Run, node: ast.JoinedStr) -> Value:
+    parts = [run.evaluate(part) for part in node.values]
+    text = "".join(
+        part if isinstance(part, str) else text_of(part) if type(part) is Unknown else GAP
+        for part in parts
+    )
+    if len(text) > operators.MAX_CONSTANT_SIZE:
+        return scalar()
+    if (
+        sum(type(part) is not str for part in parts) == 1
+        and type(varying := next(p for p in parts if type(p) is not str)) is Either
+    ):
+        return mapped(
+            varying,
+            lambda o: (
+                "".join(p if type(p) is str else o for p in parts)
+                if isinstance(o, str)
+                else scalar(o, text=text)
+            ),
+        )
+    return text if all(isinstance(part, str) for part in parts) else scalar(*parts, text=text)
+
+
+def _formatted(run: Run, node: ast.FormattedValue) -> Value:
+    value = run.evaluate(node.value)
+    text = operators.as_text(
+        run, value, "__str__" if node.conversion in (-1, ord("s")) else "__repr__"
+    )
+    return scalar(text, run.evaluate(node.format_spec), text=GAP) if node.format_spec else text
+
+
+def define_function(run: Run, node: FunctionNode) -> Function:
+    scope = run.scope
+    function = run.make(Function(node, scope), {})
+    function.decorator, scope.captured = run.decorator, True
+    if scope.source.is_whole(node):
+        function.defaults = {name: run.evaluate(d) for name, d in calls.default_nodes(node.args)}
+    elif "=" in (header := scope.source.header_of(node)):
+        named = words(header.partition("=")[2])
+        for table in (scope.module, scope.table):
+            contents = run.contents(table)
+            function.seen.update({name: contents[name] for name in contents.keys() & named})
+    return function
+
+
+def _lambda(run: Run, node: ast.Lambda) -> Value:
+    body = ast.copy_location(ast.Return(node.body), node.body)
+    function = ast.FunctionDef(
+        name="<lambda>", args=node.args, body=[body], decorator_list=[], returns=None
+    )  # type: ignore[call-overload,unused-ignore]
+    return define_function(run, ast.copy_location(function, node))
+
+
+def _comprehend(
+    run: Run,
+    scope: Scope,
+    first: Value,
+    clauses: list[ast.comprehension],
+    emit: Callable[[], Value],
+    *,
+    partly: bool = False,
+) -> None:
+    def go(at: int) -> Value:
+        if at == len(clauses):
+            return emit()
+        clause = clauses[at]
+
+        def filtered(number: int = 0) -> Value:
+            if number == len(clause.ifs):
+                return go(at + 1)
+            return test(run, clause.ifs[number], lambda: filtered(number + 1), lambda: None)
+
+        def turn(value: Value) -> Value:
+            assign(run, clause.target, value)
+            return filtered()
+
+        return loops.for_each(
+            run, iterate(run, run.evaluate(clause.iter) if at else first, partly=partly), turn
+        )
+
+    outer, run.scope = run.scope, scope
+    try:
+        go(0)
+    finally:
+        run.scope = outer
+
+
+def _comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
+    first = run.evaluate(node.generators[0].iter)
+    made = (
+        run.new_dict({})
+        if isinstance(node, ast.DictComp)
+        else run.new_list(Items(), "set" if isinstance(node, ast.SetComp) else "list")
+    )
+
+    def emit() -> Value:
+        if isinstance(node, ast.DictComp):
+            return operators.set_item(run, made, run.evaluate(node.key), run.evaluate(node.value))
+        return run.invoke(
+            Method(made, "add" if isinstance(node, ast.SetComp) else "append"),
+            run.evaluate(node.elt),
+        )
+
+    _comprehend(run, variables.enclose(run), first, node.generators, emit)
+    return made
+
+
+def _generator(run: Run, node: ast.GeneratorExp) -> Value:
+    first, scope = run.evaluate(node.generators[0].iter), variables.enclose(run)
+
+    def body(run: Run) -> None:
+        partly = run.get(scope.table, calls.PARTLY) is True
+        _comprehend(
+            run,
+            scope,
+            first,
+            node.generators,
+            lambda: _give(run, scope, Items((run.evaluate(node.elt),))),
+            partly=partly,
+        )
+
+    return calls.suspend(run, scope, body)
+
+
+def _give(run: Run, scope: Scope, items: Items) -> Value:
+    yielded = run.get(scope.table, calls.YIELDED)
+    if type(yielded) is List:
+        run.changing(yielded.table)[ITEMS] = concatenated(items_of(run, yielded), items)
+    if run.get(scope.table, calls.PARTLY) is not False and run.state.warned is None:
+        run.exits.append(Exit("yield", None, run.split(run.state), run.place, 0))
+    return scalar()
+
+
+def _yield(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
+    value = run.evaluate(node.value) if node.value else None
+    partly = run.get(run.scope.table, calls.PARTLY) is not False
+    return _give(
+        run,
+        run.scope,
+        Items((value,)) if isinstance(node, ast.Yield) else iterate(run, value, partly=partly),
+    )
+
+
+def awaited(run: Run, value: Value) -> Value:
+    def wait(one: Value) -> Value:
+        if type(one) is Suspended:
+            return one.resume(run, False)
+        outside.touch(run, [one], "__await__")
+        return run.unknown(one)
+
+    return run.each(value, wait)
+
+
+def _named(run: Run, node: ast.NamedExpr) -> Value:
+    value, scope = run.evaluate(node.value), run.scope
+    while scope.inner and scope.parent:
+        scope = scope.parent
+    variables.bind_name(run, node.target.id, value, scope)
+    return value
+
+
+def _slice(run: Run, node: ast.Slice) -> Value:
+    bounds = (part and run.evaluate(part) for part in (node.lower, node.upper, node.step))
+    return Items((operators.SLICE, *bounds))
+
+
+def assign(run: Run, target: ast.expr, value: Value) -> None:
+    """Assign to a target, or delete it if the value is unset."""
+    if isinstance(target, ast.Name):
+        variables.bind_name(run, target.id, value)
+    elif isinstance(target, ast.Attribute):
+        attributes.assign(
+            run, run.evaluate(target.value), variables.mangled(run.scope, target.attr), value
+        )
+    elif isinstance(target, ast.Subscript):
+        operators.set_item(run, run.evaluate(target.value), run.evaluate(target.slice), value)
+    elif isinstance(target, ast.Tuple | ast.List):
+        parts = (
+            [UNSET] * len(target.elts)
+            if value is UNSET
+            else _unpacked(run, target.elts, iterate(run, value))
+        )
+        for inner, part in zip(target.elts, parts, strict=True):
+            assign(run, inner.value if isinstance(inner, ast.Starred) else inner, part)
+
+
+def _unpacked(run: Run, targets: list[ast.expr], items: Items) -> list[Value]:
+    values, rest = items
+    star = next((n for n, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+    if rest is UNSET and (
+        len(values) != len(targets) if star is None else len(values) < len(targets) - 1
+    ):
+        run.fail(ValueError)
+    if rest is not UNSET:
+        run.unknown(rest)
+    padded = [*values, *[further(items)] * len(targets)]
+    if star is None:
+        return padded[: len(targets)]
+    after = len(targets) - star - 1
+    if rest is UNSET:
+        end = len(values) - after
+        return [*values[:star], run.new_list(Items(values[star:end])), *values[end:]]
+    middle = Items((), element(items)) if after else Items(values[star:], rest)
+    return [*padded[:star], run.new_list(middle), *[element(items)] * after]
+
+
+HANDLERS: dict[type[ast.expr], Callable[[Run, Any], Value]] = {
+    ast.Attribute: _attribute,
+    ast.Await: lambda run, node: awaited(run, run.evaluate(node.value)),
+    ast.BinOp: lambda run, node: operators.binary(
+        run, NAMES[type(node.op)], run.evaluate(node.left), run.evaluate(node.right)
+    ),
+    ast.BoolOp: _bool_op,
+    ast.Call: _call,
+    ast.Compare: _compare,
+    ast.Constant: lambda _, node: node.value,
+    ast.Dict: _dict,
+    ast.DictComp: _comprehension,
+    ast.FormattedValue: _formatted,
+    ast.GeneratorExp: _generator,
+    ast.IfExp: lambda run, node: test(
+        run, node.test, lambda: run.evaluate(node.body), lambda: run.evaluate(node.orelse)
+    ),
+    ast.JoinedStr: _joined,
+    ast.Lambda: _lambda,
+    ast.List: lambda run, node: run.new_list(sequence(run, node.elts)),
+    ast.ListComp: _comprehension,
+    ast.Name: lambda run, node: variables.load(run, node.id),
+    ast.NamedExpr: _named,
+    ast.Set: _set,
+    ast.SetComp: _comprehension,
+    ast.Slice: _slice,
+    ast.Subscript: lambda run, node: operators.subscript(
+        run, run.evaluate(node.value), run.evaluate(node.slice)
+    ),
+    ast.Tuple: lambda run, node: sequence(run, node.elts),
+    ast.UnaryOp: _unary,
+    ast.Yield: _yield,
+    ast.YieldFrom: _yield,
+}

@@ -1,39 +1,28 @@
-"""The modules of a wheel and of the wheels that it requires."""
+"""An archive as a tree of modules, and the way to the archives that it requires."""
 
 import re
-import sys
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from kronos_council.core.errors import KronosError
-from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.package_names import canonical
-from kronos_council.evidence.reading.survey import Survey
+from kronos_council.evidence.reading.name_index import NameIndex
 from kronos_council.evidence.reading.syntax import Source, Unreadable
-from kronos_council.evidence.releases import Releases
 
-MAX_WHEELS = 20
+if TYPE_CHECKING:
+    from kronos_council.evidence.archives import Archive
+    from kronos_council.evidence.dependencies import Dependencies
 
-_BACKPORT = "typing_extensions"
 _MODULE_FILE = re.compile(r"([^.]+?)(?:/__init__)?\.(pyi?|pyc|(?:[^/.]+\.)?(?:so|pyd))")
 
 
-def standard_name(dotted: str) -> str | None:
-    """A dotted name as the standard library has it, or None if it is from elsewhere."""
-    top = dotted.partition(".")[0]
-    if top == _BACKPORT:
-        return "typing" + dotted.removeprefix(top)
-    return dotted if top in sys.stdlib_module_names else None
-
-
 class Library:
-    """One wheel as a tree of modules. It remembers what was parsed, and nothing of any question."""
-
-    def __init__(self, wheel: Archive, releases: Releases, root: "Library | None" = None) -> None:
-        self.wheel = wheel
+    def __init__(self, archive: "Archive", shelf: "Shelf") -> None:
+        self.archive, self.shelf = archive, shelf
         self.python: dict[str, str] = {}
         self.stubs: dict[str, str] = {}
         self.compiled: dict[str, str] = {}
-        for file in sorted(wheel.files, key=len):  # a package, listed later, wins over a module
+        for file in sorted(archive.files, key=len):  # a package, listed later, wins over a module
             if match := _MODULE_FILE.fullmatch(file):
                 kind = {"py": self.python, "pyi": self.stubs}.get(match[2], self.compiled)
                 kind[match[1].replace("/", ".")] = file
@@ -41,19 +30,17 @@ class Library:
         parents = self.modules
         while parents := {name.rpartition(".")[0] for name in parents} - self.modules - {""}:
             self.modules |= parents
-        self._releases = releases
-        self._opened: dict[str, Library] = root._opened if root else {}
-        self._dependencies: dict[str, Library | None] = {}
+        self.is_standard = archive.package == "python"
         self._sources: dict[str, Source] = {}
 
     @cached_property
-    def survey(self) -> Survey:
-        return Survey(self.wheel)
+    def names(self) -> NameIndex:
+        return NameIndex(self.archive)
 
     @cached_property
     def tops(self) -> list[str]:
         """The packages that a user imports: the outermost public ones with a file of their own."""
-        real = {*self.python, *self.compiled}
+        real = {*self.python, *self.compiled} or set(self.stubs)
         outermost = [
             name
             for name in real
@@ -61,47 +48,37 @@ class Library:
             and name.replace(".", "_").isidentifier()
         ]
         public = [name for name in outermost if not re.search(r"(^|\.)(_|tests?$)", name)]
-        own = [name for name in public if canonical(name) == canonical(self.wheel.package)]
+        own = [name for name in public if canonical(name) == canonical(self.archive.package)]
         return own or sorted(public or outermost)
 
     def source(self, file: str) -> Source:
         if file not in self._sources:
-            self._sources[file] = Source(self.wheel, file)
+            self._sources[file] = Source(self.archive.read(file), file, self.archive)
         return self._sources[file]
-
-    def requirements(self, module: str) -> list[str]:
-        """The requirements whose names suggest that they hold a module, likeliest first."""
-        dotted, top = canonical(module), canonical(module.partition(".")[0])
-        ranked = []
-        for line in self.wheel.requires:
-            name = canonical(re.split(r"[^\w.-]", line)[0])
-            if not re.search(r";.*\bextra\b", line) and (top in name or name in top):
-                ranked.append((not f"{dotted}-".startswith(f"{name}-"), -len(name), line))
-        return [line for *_, line in sorted(ranked)]
 
     def holder(self, module: str) -> "Library | None":
         """The library that holds a module: this one, or a required one, which it opens."""
-        if module in self.modules:
-            return self
-        if module not in self._dependencies:
-            opened = (self._open(line) for line in self.requirements(module))
-            self._dependencies[module] = next((d for d in opened if module in d.modules), None)
-        return self._dependencies[module]
+        return self if module in self.modules else self.shelf.required(module, self)
 
-    def _open(self, line: str) -> "Library":
-        from packaging.requirements import Requirement
 
-        try:
-            requirement = Requirement(line)
-            key = canonical(requirement.name) + str(requirement.specifier)
-            if key not in self._opened:
-                if len(self._opened) >= MAX_WHEELS:
-                    raise Unreadable("too_much")
-                name, allowed = canonical(requirement.name), str(requirement.specifier)
-                wheel = self._releases.archive(
-                    self._releases.dependency(name, allowed, self.wheel.as_of)
-                )
-                self._opened[key] = Library(wheel, self._releases, self)
-        except (KronosError, ValueError):
-            raise Unreadable("dependency", re.split(r"[^\w.-]", line)[0]) from None
-        return self._opened[key]
+class Shelf:
+    """The libraries that have been opened for one release."""
+
+    def __init__(self, dependencies: "Dependencies") -> None:
+        self._dependencies = dependencies
+        self._libraries: dict[str, Library] = {}
+        self._holders: dict[tuple[str, Library], Library | None] = {}
+
+    def library(self, archive: "Archive") -> Library:
+        if archive.sha256 not in self._libraries:
+            self._libraries[archive.sha256] = Library(archive, self)
+        return self._libraries[archive.sha256]
+
+    def required(self, module: str, importer: Library) -> Library | None:
+        if (module, importer) not in self._holders:
+            try:
+                archive = self._dependencies.holder(module, importer.archive)
+            except KronosError:
+                raise Unreadable("dependency", module) from None
+            self._holders[module, importer] = archive and self.library(archive)
+        return self._holders[module, importer]

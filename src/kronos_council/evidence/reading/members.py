@@ -1,230 +1,348 @@
-"""Getting and setting attributes."""
+"""The step from a module, class or object to one of its members."""
 
 import ast
-import builtins
-from functools import partial
+import re
+from dataclasses import dataclass, field
+from itertools import islice
 
-from kronos_council.evidence.reading import (
-    calls,
-    classes,
-    containers,
-    decorators,
-    modules,
-    natives,
-    reflection,
-    setters,
-    strings,
-)
-from kronos_council.evidence.reading.frames import Frame, Raised, missing
-from kronos_council.evidence.reading.syntax import Place
+from kronos_council.evidence.reading import attributes, modules, suppliers, wording
+from kronos_council.evidence.reading.annotations import annotated
+from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.readings import Refusal
+from kronos_council.evidence.reading.run import ERRORS, Failure, Gap, Run, Stop
+from kronos_council.evidence.reading.staleness import bodies
+from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
-    CONSTANT,
-    KEYWORD,
-    NAMESPACE,
-    STORED,
+    LOST,
+    UNREAD,
     UNSET,
-    Attributes,
-    Bound,
     Class,
-    Compiled,
-    Decorated,
-    Descriptor,
-    Either,
-    Foreign,
+    External,
     Function,
     Instance,
-    Items,
     Module,
     Native,
-    Object,
-    Super,
-    Table,
     Unknown,
     Value,
-    either,
+    blend,
     if_set,
+    mapped,
+    may_be_unset,
     options,
-    taint,
-    undecorated,
+    usual,
 )
+from kronos_council.evidence.reading.warning_calls import failure
 
-BUILTINS = frozenset(dir(builtins))
-
-
-def get(frame: Frame, holder: Value, name: str) -> Value:
-    if name == "__dict__" and isinstance(undecorated(holder), Object):
-        return Attributes(undecorated(holder))
-    match holder:
-        case Unknown():
-            frame.trace.guesses += 1
-            reach = NAMESPACE * (name in ("f_globals", "f_locals", "__globals__"))
-            if name in natives.TEXT_METHODS:
-                return Native(lambda _, args, __: Unknown(taint(holder, *args), holder.text))
-            return Unknown(holder.taint | reach, why=holder.why and "dynamic")
-        case Module():
-            return modules.member(frame, holder, name)
-        case Instance():
-            return _of_instance(frame, holder, name)
-        case Class():
-            return _of_class(frame, holder, name)
-        case Foreign():
-            return natives.member(frame, holder, name)
-        case Decorated():
-            return get(frame, decorators.apply(holder), name)
-        case Either():
-            choices = [o for o in holder.options if o is not UNSET and o is not None]
-            ways = [partial(get, frame, option, name) for option in choices]
-            return frame.fork(taint(holder), *ways) if ways else Unknown()
-        case Compiled():
-            return classes.compiled_member(holder, name)
-        case Super():
-            return _inherited(frame, holder, name)
-        case str():
-            return Native(partial(strings.method, holder, name))
-        case Items() | Table() | Attributes():
-            return Native(partial(containers.method, holder, name))
-        case Descriptor() if name in ("fget", "__func__", "func"):
-            return holder.target
-        case Descriptor() if name in ("setter", "deleter"):
-            return Native(lambda *_: holder)
-        case Function():
-            own = {"__name__": holder.name, "__qualname__": holder.name}
-            known = own | {"__module__": holder.frame.module.name} | holder.attributes
-            if name in known:
-                return if_set(known[name])
-    frame.trace.guesses += 1
-    return Unknown(taint(holder), why="dynamic")
+_NONSENSE = "zq_no_such_name_qz"
 
 
-def put(frame: Frame, holder: Value, name: Value, value: Value) -> None:
-    for target in map(undecorated, options(holder)):
-        if isinstance(target, Unknown) and target.taint & NAMESPACE:
-            reflection.spoil(frame)
-        elif isinstance(target, Module | Class) and not frame.trace.building:
-            continue  # a question leaves the package as it found it
-        elif isinstance(target, Object) and isinstance(name, str):
-            if isinstance(target, Instance) and taint(value) & KEYWORD:
-                setters.run(frame, target, name, value)
-            frame.store(target, target.attributes, name, value)
-        elif isinstance(target, Object):
-            target.open = True
+@dataclass
+class Member:
+    """What a step came to, beside its value."""
+
+    name: str = ""
+    refusal: Refusal | None = None
+    existence_gaps: list[Gap] = field(default_factory=list)
+    warning_gaps: list[Gap] = field(default_factory=list)
+    place: Place | None = None
+    declared: Value = UNSET
+    """An instance of the class that its annotation names."""
+    hidden: Value = UNSET
+    """A module of the same name, which an import still reaches."""
+    by_class: bool = False
+    of_any_instance: bool = False
+    is_computed: bool = False
+    """It is an object's state or a property's result, and no definition."""
+    if_called: Refusal | None = None
+    """It can only be the caller's data, and so is no method."""
+    is_catch_all: bool = False
+    takes_self: bool = False
+    warns_on_class: bool = True
+    """False for a descriptor that is meant for the class, and warns only through an instance."""
 
 
-def bind(frame: Frame, value: Value, instance: Value, cls: Class) -> Value:
-    """What a class's attribute becomes when it is fetched. `instance` is None for the class."""
-    match value:
-        case Items(items=[]) | Table() if not getattr(value, "entries", None):
-            return Unknown()  # an empty placeholder, for something else to fill
-        case Function() if instance is not None:
-            return Bound(value, [instance])
-        case Decorated() if not isinstance(undecorated(value), Class):
-            result = decorators.apply(value)
-            if isinstance(result, Function):
-                return value if instance is None else Bound(value, [instance])
-            return bind(frame, result, instance, cls)
-        case Descriptor(kind="classmethod"):
-            return Bound(value.target, [cls])
-        case Descriptor(kind="staticmethod"):
-            return value.target
-        case Descriptor() if instance is not None:
-            return _property(frame, value.target, instance)
-        case Instance():
-            getter = classes.find(frame, value.cls, "__get__")
-            if isinstance(undecorated(getter), Function):
-                return calls.attempt(frame, getter, [value, instance, cls])
-        case Either():
-            ways = [partial(bind, frame, option, instance, cls) for option in value.options]
-            return frame.fork(0, *ways)
+def refusal_by(error: Failure) -> Refusal:
+    message = error.message
+    said = message if " " in message else ": ".join(filter(None, (*error.kinds[:1], message)))
+    return Refusal("refused", said, (error.place,), True, wording.replacement_in(message))
+
+
+def tells_of_removal(error: Failure) -> bool:
+    return error.raised and bool(
+        wording.REMOVAL.search(" ".join([*error.kinds[:1], error.message]))
+    )
+
+
+def _is_of_lookup(error: Failure) -> bool:
+    return "AttributeError" in error.kinds or "ImportError" in error.kinds
+
+
+def unreadable(value: Value) -> Gap:
+    """Why nothing can be told of a value's members."""
+    if isinstance(value, Native | External):
+        return Gap("elsewhere", detail=value.name)
+    return Gap("compiled_module" if blend(value).origin & UNREAD else "dynamic")
+
+
+def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
+    run.sought = member.name = name
+    member.by_class = type(holder) is Class
+    if not isinstance(holder, Module | Class | Instance):
+        found = attributes.optional_attribute(run, holder, name)
+        if may_be_unset(found) or isinstance(holder, Unknown | External):
+            member.existence_gaps.append(unreadable(holder))
+        return if_set(if_set(found), Unknown(LOST))
+    subject = run.make(Instance(holder, given=True), {}) if isinstance(holder, Class) else holder
+    own = _definition(run, subject, name, member)
+    member.warning_gaps += suppliers.alterations(subject, name)
+    if type(holder) is Class:
+        _weigh_constructor(run, holder, own, member)
+    serves_data = own is UNSET and _serves_only_data(run, subject, name)
+    value, errors = _attempt(run, subject, name, hooks=not serves_data)
+    if value is UNSET and type(holder) is Class and own is UNSET:
+        value, further = _attempt(run, holder, name)
+        errors += further
+    if type(holder) is Module and (may_be_unset(value) or own is UNSET):
+        other = _by_other_means(run, holder, name, value, member)
+        if other is not value:
+            return other
+    if type(holder) is Module and own is not UNSET:
+        value = _as_declared(run, holder, name, value, member)
+    if value is UNSET:
+        _explain_failure(run, subject, name, own, errors, member)
+        member.existence_gaps += [Gap("stored")] * serves_data
+        if member.refusal and all(gap.why == "stored" for gap in member.existence_gaps):
+            # What the caller stored in an object is no member of its class, and no method.
+            member.existence_gaps[:] = [] if member.by_class else member.existence_gaps
+            member.if_called = member.refusal
+        return Unknown(LOST)
+    failures = [e for e in errors if not e.aside and _is_of_lookup(e)]
+    if (
+        UNSET in usual(value)
+        or (may_be_unset(value) and type(usual(value)[0]) is Unknown)
+        or (failures and (may_be_unset(own) or len(options(own)) > 1))
+    ):
+        vague = [o for o in options(value) if type(o) is Unknown]
+        member.existence_gaps.append(
+            unreadable(vague[0]) if vague else Gap("conditional", member.place)
+        )
+    elif may_be_unset(own) and member.place is None:
+        _weigh_hook(run, subject, name, value, member)
+    member.is_computed |= not isinstance(holder, Module) and (
+        own is UNSET or (type(own) is Instance and not _is_method(run, own))
+    )
+    member.takes_self = own is not UNSET and not all(
+        (type(o) is Instance and _is_method(run, o)) or type(o) is Class for o in options(own)
+    )
+    if (
+        run.state.warned
+        and type(holder) is Class
+        and type(own) is Instance
+        and run.get(own, "fget") is UNSET
+    ):
+        state = run.split(run.state)
+        run.state.warned = None
+        member.warns_on_class = _attempt(run, holder, name)[0] is own or bool(run.state.warned)
+        run.state = state
+    return mapped(if_set(value), run.opened)
+
+
+def _is_method(run: Run, descriptor: Instance) -> bool:
+    return run.get(descriptor, "__func__") is not UNSET
+
+
+def _attempt(
+    run: Run, subject: Value, name: str, *, hooks: bool = True
+) -> tuple[Value, list[Failure]]:
+    before, left = run.split(run.state), len(run.exits)
+    try:
+        value = (attributes.find if hooks else attributes.find_own)(run, subject, name)
+    except Stop:
+        value, run.state = UNSET, before
+    run.state.aside = False
+    return value, sorted((failure(run, e) for e in run.take(left, *ERRORS)), key=lambda e: e.aside)
+
+
+def _definition(run: Run, subject: Module | Instance, name: str, member: Member) -> Value:
+    """What stands under the name before any hook or descriptor acts, and where."""
+    if isinstance(subject, Module):
+        own = run.variable(subject, name)
+        member.hidden = run.submodule(subject, name)
+        member.place = subject.places.get(name) if own is not UNSET else None
+        if member.place and isinstance(node := member.place.node, ast.AnnAssign):
+            member.declared = annotated(run, modules.scope_of(subject), node.annotation)
+        return own
+    own = class_member(run, type_of(run, subject), name)
+    for body in bodies(subject.cls):
+        source = body.scope.source
+        if member.declared is UNSET and (field := body.annotations.get(name)):
+            member.declared = annotated(run, body.scope, field.annotation)
+        if own is not UNSET and (place := body.places.get(name)):
+            member.place = place
+            if (
+                isinstance(place.node, FunctionNode)
+                and type(own) is Instance
+                and not _is_method(run, own)
+            ):
+                getters = (
+                    n for n in body.node.body if isinstance(n, FunctionNode) and n.name == name
+                )
+                member.place = Place(source, getter := next(getters, place.node))
+                member.declared = annotated(run, body.scope, source.whole(getter).returns, subject)
+            break
+    return own
+
+
+def _weigh_constructor(run: Run, cls: Class, own: Value, member: Member) -> None:
+    """The class may be deprecated as a whole, or make objects of some other class."""
+    made = run.sample(Instance(cls))
+    warned = cls.sample and cls.sample.outcome and cls.sample.outcome.warned
+    if cls.mark or (warned and wording.deprecates_name(warned.message, cls.name)):
+        member.warning_gaps.append(Gap("owner_deprecated", cls.place))
+    for kind in (type_of(run, one) for one in usual(made) if type(one) is Instance):
+        for other in options(kind):
+            if (
+                other is not cls
+                and class_member(run, other, member.name) != own
+                and (own is UNSET or cls not in mro_of(other))
+            ):
+                member.existence_gaps.append(Gap("subclass", cls.place))
+
+
+def _serves_only_data(run: Run, subject: Module | Instance, name: str) -> bool:
+    """Whether its `__getattr__` only offers `self[name]`, as a table offers its columns."""
+    serve = hook(run, subject, "__getattr__")
+    if (
+        type(serve) is not Function
+        or not isinstance(subject, Instance)
+        or not serve.scope.source.archive
+    ):
+        return False
+    source = serve.scope.source
+    returned = [
+        ast.unparse(n.value)
+        for n in ast.walk(source.whole(serve.node))
+        if isinstance(n, ast.Return) and n.value
+    ]
+    is_mapping = any(
+        type(kind) is Native and kind.name.startswith(("builtins.dict", "collections."))
+        for kind in mro_of(subject.cls)
+    )
+    is_own_key = any(
+        re.search(rf"""\[["']{name}["']\]""", body.scope.source.text)
+        for body in bodies(subject.cls)
+    )
+    return (
+        any(text.startswith("self[") for text in returned)
+        and all(re.fullmatch(r"self\[\w+\]|.*\.__getattribute__\(.*", text) for text in returned)
+        and not (is_mapping or is_own_key or "warn" in source.code_of(serve.node))
+    )
+
+
+def _by_other_means(run: Run, module: Module, name: str, value: Value, member: Member) -> Value:
+    """A requirement may add a module, and a loader that was not followed has its stubs."""
+    dotted = f"{module.name}.{name}"
+    if value is UNSET:
+        library = module.is_package and module.library.holder(dotted)
+        return (
+            modules.module_named(run, library, dotted)
+            if library and dotted in library.modules
+            else UNSET
+        )
+    if any(type(option) is Unknown or option is UNSET for option in usual(value)):
+        declared = modules.declared(run, module, name)
+        is_supplied = (
+            run.contents(module).get("<replaced>")
+            or hook(run, module, "__getattr__") is not UNSET
+            or run.get(module, "__getattr__") is not UNSET
+        )
+        if declared is not UNSET and is_supplied and run.state.warned is None:
+            run.state.gap = (
+                None if run.state.gap and run.state.gap.why != "may_warn" else run.state.gap
+            )
+            member.place = member.place or Place(module.source) if module.source else None
+            return declared
     return value
 
 
-def _property(frame: Frame, getter: Value, instance: Value) -> Value:
-    value = calls.attempt(frame, getter, [instance])
-    function = undecorated(getter)
-    vague = any(isinstance(o, Unknown) or o is None for o in options(value))
-    if frame.trace.thorough and vague and isinstance(function, Function):
-        return if_set(classes.annotated(function.frame, function.whole.returns), value)
+def _as_declared(run: Run, module: Module, name: str, value: Value, member: Member) -> Value:
+    """A name that comes from compiled code is what the module's stub says."""
+    is_compiled = all(
+        type(o) is Unknown and o.origin & UNREAD and not o.holds for o in options(if_set(value))
+    )
+    if is_compiled and (stub := modules.stub_of(run, module, name)):
+        member.place = stub.places.get(name)
+        return run.variable(stub, name)
     return value
 
 
-def _of_class(frame: Frame, cls: Class, name: str) -> Value:
-    own = {"__name__": cls.name, "__qualname__": cls.name, "__module__": cls.frame.module.name}
-    if name in own:
-        return own[name]
-    if (value := classes.find(frame, cls, name)) is not UNSET:
-        return bind(frame, value, None, cls)
-    if name in ("__init__", "__new__"):
-        return Foreign(f"builtins.object.{name}")
-    if name == "__members__":
-        listed, complete = classes.enum_members(frame, cls)
-        return Table({m.attributes["name"]: m for m in listed}, frame.trace.era, not complete)
-    frame.trace.guesses += 1
-    return Unknown(why="dynamic")
+def _weigh_hook(
+    run: Run, subject: Module | Instance, name: str, value: Value, member: Member
+) -> None:
+    """What a hook gives proves nothing if it would give as much for any name."""
+    hooks = (
+        hook(run, subject, "__getattr__"),
+        hook(run, subject, "__getattribute__"),
+        run.get(subject, "__getattr__"),
+    )
+    is_replaced = type(subject) is Module and "<replaced>" in run.contents(subject)
+    if (all(one is UNSET for one in hooks) and not is_replaced) or value is member.hidden:
+        return
+    if type(subject) is Instance and not may_be_unset(_attempt(run, subject, name, hooks=False)[0]):
+        return
+    state, notices = run.split(run.state), len(run.outcome.notices)
+    run.state.warned, run.sought = None, _NONSENSE
+    other = if_set(_attempt(run, subject, _NONSENSE)[0])
+    is_singled_out = state.warned and not run.state.warned
+    run.state, run.sought, run.outcome.notices[notices:] = state, name, []
+    member.place = next((one.place for one in hooks if type(one) is Function), None)
+    member.is_catch_all = other is not UNSET and not all(type(o) is Unknown for o in options(other))
+    is_vague = any(isinstance(option, Unknown) for option in usual(value))
+    if member.is_catch_all or (is_vague and not is_singled_out and other is not UNSET):
+        member.existence_gaps.append(Gap("catch_all", member.place))
 
 
-def _of_instance(frame: Frame, instance: Instance, name: str) -> Value:
-    cls = instance.cls
-    if name == "__class__":
-        return cls if instance.exact else Unknown()
-    if name in instance.attributes:
-        value = instance.attributes[name]
-        return either(*(Unknown() if option is UNSET else option for option in options(value)))
-    value = classes.find(frame, cls, name)
-    is_data = isinstance(value, (*CONSTANT, tuple, Items, Table, Unknown, Compiled))
-    if (value is UNSET or is_data) and (held := state(frame, cls, name)) is not UNSET:
-        return held
-    if value is not UNSET:
-        return bind(frame, value, instance, cls)
-    if frame.trace.thorough and not hasattr(object, name):
-        hook = classes.find(frame, cls, "__getattr__")
-        if hook is not UNSET:
-            return calls.serve(frame, bind(frame, hook, instance, cls), name)
-    frame.trace.guesses += 1
-    return Unknown(why="dynamic")
-
-
-def state(frame: Frame, cls: Class, name: str) -> Value:
-    """An attribute that instances are given, as far as an annotation or a constructor tells."""
-    setter = classes.set_on_instances(cls, name)
-    if setter is None:
-        return UNSET
-    owner, statement = setter
-    frame.trace.places.append(Place(owner.frame.source, statement))
-    if not frame.trace.thorough:
-        return Unknown()
-    declared = owner.namespace.outline.annotations.get(name, statement)
-    hint = getattr(declared, "annotation", None)
-    if hint is None and isinstance(made := getattr(statement, "value", None), ast.Call):
-        hint = made.func
-    return if_set(classes.annotated(owner.frame, hint), Unknown())
-
-
-def _inherited(frame: Frame, parent: Super, name: str) -> Value:
-    instance = parent.of if isinstance(parent.of, Instance) else None
-    cls = instance.cls if instance else undecorated(parent.of)
-    if not isinstance(cls, Class):
-        cls, instance = parent.after, Instance(parent.after, exact=False)
-    value = classes.find(frame, cls, name, parent.after)
-    if value is UNSET and not hasattr(object, name):
-        if name == "__getattr__" or name in frame.trace.serving:
-            raise missing()
-        return Unknown(why="dynamic")
-    if value is UNSET or (isinstance(value, Foreign) and name == "__new__"):
-        method = Foreign(f"builtins.object.{name}")
-        return method if name == "__new__" else Bound(method, [parent.of])
-    return value if name == "__new__" else bind(frame, value, instance, cls)
-
-
-def plain(frame: Frame, holder: Value, name: Value) -> Value:
-    """`object.__getattribute__(holder, name)`: the lookup that comes before `__getattr__`."""
-    if isinstance(holder, Instance) and isinstance(name, str):
-        if name in frame.trace.serving:
-            raise missing()
-        try:
-            found = name in holder.attributes or classes.find(frame, holder.cls, name) is not UNSET
-            if found:
-                return get(frame, holder, name)
-        except Raised:
-            pass
-    frame.trace.guesses += 1
-    return Unknown(STORED)
+def _explain_failure(
+    run: Run,
+    subject: Module | Instance,
+    name: str,
+    own: Value,
+    errors: list[Failure],
+    member: Member,
+) -> None:
+    telling = next((error for error in errors if tells_of_removal(error)), None)
+    other = next((e for e in errors if not _is_of_lookup(e)), None)
+    if telling:
+        member.refusal = refusal_by(telling)
+    elif own is not UNSET and errors and "NotImplementedError" in errors[0].kinds:
+        member.is_computed = True
+        return
+    elif own is not UNSET or other:
+        error = other or next(iter(errors), None)
+        member.existence_gaps.append(
+            Gap("may_raise", error.place, refusal_by(error).detail) if error else Gap("dynamic")
+        )
+        return
+    else:
+        home = (
+            Place(subject.source)
+            if isinstance(subject, Module) and subject.source
+            else getattr(type_of(run, subject), "place", None)
+        )
+        member.refusal = Refusal(
+            "undefined", name, (home, *(error.place for error in errors[:1] if error.raised))
+        )
+    if own is UNSET:
+        found = (
+            suppliers.of_module(run, subject, name)
+            if isinstance(subject, Module)
+            else suppliers.of_object(run, subject, name)
+        )
+        for gap in found:
+            member.existence_gaps.insert(0, gap)
+            if gap.why != "stored":
+                break
+        replaced = run.contents(subject).get("<replaced>", UNSET)
+        for other_one in options(replaced):
+            if type(other_one) is Module:
+                member.existence_gaps += islice(suppliers.of_module(run, other_one, name), 1)

@@ -1,230 +1,404 @@
-"""What a module does or does not offer under a name."""
+"""Modules, and what importing from them gives. Each is followed when it is first looked into."""
 
 import ast
+import importlib
 import re
-from typing import TYPE_CHECKING
+import sys
+from functools import cache
+from pathlib import Path
 
-from kronos_council.evidence.reading import (
-    calls,
-    classes,
-    imports,
-    members,
-    reflection,
-    statements,
-)
-from kronos_council.evidence.reading.frames import Alarm, Frame, Raised, Trace, missing
-from kronos_council.evidence.reading.syntax import (
-    WARNING_WORDS,
-    Place,
-    last_name,
-    quotes,
-)
+from kronos_council.evidence.package_names import is_standard
+from kronos_council.evidence.reading import attributes, operators, staleness
+from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.run import Run, Stop
+from kronos_council.evidence.reading.syntax import Place, Source, Unreadable, bound_names, mentions
 from kronos_council.evidence.reading.values import (
+    GAP,
+    LOST,
+    OUTSIDE,
+    STARS,
+    UNREAD,
     UNSET,
-    Class,
-    Compiled,
-    Decorated,
-    Foreign,
-    Function,
-    Import,
-    Instance,
+    Contents,
+    External,
+    Items,
+    Lazy,
     Module,
+    Native,
+    Scope,
     Unknown,
     Value,
-    either,
+    blend,
+    choice,
+    could_be,
+    identified,
     if_set,
-    is_vague,
-    maybe_unset,
+    join,
+    mapped,
+    may_be_unset,
     options,
-    same,
-    undecorated,
-    vague,
+    scalar,
 )
 
-if TYPE_CHECKING:
-    from kronos_council.evidence.reading.namespaces import Namespace
+MAX_STATEMENT_STEPS = 10_000
+PYTHONS = (11, 12, 13, 14)
+# Looking at these runs nothing of note, and they are alike on every platform.
+_SAFE = {
+    "_thread", "abc", "argparse", "ast", "builtins", "cmd", "collections", "collections.abc",
+    "configparser", "contextlib", "copy", "dataclasses", "datetime", "decimal", "enum",
+    "fractions", "functools", "html.parser", "importlib", "inspect", "io", "itertools", "json",
+    "logging", "math", "numbers", "operator", "optparse", "pathlib", "queue", "re",
+    "socketserver", "string", "sys", "textwrap", "threading", "types", "typing", "unittest",
+    "uuid", "warnings", "weakref",
+}  # fmt: skip
+_STAND_INS = Source(Path(__file__).with_name("stand_ins.txt").read_text("utf-8"))
 
 
-def global_name(namespace: "Namespace", name: str, before: int | None) -> Value:
-    """A global, as the module's own code sees it."""
-    module = namespace.module
-    known = {
-        "__name__": module.name,
-        "__package__": imports.package_of(module),
-        "__file__": Unknown(),
+def module_named(run: Run, library: Library, name: str) -> Module:
+    if (library, name) not in run.modules:
+        file = library.python.get(name) or library.stubs.get(name)
+        run.modules[library, name] = _new_module(
+            library, name, library.source(file) if file else None
+        )
+    run.outcome.libraries.add(library)
+    return run.modules[library, name]
+
+
+def stub_of(run: Run, module: Module, name: str) -> Module | None:
+    """The stub that lies beside a module's source, if it declares this name."""
+    library, file = module.library, module.library.stubs.get(module.name)
+    if (
+        not file
+        or module.name not in library.python
+        or not mentions(library.source(file).text, name)
+    ):
+        return None
+    stub = run.modules.setdefault(
+        (library, file), _new_module(library, module.name, library.source(file))
+    )
+    return stub if name in run.contents(stub) else None
+
+
+def _new_module(library: Library, name: str, source: Source | None) -> Module:
+    module = Module(library, name, source)
+    package = name if module.is_package else name.rpartition(".")[0]
+    given: Contents = dict.fromkeys(
+        ("__doc__", "__spec__", "__loader__", "__builtins__", "__path__")[: 4 + module.is_package],
+        scalar(),
+    )
+    module.initial = given | {
+        "__name__": name,
+        "__package__": package,
+        "__file__": scalar(text=GAP),
     }
-    if name in known:
-        return known[name]
-    if name == "__spec__":
-        return Foreign("importlib.__spec__")
-    value = namespace.get(name, before)
-    if value is UNSET and name not in members.BUILTINS:
-        value = namespace.starred(name, value, before)
-        if value is UNSET and not namespace.for_checkers:
-            value = namespace.declared.get(name)
-        if value is UNSET and f"{module.name}.{name}" in module.library.modules:
-            value = Import(module.library, f"{module.name}.{name}")
-    if name in namespace.source.rebound_by_functions:
-        return either(if_set(value, Unknown()), Unknown())
-    return value
+    module.final, module.born, module.maker = None, 0, Lazy(lambda run: _follow(run, module))
+    return module
 
 
-def own_name(frame: Frame, module: Module, name: str) -> Value:
-    """What the module's own statements leave under a name, or UNSET."""
-    namespace = module.namespace
-    if namespace is None:
+def _follow(run: Run, module: Module) -> Value:
+    source = module.source
+    run.scope = Scope(module, module, source or _STAND_INS)
+    run.outcome.libraries |= {module.library} if source is not _STAND_INS else set()
+    try:
+        body = source.tree.body if source else []
+    except Unreadable as error:
+        body = []
+        run.gap(error.why, error.detail)
+        reshape(run, module, Unknown(LOST))
+    for statement in body:
+        before, left = run.split(run.state), len(run.exits)
+        run.limit = run.steps + run.aside_steps + MAX_STATEMENT_STEPS
+        try:
+            run.execute([statement])
+        except Stop:
+            if any(exit.kind == "raise" and not exit.depth for exit in run.exits[left:]):
+                raise
+            run.state = before  # a published module is likelier to work than we are to be right
+            skip(run, statement)
+        del run.exits[left:]
+    if source.is_stub if source else module.name in module.library.compiled:
+        reshape(run, module, Unknown(UNREAD))
+    return module
+
+
+def skip(run: Run, node: ast.stmt | ast.expr) -> Unknown:
+    """Record a gap for code that is not followed, and let it have done whatever it could."""
+    scope, lost = run.scope, run.unknown(origin=LOST)
+    if staleness.code_could_warn(scope, node):
+        run.gap("unfollowed", type(node).__name__, Place(scope.source, node))
+    run.blurred = True
+    for name in sorted(bound_names(node)):
+        home = scope.declared.get(name, scope).table
+        run.changing(home)[name] = join(join(run.contents(home).get(name, UNSET), lost), UNSET)
+    for part in ast.walk(node):
+        if (
+            isinstance(part, ast.Name)
+            and type(held := run.contents(scope.table).get(part.id)) is not Lazy
+            and held
+        ):
+            disturb(run, held, lost)
+        if isinstance(part, ast.Call) and (scope.table is scope.module or not scope.function):
+            store(run, scope.table, scalar(), lost)
+    return lost
+
+
+def standard(run: Run, name: str) -> Value:
+    top, _, rest = name.partition(".")
+    name = f"typing.{rest}".rstrip(".") if top == "typing_extensions" else name
+    if name == "typing.TYPE_CHECKING":
+        return False
+    if name == "sys.version_info":
+        archive = run.scope.module.library.archive
+        minors = (
+            [int(archive.version.split(".")[1])]
+            if run.scope.module.library.is_standard
+            else PYTHONS
+        )
+        return choice(Items((3, minor), scalar()) for minor in minors)
+    if (own := name.replace(".", "_")) in _stand_in_names():
+        return run.get(stand_ins(run), own)
+    return _native(name)
+
+
+def stand_ins(run: Run) -> Module:
+    """Our own Python for those parts of the standard library that call back into the release."""
+    library = next(iter(run.modules))[0]
+    if (library, "") not in run.modules:
+        run.modules[library, ""] = _new_module(library, "", _STAND_INS)
+    return run.modules[library, ""]
+
+
+@cache
+def _stand_in_names() -> set[str]:
+    return set(re.findall(r"(?m)(?:^(?:def |class )?|(?<== ))([a-z]+_\w+)", _STAND_INS.text))
+
+
+@cache
+def _native(name: str) -> Native:
+    home, _, last = name.rpartition(".")
+    if name in _SAFE or home not in _SAFE:
+        return Native(name, sys if name in _SAFE else None)
+    real = vars(importlib.import_module(home)).get(last)
+    if isinstance(real, type) and name != "typing.NamedTuple":
+        return attributes.native_class(real)
+    return Native(name, real if callable(real) or real is NotImplemented else None)
+
+
+def is_surely_standard(name: str) -> bool:
+    home, _, last = name.rpartition(".")
+    return name in _SAFE or (
+        home in _SAFE - {"sys", "typing"} and hasattr(importlib.import_module(home), last)
+    )
+
+
+def imported(run: Run, name: str) -> Value:
+    """The module of this absolute name."""
+    library, top = run.scope.module.library, name.partition(".")[0]
+    is_for_checkers = library.is_standard and name in ("sys", "typing_extensions")
+    if name in library.modules and run.scope.source.archive and not is_for_checkers:
+        return module_named(run, library, name)
+    if (
+        top == "typing_extensions"
+        or ((top in sys.stdlib_module_names or is_standard(top)) and top not in library.modules)
+        or is_for_checkers
+    ):
+        return standard(run, name)
+    return External(name, library)
+
+
+def absolute(module: Module, name: str, level: int) -> str:
+    if not level:
+        return name
+    parts = module.name.split(".")
+    return ".".join([*parts[: len(parts) - level + module.is_package], *[name] * bool(name)])
+
+
+def submodule(run: Run, package: Module, name: str) -> Value:
+    library: Library | None = package.library
+    dotted = f"{package.name}.{name}"
+    if package.source is None and package.name not in package.library.compiled:
+        library = package.library.holder(dotted)
+    return module_named(run, library, dotted) if library and dotted in library.modules else UNSET
+
+
+def opened(run: Run, external: External) -> Value:
+    parts = external.name.split(".")
+    if (
+        len(parts) == 2
+        and parts[0] in ("attr", "attrs")
+        and f"attr_{parts[1]}" in _stand_in_names()
+    ):
+        return standard(run, f"attr.{parts[1]}")
+    for length in range(1, len(parts) + 1):
+        name = ".".join(parts[:length])
+        library = external.importer.holder(name)
+        if library and (name in library.python or name in library.compiled or length == len(parts)):
+            value: Value = module_named(run, library, name)
+            for part in parts[length:]:
+                value = from_module(run, value, part)
+            return mapped(
+                value, lambda option: opened(run, option) if type(option) is External else option
+            )
+    return Unknown(UNREAD, name=external.name)
+
+
+def from_module(run: Run, module: Value, name: str) -> Value:
+    """What a `from` import that succeeds gives."""
+    found = if_set(attributes.optional_attribute(run, module, name))
+    if (
+        type(module) is Module
+        and module.library.is_standard is False
+        and type(found) is Unknown
+        and not found.name
+    ):
+        found = found._replace(name=name)
+    return (
+        Unknown(LOST if type(module) is Module else UNREAD, name=name) if found is UNSET else found
+    )
+
+
+def variable(
+    run: Run, module: Module, name: str, visited: frozenset[Module] = frozenset()
+) -> Value:
+    value = run.get(module, name)
+    contents = run.contents(module)
+    stars = contents.get(STARS)
+    if type(stars) is Items and may_be_unset(value) and contents.get(name) is not UNSET:
+        for star in (*reversed(stars.values), *options(stars.rest)):
+            found = starred(run, star, name, visited | {module})
+            if found is not UNSET:
+                value = if_set(value, found if star in stars.values else join(found, UNSET))
+            if not may_be_unset(value):
+                break
+    if module.source and staleness.is_stale(run, module, name):
+        value = staleness.variable_now(run, Scope(module, module, module.source), name, value)
+    return mapped(value, lambda option: identified(option, (module, name)))
+
+
+def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = frozenset()) -> Value:
+    """What `from star import *` binds to a name."""
+    if type(star) is External:
+        star = opened(run, star)
+    if star is UNSET or star in visited:
         return UNSET
-    value = namespace.starred(name, namespace.get(name))
-    if any(same(option, Import(module.library, module.name, name)) for option in options(value)):
-        return UNSET  # `from . import submodule`
-    if value is not UNSET and (place := namespace.place(name)).node:
-        frame.trace.places.append(place)
-    if value is UNSET or (isinstance(value, Unknown) and value.why):
-        value = reflection.acted(module).attributes.get(name, value)
-        # A name that reflection fills with something unknown could be anything, compiled too.
-        if isinstance(filled := if_set(value), Unknown) and not filled.why:
-            value = vague()
-    if name in namespace.source.rebound_by_functions and (value is UNSET or value is None):
-        return Unknown(why="dynamic" * (value is UNSET))
-    return value
+    if type(star) is Native:
+        found = standard(run, f"{star.name}.{name}")
+        if name[0] == "_" or (
+            star.name in _SAFE and not hasattr(importlib.import_module(star.name), name)
+        ):
+            return UNSET
+        return join(found, UNSET)
+    if type(star) is not Module:
+        return join(blend(star, origin=UNREAD), UNSET)
+    if not may_export(star, name):
+        return UNSET
+    listed = variable(run, star, "__all__", visited) if "__all__" in run.contents(star) else UNSET
+
+    def exported(names: Value) -> Value:
+        if names is UNSET:
+            return UNSET if name[0] == "_" else variable(run, star, name, visited)
+        items = operators.iterate(run, names)
+        if name not in items.values and not any(
+            could_be(v, name) for v in (*items.values, items.rest) if v is not UNSET
+        ):
+            return UNSET
+        own = variable(run, star, name, visited)
+        value = (
+            attributes.optional_attribute(run, star, name)
+            if may_be_unset(own) and not visited & {star}
+            else own
+        )
+        return if_set(value) if name in items.values else join(value, UNSET)
+
+    return mapped(listed, exported)
 
 
-def member(frame: Frame, module: Module, name: str) -> Value:
-    """`module.name`. It raises only if nothing could supply the name."""
-    library, namespace, child = module.library, module.namespace, f"{module.name}.{name}"
-    if name == "__name__":
-        return module.name
-    submodule = (
-        imports.load(frame.trace.reading, library, child) if child in library.modules else UNSET
+def may_export(module: Module, name: str) -> bool:
+    """False only if the text shows that it cannot, which saves following it."""
+    source, names = module.source, module.library.names
+    return bool(
+        not source
+        or source.is_stub
+        or (
+            name in source.text
+            and re.search(rf"(?:def|class) +{name}\b|{name}\b(?<![\w.]{name})(?!\()", source.text)
+        )
+        or re.search(
+            r"import \*|globals\(\)|locals\(\)|vars\(\)|exec\(|sys\.modules|_getframe|"
+            r"__dict__|__globals__|setattr\(|__getattr__|global_enum|__name__",
+            source.code,
+        )
+        or f"{module.name}.{name}" in module.library.modules
+        or names.has("patches", name)
     )
-    if namespace is None:
-        return without_source(frame, module, name) if submodule is UNSET else submodule
-    if submodule is not UNSET and name not in namespace.outline.bindings:
-        shadow = UNSET
-        if namespace.outline.stars and _defines(submodule, name):
-            shadow = namespace.starred(name, UNSET)
-        elif "__getattr__" in namespace.outline.bindings and _defines(submodule, name):
-            shadow = _declared(frame, module, name)
-        if isinstance(shadow, Import) and (shadow.module, shadow.name) != (module.name, name):
-            return imports.follow(frame, shadow)
-        return submodule
-    value = own_name(frame, module, name)
-    if submodule is not UNSET:
-        return imports.follow(frame, if_set(value, submodule))
-    if value is not UNSET and not is_vague(value):
-        # `if TYPE_CHECKING or not lazy():` imports it one way or the other.
-        if maybe_unset(value) and "TYPE_CHECKING" in namespace.source.code:
-            declared = namespace.declared.get(name)
-            value = declared if same(declared, if_set(value)) else value
-        return _with_stub(frame, module, name, imports.follow(frame, value))
-    alarms = len(frame.trace.alarms)
-    try:
-        served = _served(frame, module, name)
-    except Raised as error:
-        error.special = _singles_out(frame, module, error)
-        if error.special:
-            raise
-        hooked = "__getattr__" in namespace.outline.bindings
-        if hooked and _declared(frame, module, name) is not UNSET:
-            return Unknown(why="declared")  # the hook and the stub disagree, so one was misread
-        if value is UNSET and not reflection.may_hide(module, name):
-            raise
-        return if_set(value, vague())
-    warned = any(alarm.certain for alarm in frame.trace.alarms[alarms:])
-    if is_vague(served) and warned and quotes(namespace.source.text, name):
-        return Unknown()  # singled out for a warning, and then not refused
-    if is_vague(served) and (declared := _declared(frame, module, name)) is not UNSET:
-        return imports.follow(frame, declared)
-    return served
 
 
-def import_alarms(module: Module) -> list[Alarm]:
-    """The warnings that importing a module always gives."""
-    alarms: list[Alarm] = []
-    if namespace := module.namespace:
-        for top, leaf in namespace.outline.actions:
-            if isinstance(leaf, ast.Expr) and WARNING_WORDS.search(last_name(leaf.value)):
-                namespace.run(top, [leaf], frame := namespace.frame(top.lineno))
-                alarms += [alarm for alarm in frame.trace.alarms if alarm.certain]
-    return alarms
+def spell_out(run: Run, module: Module) -> None:
+    stars = run.contents(module).get(STARS)
+    if type(stars) is Items and (module, STARS) not in run.within:
+        with run.working_on((module, STARS)):
+            _spell_out(run, module, stars)
 
 
-def import_refusal(module: Module) -> Raised | None:
-    """The error of a module that is kept only to say that it cannot be imported."""
-    if namespace := module.namespace:
-        for node in namespace.source.tree.body:
-            if isinstance(node, ast.Raise):
-                try:
-                    statements.run([node], namespace.frame(node.lineno))
-                except Raised as error:
-                    return error
-    return None
+def _spell_out(run: Run, module: Module, stars: Items) -> None:
+    for star in (*stars.values, *options(stars.rest)):
+        source = opened(run, star) if type(star) is External else star
+        if source is UNSET:
+            continue
+        names = (
+            entries(run, source, "keys") if type(source) is Module else Items((), Unknown(OUTSIDE))
+        )
+        listed = (
+            variable(run, source, "__all__")
+            if type(source) is Module and "__all__" in run.contents(source)
+            else UNSET
+        )
+        if not may_be_unset(listed):
+            names = operators.iterate(run, listed)
+        for name in (*names.values, *options(names.rest)):
+            if isinstance(name, str):
+                if name not in run.contents(module) and (name[0] != "_" or listed is not UNSET):
+                    later = Lazy(lambda run, name=name, star=star: starred(run, star, name))  # type: ignore[misc]
+                    run.changing(module)[name] = (
+                        later
+                        if name in names.values and star in stars.values
+                        else join(later, UNSET)
+                    )
+            elif name is not UNSET:
+                store(run, module, scalar(name), blend(source, origin=UNREAD))
 
 
-def _singles_out(frame: Frame, module: Module, error: Raised) -> bool:
-    """Whether the hook has an error just for this name, which shows that nothing else has it."""
-    try:
-        _served(frame.within(Trace(frame.trace.reading)), module, "no_such_name")
-    except Raised as usual:
-        return usual.place != error.place and error.place is not None
-    return False
+def note_import(run: Run, module: Value) -> None:
+    """An import may fail, and a module's first import may warn."""
+    is_ours = type(module) is Module and not run.importing and module.source
+    if not is_ours and (type(module) is not Native or not is_surely_standard(module.name)):
+        run.risks |= OUTSIDE
+    if type(module) is Module and module.source and not run.state.aside:
+        if module.library.names.has("announces", module.source.file):
+            run.gap("may_warn", GAP, Place(module.source))
 
 
-def _served(frame: Frame, module: Module, name: str) -> Value:
-    """What the module's `__getattr__`, or the object that took the module's place, gives."""
-    assert module.namespace
-    hook = imports.follow(frame, own_name(frame, module, "__getattr__"))
-    stand_in = module.attributes.get("__class__", module.replaced_by)
-    if hook is UNSET or (is_vague(hook) and "__getattr__" not in module.namespace.source.text):
-        if stand_in is UNSET:
-            raise missing(place=module.place)
-        stand_in = undecorated(if_set(stand_in))
-        if isinstance(stand_in, Class):
-            stand_in = Instance(stand_in)
-        if not isinstance(stand_in, Instance):
-            return vague()
-        stand_in.exact = False
-        hook = undecorated(classes.find(frame, stand_in.cls, "__getattr__"))
-        if isinstance(hook, Function) and "warn(" not in hook.frame.source.code_of(hook.node):
-            return vague()  # all that it could tell, from state that is unknown, is a warning
-        return members.get(frame, stand_in, name)
-    return calls.serve(frame, if_set(hook), name)
+def scope_of(module: Module) -> Scope:
+    return Scope(module, module, module.source or _STAND_INS)
 
 
-def _declared(frame: Frame, module: Module, name: str) -> Value:
-    """The import that type checkers are shown for a name that is loaded lazily."""
-    views = [module.namespace and module.namespace.declared]
-    views.append(
-        imports.load(frame.trace.reading, module.library, module.name, stub=True).namespace
-    )
-    for view in views:
-        if view and isinstance(value := view.starred(name, view.get(name)), Import):
-            return UNSET if (value.module, value.name) == (module.name, name) else value
-    return UNSET
-
-
-def without_source(frame: Frame, module: Module, name: str) -> Value:
-    library = module.library
-    if module.name not in library.compiled and module.name not in library.stubs:
-        return Unknown(why="shared_namespace")
-    stub = imports.load(frame.trace.reading, library, module.name, stub=True).namespace
-    if stub is None or name not in stub.outline.bindings | stub.outline.annotations:
-        return Compiled()
-    key = f"compiled {name}"  # one object to a name, so that sentinels compare equal
-    node = stub.place(name).node or stub.outline.annotations[name]
-    return module.attributes.setdefault(key, Compiled(Place(stub.source, node), stub.get(name)))
-
-
-def _with_stub(frame: Frame, module: Module, name: str, value: Value) -> Value:
-    """A compiled name may be declared in the stub of the module that exports it."""
-    compiled = isinstance(value, Compiled) or getattr(value, "why", "") == "compiled_module"
-    if compiled and not frame.trace.stack and not frame.trace.building:
-        declared = without_source(frame, module, name)
-        if isinstance(getattr(declared, "stub", None), Class | Function | Decorated):
-            return declared
-    return value
-
-
-def _defines(module: Module, name: str) -> bool:
-    namespace = module.namespace
-    return bool(namespace and re.search(rf"(?:def|class) {name}\b", namespace.source.text))
+def declared(run: Run, module: Module, name: str) -> Value:
+    """What type checkers are told that a module imports under a name."""
+    if name in module.declared:
+        value = run.force(module.declared[name][0])
+        return UNSET if type(value) is Unknown and value.origin & LOST else value
+    for key, (star, _) in module.declared.items():
+        if key.startswith("*") and not may_be_unset(value := starred(run, star, name)):
+            return value
+    stub = stub_of(run, module, name)
+    if stub and isinstance(stub.places[name].node if name in stub.places else None, ast.ImportFrom):
+        statement = stub.places[name].node
+        assert isinstance(statement, ast.ImportFrom)
+        home = absolute(stub, statement.module or "", statement.level)
+        if home != module.name and home in module.library.modules:
+            real = next(
+                alias.name for alias in statement.names if (alias.asname or alias.name) == name
+            )
+            return from_module(run, module_named(run, module.library, home), real)
+    return submodule(run, module, name)

@@ -1,271 +1,353 @@
-"""Reading statements."""
+"""Following statements that steer: conditions, loops, errors, `with` and `match`."""
 
 import ast
 import re
-from contextlib import suppress
-from copy import copy
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from kronos_council.evidence.reading import (
-    calls,
-    classes,
-    containers,
-    expressions,
-    imports,
-    members,
+    attributes,
+    definitions,
+    loops,
+    modules,
+    operators,
+    outside,
+    variables,
 )
-from kronos_council.evidence.reading.frames import (
-    Broke,
-    Continued,
-    Doubt,
-    Exit,
-    Frame,
-    Raised,
-    Returned,
-)
-from kronos_council.evidence.reading.syntax import FunctionNode, last_name
+from kronos_council.evidence.reading.expressions import assign, test
+from kronos_council.evidence.reading.run import ERRORS, Exit, Run, State, Stop, Way
+from kronos_council.evidence.reading.syntax import bound_names
 from kronos_council.evidence.reading.values import (
+    CALLER,
     UNSET,
-    Decorated,
-    Either,
+    Class,
     Function,
-    Instance,
-    Items,
+    Native,
     Unknown,
     Value,
-    taint,
-    text,
+    blend,
+    if_set,
+    join,
+    mapped,
+    options,
+    scalar,
 )
 
-_RETIRED = re.compile(r"(?i)deprecat|(?:been|was) removed|no longer supported")
-_SILENCING = re.compile(r"(?i)(catch|suppress|ignore|silence|filter)\w*(warn|deprecat)")
+T = TypeVar("T")
+_HANDLED = "handled"
 
 
-def run(body: list[ast.stmt], frame: Frame) -> None:
+def execute(run: Run, body: Sequence[ast.stmt]) -> None:
     for node in body:
-        frame.trace.reading.step()
-        frame.node = node
-        if frame.line is not None:
-            frame.line = node.lineno
-        _run(node, frame)
-
-
-def assign(target: ast.expr, value: Value, frame: Frame) -> None:
-    match target:
-        case ast.Name():
-            frame.variables[target.id] = value
-        case ast.Attribute():
-            members.put(frame, expressions.evaluate(target.value, frame), target.attr, value)
-        case ast.Subscript():
-            holder = expressions.evaluate(target.value, frame)
-            containers.put(frame, holder, expressions.evaluate(target.slice, frame), value)
-        case ast.Starred():
-            assign(target.value, value, frame)
-        case ast.Tuple(elts=parts) | ast.List(elts=parts):
-            items, complete = containers.iterate(frame, value)
-            starred = any(isinstance(part, ast.Starred) for part in parts)
-            if starred or not complete or len(items) != len(parts):
-                items = [value if value is UNSET else Unknown(taint(value))] * len(parts)
-            for part, item in zip(parts, items, strict=True):
-                assign(part, item, frame)
-
-
-def _run(node: ast.stmt, frame: Frame) -> None:
-    match node:
-        case ast.Expr():
-            expressions.evaluate(node.value, frame)
-        case ast.Assign():
-            value = expressions.assigned(node.targets[0], node.value, frame)
-            for target in node.targets:
-                assign(target, value, frame)
-        case ast.If():
-            then, otherwise = partial(run, node.body, frame), partial(run, node.orelse, frame)
-            expressions.branch(node.test, frame, then, otherwise)
-        case ast.Return():
-            frame.returns.append(node.value and expressions.evaluate(node.value, frame))
-            raise Returned
-        case ast.AnnAssign(value=ast.expr() as source):
-            assign(node.target, expressions.assigned(node.target, source, frame), frame)
-        case ast.AugAssign():
-            _augment(node, frame)
-        case ast.Raise():
-            raise _exception(node, frame)
-        case ast.Assert(msg=ast.Constant(value=str() as said)) if _RETIRED.search(said):
-            expressions.branch(node.test, frame, lambda: None, partial(_fail, said, frame))
-        case ast.Import() | ast.ImportFrom():
-            imports.bind_imports(node, frame)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            frame.variables[node.name] = _define(node, frame)
-        case ast.For() | ast.AsyncFor() | ast.While():
-            _loop(node, frame)
-        case ast.Try() | ast.TryStar():
-            try:
-                _attempt(node, frame)
-            finally:
-                run(node.finalbody, frame)
-        case ast.With() | ast.AsyncWith():
-            _enter(node, frame)
-        case ast.Delete():
-            for target in node.targets:
-                assign(target, UNSET, frame)
-        case ast.Match():
-            _match(node, frame)
-        case ast.Break():
-            raise Broke
-        case ast.Continue():
-            raise Continued
-        case _ if type(node).__name__ == "TypeAlias":  # Python 3.12 and later
-            frame.variables[vars(node)["name"].id] = ...
-
-
-def _define(node: FunctionNode | ast.ClassDef, frame: Frame) -> Value:
-    if frame.function is None:  # keep the names as they stand on this line
-        outer, frame = frame, frame.within(frame.trace)
-        frame.variables = dict(outer.variables)
-    value = classes.define(node, frame) if isinstance(node, ast.ClassDef) else Function(node, frame)
-    value.era = frame.trace.era if frame.function else None
-    if frame.function and isinstance(value, Function):
-        frame.trace.closures.append(value)
-    return Decorated(value, node.decorator_list, frame) if node.decorator_list else value
-
-
-def _augment(node: ast.AugAssign, frame: Frame) -> None:
-    old, more = expressions.evaluate(node.target, frame), expressions.evaluate(node.value, frame)
-    if isinstance(old, Items) and isinstance(node.op, ast.Add | ast.BitOr):
-        if frame.function is None and isinstance(node.target, ast.Name):
-            old = copy(old)  # earlier lines may yet be asked what they saw
-            old.items = list(old.items)
-            assign(node.target, old, frame)
-        containers.extend(frame, old, more)
-    else:
-        assign(node.target, expressions.combine(node.op, old, more, frame), frame)
-
-
-def _exception(node: ast.Raise, frame: Frame) -> Raised:
-    if node.exc is None:
-        return frame.handling or Raised([], place=frame.place)
-    place = frame.place
-    if not isinstance(node.exc, ast.Call):
-        return Raised(classes.lineage(frame, expressions.evaluate(node.exc, frame)), place=place)
-    parts = [*node.exc.args, *(keyword.value for keyword in node.exc.keywords)]
-    values = [expressions.evaluate(part, frame) for part in parts]
-    message = " ".join(text(value) for value in values if isinstance(value, str | Unknown | Either))
-    kinds = classes.lineage(frame, expressions.evaluate(node.exc.func, frame))
-    return Raised(kinds, message, place)
-
-
-def _fail(message: str, frame: Frame) -> None:
-    raise Raised(["AssertionError", "Exception", "BaseException"], message, frame.place)
-
-
-def _loop(node: ast.For | ast.AsyncFor | ast.While, frame: Frame) -> None:
-    def turn(item: Value) -> None:
-        if not isinstance(node, ast.While):
-            assign(node.target, item, frame)
-        with suppress(Continued):
-            run(node.body, frame)
-        frame.lingering = [pair for pair in frame.lingering if pair[1] > Continued.reach]
-
-    def last_turn(item: Value) -> None:
-        with suppress(Broke):
-            turn(item)
-
-    if isinstance(node, ast.While):
-        source = expressions.evaluate(node.test, frame)
-        items: list[Value] = []
-        complete = expressions.truth(source) is False
-    else:
-        source = expressions.evaluate(node.iter, frame)
-        items, complete = containers.iterate(frame, source)
-    with suppress(Broke):
-        for item in items:
-            turn(item)
-        if not complete:
-            frame.fork(taint(source), partial(last_turn, Unknown(taint(source))), lambda: None)
-        if complete or not node.orelse:
-            run(node.orelse, frame)
+        run.node = node
+        run.spend(1)
+        handler = HANDLERS.get(type(node), modules.skip)
+        if run.guarded and not hasattr(node, "orelse"):
+            _with_risk(run, lambda: handler(run, node))
         else:
-            frame.fork(taint(source), partial(run, node.orelse, frame), lambda: None)
-    frame.lingering = [pair for pair in frame.lingering if pair[1] > Broke.reach]
+            handler(run, node)
 
 
-def _attempt(node: ast.Try | ast.TryStar, frame: Frame) -> None:
-    trace = frame.trace
-    guesses, risks, returns = trace.guesses, len(trace.risks), len(frame.returns)
-
-    def handle(handler: ast.ExceptHandler, error: Raised | None = None) -> None:
-        frame.handling = error
-        if handler.name:
-            frame.variables[handler.name] = Unknown()
-        run(handler.body, frame)
-
-    def go_on() -> None:
-        if ending:
-            raise ending
-        run(node.orelse, frame)
-
-    ending: Exit | None = None
+def _with_risk(run: Run, way: Callable[[], T]) -> T:
+    """If something in it may raise an error, a handler may take over from before or after it."""
+    if not run.guarded:
+        return way()
+    states, outer, run.risks = [run.split(run.state)], run.risks, 0
     try:
-        run(node.body, frame)
-    except Exit as end:
-        ending = end
-    for handler in node.handlers:
-        if isinstance(ending, Raised) and _catches(handler, ending):
-            handle(handler, ending)
-            return
-    may_fail = trace.guesses > guesses or len(trace.risks) > risks or _is_unknown_error(ending)
-    if node.handlers and may_fail:
-        depends = taint(*frame.returns[returns:], *expressions.variables_in(node.body, frame))
-        depends |= frame.reads_arguments(node.body)
-        frame.fork(depends, go_on, *(partial(handle, handler) for handler in node.handlers))
-    else:
-        go_on()
-
-
-def _is_unknown_error(ending: Exit | None) -> bool:
-    return isinstance(ending, Raised) and not ending.kinds
-
-
-def _catches(handler: ast.ExceptHandler, error: Raised) -> bool:
-    if handler.type is None:
-        return True
-    caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any(last_name(kind) in error.kinds for kind in caught)
-
-
-def _enter(node: ast.With | ast.AsyncWith, frame: Frame) -> None:
-    for item in node.items:
-        manager = expressions.evaluate(item.context_expr, frame)
-        if item.optional_vars:
-            entered = Unknown(taint(manager))
-            if isinstance(manager, Instance) and isinstance(node, ast.With):
-                entered = calls.attempt(frame, members.get(frame, manager, "__enter__"), [])
-            assign(item.optional_vars, entered, frame)
-    managers = " ".join(last_name(item.context_expr) for item in node.items)
-    silent = bool(_SILENCING.search(managers)) and not _only_shows_warnings(node, frame)
-    frame.trace.muted += silent
-    try:
-        run(node.body, frame)
-    except Raised:
-        if "suppress" not in managers.split():
-            raise
+        value = way()
+        states.append(run.split(run.state))
+        return value
     finally:
-        frame.trace.muted -= silent
+        for state in states if run.risks else ():
+            state.aside |= run.risks == CALLER
+            run.exits.append(Exit("error", Unknown(run.risks), state, run.place, len(run.frames)))
+        run.risks |= outer
 
 
-def _only_shows_warnings(node: ast.With | ast.AsyncWith, frame: Frame) -> bool:
-    """`catch_warnings` hides nothing unless it is told to. It is also used to force a warning."""
-    written = frame.source.text_of(node)
-    forces = re.search(r"""["'](?:always|default|once|module)["']""", written)
-    return bool(forces) and not re.search(r"""["']ignore["']|record *= *True""", written)
+def _if(run: Run, node: ast.If) -> None:
+    if run.scope.table is run.scope.module and re.search(
+        "TYPE_CHECKING|MYPY", run.scope.source.code_of(node.test)
+    ):
+        is_negated = isinstance(node.test, ast.UnaryOp)
+        definitions.declare_for_checkers(run, node.orelse if is_negated else node.body)
+    answer = _with_risk(run, lambda: operators.truth(run, run.evaluate(node.test)))
+    run.branch(answer, lambda: run.execute(node.body), lambda: run.execute(node.orelse))
 
 
-def _match(node: ast.Match, frame: Frame) -> None:
-    subject = expressions.evaluate(node.subject, frame)
-    for case in node.cases:
-        for pattern in ast.walk(case.pattern):
-            if name := getattr(pattern, "name", None):
-                frame.variables[name] = Unknown(taint(subject))
-    with frame.trace.doubting(Doubt(taint(subject))):
-        cases = (partial(run, case.body, frame) for case in node.cases)
-        frame.fork(taint(subject), *cases, lambda: None)
+def _for(run: Run, node: ast.For | ast.AsyncFor) -> None:
+    partly = re.search(r"\b(?:break|return|yield)\b", run.scope.source.code_of(node)) is not None
+    items = _with_risk(run, lambda: operators.iterate(run, run.evaluate(node.iter), partly=partly))
+
+    def turn(value: Value) -> None:
+        assign(run, node.target, value)
+        run.execute(node.body)
+
+    loops.for_each(run, items, turn, lambda: run.execute(node.orelse))
+
+
+def _while(run: Run, node: ast.While) -> None:
+    def going() -> bool | Unknown:
+        return _with_risk(run, lambda: operators.truth(run, run.evaluate(node.test)))
+
+    loops.while_true(run, going, lambda: run.execute(node.body), lambda: run.execute(node.orelse))
+
+
+def _raise(run: Run, node: ast.Raise) -> None:
+    error = run.evaluate(node.exc) if node.exc else if_set(run.get(run.settings, _HANDLED), blend())
+    error = run.each(error, lambda one: run.invoke(one) if isinstance(one, Class | Native) else one)
+    run.node = node
+    run.leave("raise", error)
+
+
+def _assert(run: Run, node: ast.Assert) -> None:
+    def fail() -> Value:
+        message = run.evaluate(node.msg) if node.msg else ""
+        run.leave("raise", run.invoke(attributes.native_class(AssertionError), message))
+
+    test(run, node.test, lambda: None, fail)
+
+
+def _attempt(run: Run, way: Way) -> list[tuple[State, Value]]:
+    try:
+        value = way()
+    except Stop:
+        return []
+    return [(run.state, value)]
+
+
+def _guarding(run: Run, way: Way, *, guarded: bool) -> tuple[list[tuple[State, Value]], list[Exit]]:
+    """Where a way ends, and the errors that leave it."""
+    outer, left = run.guarded, len(run.exits)
+    run.guarded |= guarded
+    try:
+        ends = _attempt(run, way)
+    finally:
+        run.guarded = outer
+    return ends, run.take(left, *ERRORS)
+
+
+def _let_go(run: Run, errors: list[Exit]) -> None:
+    run.exits += (
+        error
+        for error in errors
+        if run.guarded or error.kind == "raise" or type(error.value) is not Unknown
+    )
+
+
+def _try(run: Run, node: ast.Try) -> None:
+    def handled() -> Value:
+        ends, errors = _guarding(run, lambda: run.execute(node.body), guarded=bool(node.handlers))
+        if ends:
+            ends = _attempt(run, lambda: run.execute(node.orelse))
+        for handler in node.handlers:
+            if not errors:
+                break
+            run.state, uncaught = run.split(errors[0].state), []  # type: tuple[State, list[Exit]]
+            kinds = (
+                run.evaluate(handler.type)
+                if handler.type and any(type(e.value) is not Unknown for e in errors)
+                else blend()
+            )
+            is_all = handler.type is None or getattr(handler.type, "id", "") in (
+                "Exception",
+                "BaseException",
+            )
+            caught = errors if is_all else attributes.catch(run, errors, kinds, uncaught.append)
+            errors = uncaught
+            if caught:
+                ends += _attempt(run, lambda: _handle(run, handler, caught))
+        _let_go(run, errors)
+        return run.meet(ends)
+
+    _finally(run, handled, lambda: run.execute(node.finalbody)) if node.finalbody else handled()
+
+
+def _handle(run: Run, handler: ast.ExceptHandler, caught: list[Exit]) -> None:
+    error = run.meet([(exit.state, exit.value) for exit in caught])
+    run.changing(run.settings)[_HANDLED] = error
+    if not handler.name:
+        return run.execute(handler.body)
+    variables.bind_name(run, name := handler.name, error)
+    _finally(run, lambda: run.execute(handler.body), lambda: variables.bind_name(run, name, UNSET))
+    return None
+
+
+def _finally(run: Run, way: Way, last: Way) -> None:
+    """Follow a way, and then `last` however it is left."""
+    left = len(run.exits)
+    ends = _attempt(run, way)
+    exits = run.take(left, "return", "break", "continue", *ERRORS)
+    for kind in dict.fromkeys(exit.kind for exit in exits):
+        group = [exit for exit in exits if exit.kind == kind]
+        value = run.meet([(exit.state, exit.value) for exit in group])
+        if _attempt(run, last):
+            run.exits.append(
+                min(group, key=lambda exit: exit.state.aside)._replace(state=run.state, value=value)
+            )
+    run.meet(ends)
+    last()
+
+
+def _with(run: Run, node: ast.With | ast.AsyncWith, at: int = 0) -> None:
+    if at == len(node.items):
+        return run.execute(node.body)
+    item, is_async = node.items[at], isinstance(node, ast.AsyncWith)
+    manager = run.evaluate(item.context_expr)
+    entered = enter(run, manager, is_async=is_async)
+    name = "__aexit__" if is_async else "__exit__"
+
+    def leave(error: Value) -> Value:
+        kind = None if error is None else mapped(error, lambda one: attributes.type_of(run, one))
+        result = run.each(
+            manager,
+            lambda one: attributes.use_hook(
+                run, one, name, kind, error, scalar(), otherwise=lambda: None
+            ),
+        )
+        return outside.finish(run, result)
+
+    def body() -> None:
+        if item.optional_vars:
+            assign(run, item.optional_vars, entered)
+        _with(run, node, at + 1)
+
+    hooks = [o for one in options(manager) for o in options(attributes.hook(run, one, name))]
+    may_catch = any(
+        type(h) is Function and re.search(r"return (?!None|False)", h.scope.source.code_of(h.node))
+        for h in hooks
+    )
+    errors: list[Exit] = []
+
+    def guarded() -> Value:
+        ends, raised = _guarding(run, body, guarded=may_catch)
+        errors.extend(raised)
+        return run.meet(ends)
+
+    ends = _attempt(run, lambda: _finally(run, guarded, lambda: leave(None)))
+    for group in (
+        [e for e in errors if (type(e.value) is Unknown) is vague] for vague in (False, True)
+    ):
+        if group:
+            error = run.meet([(exit.state, exit.value) for exit in group])
+
+            def go_on(group: list[Exit] = group, error: Value = error) -> Value:
+                _let_go(
+                    run,
+                    [
+                        min(group, key=lambda e: e.state.aside)._replace(
+                            state=run.state, value=error
+                        )
+                    ],
+                )
+                raise Stop
+
+            ends += _attempt(
+                run, lambda: run.branch(operators.truth(run, leave(error)), lambda: None, go_on)
+            )
+    run.meet(ends)
+    return None
+
+
+def enter(run: Run, manager: Value, *, is_async: bool) -> Value:
+    def one(subject: Value) -> Value:
+        def by_default() -> Value:
+            outside.touch(
+                run,
+                [subject] * (type(subject) is Unknown),
+                "__enter__",
+                "__exit__",
+                "__aenter__",
+                "__aexit__",
+            )
+            return run.unknown(subject)
+
+        result = attributes.use_hook(
+            run, subject, "__aenter__" if is_async else "__enter__", otherwise=by_default
+        )
+        return outside.finish(run, result) if is_async else result
+
+    return run.each(manager, one)
+
+
+def _match(run: Run, node: ast.Match) -> None:
+    subject = run.evaluate(node.subject)
+
+    def matches(pattern: ast.pattern) -> Value:
+        if isinstance(pattern, ast.MatchValue):
+            return operators.equal(run, subject, run.evaluate(pattern.value))
+        if isinstance(pattern, ast.MatchSingleton):
+            return operators.identical(subject, pattern.value)
+        if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
+            if pattern.name:
+                variables.bind_name(run, pattern.name, subject)
+            return True
+        # Other patterns are not followed: they may match or not, and bind any part of the subject.
+        part = outside.hand_over(run, (subject,), 0, changes=False)
+        for name in sorted(bound_names(pattern)):
+            variables.bind_name(
+                run, name, join(part, run.contents(run.scope.table).get(name, UNSET))
+            )
+        return scalar(part, usually=False)
+
+    def from_case(at: int) -> Value:
+        if at == len(node.cases):
+            return None
+        case = node.cases[at]
+        answer = run.branch(
+            operators.truth(run, matches(case.pattern)),
+            lambda: run.evaluate(case.guard) if case.guard else True,
+            lambda: False,
+        )
+        return run.branch(
+            operators.truth(run, answer), lambda: run.execute(case.body), lambda: from_case(at + 1)
+        )
+
+    from_case(0)
+
+
+def _delete(run: Run, node: ast.Delete) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Name) and run.guarded:
+            variables.raw(run, target.id)
+        assign(run, target, UNSET)
+
+
+def _declare(run: Run, node: ast.Global | ast.Nonlocal) -> None:
+    for name in node.names:
+        variables.declare(run, name, is_global=isinstance(node, ast.Global))
+
+
+def _type_alias(run: Run, node: Any) -> None:
+    variables.bind_name(run, node.name.id, scalar())
+
+
+HANDLERS: dict[type[ast.stmt], Callable[[Run, Any], object]] = {
+    ast.AnnAssign: definitions.assignment,
+    ast.Assert: _assert,
+    ast.Assign: definitions.assignment,
+    ast.AsyncFor: _for,
+    ast.AsyncFunctionDef: definitions.function_definition,
+    ast.AsyncWith: _with,
+    ast.AugAssign: definitions.augmented,
+    ast.Break: lambda run, _: run.leave("break"),
+    ast.ClassDef: definitions.class_definition,
+    ast.Continue: lambda run, _: run.leave("continue"),
+    ast.Delete: _delete,
+    ast.Expr: lambda run, node: run.evaluate(node.value),
+    ast.For: _for,
+    ast.FunctionDef: definitions.function_definition,
+    ast.Global: _declare,
+    ast.If: _if,
+    ast.Import: definitions.importing,
+    ast.ImportFrom: definitions.importing,
+    ast.Match: _match,
+    ast.Nonlocal: _declare,
+    ast.Pass: lambda run, _: None,
+    ast.Raise: _raise,
+    ast.Return: lambda run, node: run.leave("return", node.value and run.evaluate(node.value)),
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.While: _while,
+    ast.With: _with,
+    getattr(ast, "TypeAlias", ast.stmt): _type_alias,
+}

@@ -2,19 +2,18 @@
 
 import ast
 import re
-import threading
-import warnings
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from kronos_council.evidence.archives import Archive
+from kronos_council.evidence.code.parsing import parse
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.archives import Archive
+
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
-WARNING_WORDS = re.compile(r"(?i)warn|deprecat")
-
-_FILENAME = "<wheel>"
-_IN_STRING = "\x01"
+IN_STRING = "\x01"
 # Closing quotes are optional so that an unclosed string is scanned once, not once per quote.
 _LITERAL = re.compile(
     r"#[^\n]*+"
@@ -26,14 +25,10 @@ _LITERAL = re.compile(
 )
 _DEF = re.compile(r"\n([ \t]{0,200}+)(?:async[ \t]++)?def[ \t]++(\w++)")
 _WORD = re.compile(r"\w+")
-_GROWS = re.compile(
-    r"[\s(](\w++)(?:\.(?:append|extend|add|update|setdefault|insert)\(|\[[^\n\]]{0,99}+\] *+=(?!=))"
-)
-_PARSING = threading.Lock()  # CPython 3.11 and 3.12 share the parser's depth count among threads
 
 
 class Unreadable(Exception):
-    """The question cannot be answered. `why` is a key in the phrasebook."""
+    """The question cannot be answered. `why` is a key in the catalogue's `reasons`."""
 
     def __init__(self, why: str, detail: str = "") -> None:
         self.why, self.detail = why, detail
@@ -44,7 +39,7 @@ def mask(text: str) -> str:
 
     def emptied(match: re.Match[str]) -> str:
         literal = match[0]
-        return "" if literal[0] == "#" else '""' + f"\n{_IN_STRING}" * literal.count("\n")
+        return "" if literal[0] == "#" else '""' + f"\n{IN_STRING}" * literal.count("\n")
 
     return _LITERAL.sub(emptied, text)
 
@@ -52,9 +47,10 @@ def mask(text: str) -> str:
 class Source:
     """One file. Its `tree` has functions without bodies; `whole` parses one when it is needed."""
 
-    def __init__(self, wheel: Archive, file: str) -> None:
-        self.wheel, self.file = wheel, file
-        self.text = wheel.read(file) if file else ""
+    def __init__(self, text: str, file: str = "", archive: "Archive | None" = None) -> None:
+        """Without an archive, it is code of ours that stands in for the standard library's."""
+        self.text, self.file, self.archive = text, file, archive
+        self.is_stub = file.endswith(".pyi")
         self._functions: dict[int, FunctionNode] = {}
 
     @cached_property
@@ -73,7 +69,7 @@ class Source:
 
     def whole(self, node: FunctionNode) -> FunctionNode:
         first = node.lineno
-        if first not in self._spans or node.name == "<lambda>":
+        if self.is_whole(node):
             return node
         if first not in self._functions:
             text = "\n".join(self._lines[first - 1 : self._spans[first][0]])
@@ -85,15 +81,27 @@ class Source:
             self._functions[first] = function
         return self._functions[first]
 
-    @cached_property
-    def rebound_by_functions(self) -> set[str]:
-        return set(re.findall(r"\w+", " ".join(re.findall(r"global ([\w, ]+)", self.code))))
+    def is_whole(self, node: FunctionNode) -> bool:
+        return node.name == "<lambda>" or node.lineno not in self._spans
 
     @cached_property
-    def grown_by_functions(self) -> set[str]:
-        """The names of the containers that some function may add to."""
-        bodies = (self._code_lines[first:last] for first, (last, _) in self._spans.items())
-        return containers_grown_in("\n".join(line for body in bodies for line in ("", *body)))
+    def function_code(self) -> str:
+        """The code that runs only when something calls it."""
+        bodies = (self._code_lines[first - 1 : last] for first, (last, _) in self._spans.items())
+        return "\n".join(line for body in bodies for line in body)
+
+    def functions_with(self, pattern: re.Pattern[str]) -> list[FunctionNode]:
+        """The outermost functions whose code matches."""
+        if not pattern.search(self.function_code):
+            return []
+        found = (node for node in ast.walk(self.tree) if isinstance(node, FunctionNode))
+        return [self.whole(node) for node in found if pattern.search(self.code_of(node))]
+
+    def header_of(self, node: FunctionNode) -> str:
+        """A function's code, at least as far as the end of its parameters."""
+        lines = self._code_lines[node.lineno - 1 : node.end_lineno]
+        end = next((n for n, line in enumerate(lines) if line.rstrip().endswith(":")), len(lines))
+        return " ".join(lines[: end + 1])
 
     def text_of(self, node: ast.stmt | ast.expr | ast.arg) -> str:
         return "\n".join(self._lines[node.lineno - 1 : node.end_lineno])
@@ -115,7 +123,7 @@ class Source:
         code, spans, position, line = f"\n{self.code}\n.", {}, 0, 0
         while match := _DEF.search(code, position):
             first = line + code.count("\n", position, match.end())
-            outdent = re.compile(rf"(?<!\\)\n[ \t]{{0,{len(match[1])}}}+[^\s)\]}}{_IN_STRING}]")
+            outdent = re.compile(rf"(?<!\\)\n[ \t]{{0,{len(match[1])}}}+[^\s)\]}}{IN_STRING}]")
             position, depth = match.end(), 0
             for end in outdent.finditer(code, position):
                 part, position = code[position : end.start()], end.start()
@@ -130,11 +138,7 @@ class Source:
         return spans
 
     def _parse(self, text: str) -> ast.Module:
-        if tree := _parsed(text):
-            return tree
-        from kronos_council.evidence.reading.newer_syntax import as_older_python
-
-        if tree := _parsed(as_older_python(text)):
+        if tree := parse(text):
             return tree
         raise Unreadable("unparsed", self.file)
 
@@ -151,23 +155,29 @@ def last_name(node: ast.AST) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
-def containers_grown_in(code: str) -> set[str]:
-    return set(_GROWS.findall(code))
+def words(code: str) -> set[str]:
+    return set(_WORD.findall(code))
 
 
 def mentions(text: str, word: str) -> bool:
-    return word in text and word in _WORD.findall(text)
+    return (
+        word in text
+        and re.search(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})", text) is not None
+    )
+
+
+def bound_names(node: ast.AST) -> set[str]:
+    """Every name that a piece of code could bind or delete, in any scope."""
+    names = set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
+            names.add(part.id)
+        elif isinstance(part, ast.alias):
+            names.add(part.asname or part.name.partition(".")[0])
+        elif isinstance(name := getattr(part, "name", getattr(part, "rest", None)), str):
+            names.add(name)
+    return names
 
 
 def quotes(text: str, word: str) -> bool:
     return f'"{word}"' in text or f"'{word}'" in text
-
-
-def _parsed(text: str) -> ast.Module | None:
-    with _PARSING:
-        # A package's invalid escapes are no concern of our user's.
-        warnings.filterwarnings("ignore", module=_FILENAME)
-        try:
-            return ast.parse(text, _FILENAME)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None

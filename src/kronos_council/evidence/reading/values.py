@@ -1,281 +1,444 @@
-"""The stand-ins for Python's values. Strings, numbers, None and tuples stand for themselves."""
+"""The values that stand in for Python's objects. Constants stand for themselves."""
 
 import ast
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Callable, Hashable, Iterable
+from enum import Enum
+from types import EllipsisType
+from typing import Any, NamedTuple, TypeAlias
 
-from kronos_council.evidence.reading.syntax import FunctionNode, Place
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.syntax import FunctionNode, Place, Source
 
-if TYPE_CHECKING:
-    from kronos_council.evidence.reading.frames import Alarm, Doubt, Frame
-    from kronos_council.evidence.reading.library import Library
-    from kronos_council.evidence.reading.namespaces import Namespace
+# Why a value is not known. They combine as bits.
+CALLER = 1
+"""It comes from the caller's arguments, or from what the caller did with the object before."""
+ASKED = 2
+"""It comes from the keyword in question."""
+OUTSIDE = 4
+"""It comes from the standard library or the machine."""
+UNREAD = 8
+"""It comes from compiled code, or from a distribution that was not read."""
+LOST = 16
+"""The reader lost track of it, so it may be any of the release's own objects."""
 
-Value = Any
-CONSTANT = (str, bytes, int, float, complex, type(None), type(...))
-MAX_SIZE = 20_000
-"""A longer string or container is treated as unknown."""
 GAP = "…"
-
-# What an unknown value may depend on.
-ARGUMENT = 1
-KEYWORD = 2
-"""The one keyword argument that the question is about."""
-STORED = 4
-"""Something that an object holds under a key."""
-NAMESPACE = 8
-"""The globals of some module, reached through `sys.modules` or the call stack."""
-
-UNSET: Value = object()
+"""In text, a part that is known only at run time."""
+MAX_OPTIONS = 12
+MAX_CONSTANT_OPTIONS = 200
+MAX_HELD = 12
 
 
-class Unknown:
-    """`text` is what is known of it as a string. `why` is set if it may not even exist."""
-
-    def __init__(self, taint: int = 0, text: str = GAP, why: str = "") -> None:
-        self.taint, self.text, self.why = taint, text[:MAX_SIZE], why
+class Unset(Enum):
+    UNSET = 0
 
 
-class Given(Unknown):
-    """The value passed for the keyword in question: anything but its default."""
-
-    def __init__(self, name: str, default: Value) -> None:
-        super().__init__(ARGUMENT | KEYWORD)
-        self.name, self.default = name, default
+UNSET = Unset.UNSET
 
 
-class Either:
-    def __init__(self, options: list[Value]) -> None:
-        self.options = options
+class Slot:
+    """A key in a table that no code can name."""
 
 
-class Import:
-    """A module, or a name in one, that is not looked at until it is used."""
+ITEMS = Slot()
+"""A list's contents."""
+WILD_KEYS, WILD_VALUES = Slot(), Slot()
+"""What was stored under keys that are not known."""
+WRAPPED = Slot()
+"""Set if one of those can warn."""
+STARS = Slot()
+"""The modules from which a module imported `*`."""
 
-    def __init__(self, library: "Library", module: str, name: str | None = None) -> None:
-        self.library, self.module, self.name = library, module, name
-
-
-class Foreign:
-    """A name from the standard library or, with `library`, from a dependency not yet opened."""
-
-    def __init__(self, name: str, library: "Library | None" = None) -> None:
-        self.name, self.library = name, library
-
-
-class Compiled:
-    """A name in an extension module. `stub` is what a stub file declares for it, if anything."""
-
-    def __init__(self, place: Place | None = None, stub: Value = UNSET) -> None:
-        self.place, self.stub = place, stub
+Contents: TypeAlias = "dict[Hashable, Value]"
+Heap: TypeAlias = "dict[Table, Contents]"
 
 
-class Native:
-    """A callable of Python's own whose effect is modelled here."""
-
-    def __init__(self, run: "Callable[[Frame, list[Value], Table], Value]") -> None:
-        self.run = run
-
-
-class Mutable:
-    """`open` means that it may hold more than is listed. `era` is the branch it was made in."""
-
-    open = False
-    era: "Doubt | None" = None
-
-
-class Items(Mutable):
-    """A list or a set. `test` tells whether an open one has a name that is not listed."""
-
-    test: Callable[[str], bool | None] | None = None
-
-    def __init__(self, items: Iterable[Value], era: "Doubt | None", open: bool = False) -> None:
-        self.items, self.era = list(items), era
-        self.open = open or len(self.items) > MAX_SIZE
-        del self.items[MAX_SIZE:]
+class Unknown(NamedTuple):
+    origin: int
+    holds: "tuple[Value, ...]" = ()
+    """What went into making it, and so may be in it or be called by it."""
+    name: str = ""
+    """The attribute that it was fetched as."""
+    text: str = ""
+    """If it is a string, its known parts, with `GAP` for the others."""
+    usually: bool = True
+    """Whether it is true in a plain use."""
+    unlike: "tuple[Value, ...]" = ()
+    """For the value of the keyword in question: what it is sure not to be. With "", it is true."""
+    identity: Hashable = None
+    """If set, all with this identity are one object."""
 
 
-class Table(Mutable):
-    """A dictionary. An entry that may be missing is an `Either` with `UNSET`."""
-
-    def __init__(self, entries: dict[Value, Value], era: "Doubt | None", open: bool = False):
-        self.entries, self.era, self.open = entries, era, open
+REQUIRED = Unknown(CALLER, name="<required>")
+"""As further arguments: those that the call cannot do without, and no others."""
 
 
-class Object(Mutable):
-    """`attributes` holds what code has set on it, as opposed to what its definition says."""
+class Either(NamedTuple):
+    """The first `usual` options arise in a plain use, and the rest only if the caller chooses."""
 
-    def __init__(self) -> None:
-        self.attributes: dict[str, Value] = {}
+    options: "tuple[Value, ...]"
+    usual: int
 
 
-class Module(Object):
-    def __init__(self, library: "Library", name: str) -> None:
-        super().__init__()
-        self.library, self.name = library, name
-        self.namespace: Namespace | None = None
-        self.acted = False
-        self.replaced_by: Value = UNSET
+class Items(NamedTuple):
+    """A tuple. If `rest` is set, any number of such values follow."""
+
+    values: "tuple[Value, ...]" = ()
+    rest: "Value" = UNSET
+
+
+class Table:
+    """Anything that code can change. Its contents depend on the path taken: ask the run."""
+
+    __slots__ = ("born", "final", "initial", "maker")
+    born: int
+    maker: "Lazy"
+    initial: Contents
+    final: "Contents | None"
+    """What it held when its maker ended."""
+
+
+class Dict(NamedTuple):
+    table: Table
+
+
+class List(NamedTuple):
+    table: Table
+    kind: str = "list"
+    """Or `set`, or `iterator` for one that is used up as it is read."""
+
+
+class Native(NamedTuple):
+    """A name in the standard library. `real` is the object itself, if that is safe to look at."""
+
+    name: str
+    real: object = None
+
+
+class External(NamedTuple):
+    """A name in another distribution, which is opened only if it must be."""
+
+    name: str
+    importer: Library
+
+
+class Module(Table):
+    def __init__(self, library: Library, name: str, source: Source | None) -> None:
+        self.library, self.name, self.source = library, name, source
+        self.is_package = source is None or "__init__." in source.file
+        self.declared: dict[str, tuple[Value, Place]] = {}
+        """The names that only type checkers are told of."""
+        self.places: dict[str, Place] = {}
+
+
+class Scope:
+    """Where code runs: a module, a class's body or a call."""
+
+    __slots__ = (
+        "body",
+        "captured",
+        "declared",
+        "function",
+        "inner",
+        "module",
+        "parent",
+        "source",
+        "table",
+    )
+
+    def __init__(
+        self, table: Table, module: Module, source: Source, parent: "Scope | None" = None
+    ) -> None:
+        self.table, self.module, self.source, self.parent = table, module, source, parent
+        self.function: Function | None = None
+        self.body: ClassBody | None = parent.body if parent else None
+        """The nearest class statement around it."""
+        self.declared: dict[str, Scope] = {}
+        """Where its `global` and `nonlocal` names live."""
+        self.captured = False
+        """Something made in it may outlive it."""
+        self.inner = False
+        """It is a comprehension's."""
+
+
+class ClassBody(Table):
+    """A class statement. As a table, it is the cell from which `super()` learns its class."""
+
+    def __init__(self, node: ast.ClassDef, scope: Scope) -> None:
+        self.node, self.scope = node, scope
+        self.annotations: dict[str, ast.AnnAssign] = {}
+        self.places: dict[str, Place] = {}
+
+
+class Function(Table):
+    def __init__(self, node: FunctionNode, scope: Scope) -> None:
+        self.node, self.scope = node, scope
+        self.defaults: dict[str, Value] | None = None
+        self.seen: Contents = {}
+        """The variables that its defaults name, as they were when it was defined."""
+        self.decorator: Place | None = None
+        """The decorator that made it, if it is a wrapper."""
+        self.mark: Mark | None = None
+        self.overloads: tuple[Function, ...] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.scope.source, self.node)
+
+
+class Mark(NamedTuple):
+    """A `@deprecated`."""
+
+    message: str
+    place: Place
+    warns: bool
+
+
+class Class(Table):
+    def __init__(self, name: str, meta: "Value", body: ClassBody | None) -> None:
+        self.name, self.meta, self.body = name, meta, body
+        self.mro: tuple[Value, ...] = (self,)
+        self.mark: Mark | None = None
+        self.sample: Lazy | None = None
 
     @property
     def place(self) -> Place | None:
-        return Place(self.namespace.source) if self.namespace else None
+        return self.body and Place(self.body.scope.source, self.body.node)
 
 
-class Attributes:
-    """An object's `__dict__`, or a module's `globals()`."""
+class Instance(Table):
+    def __init__(self, cls: "Class | Native", *, given: bool = False, exact: bool = True) -> None:
+        self.cls, self.exact = cls, exact
+        self.given = given
+        """It is the caller's, and was not seen being made."""
 
-    def __init__(self, owner: Object) -> None:
-        self.owner = owner
+
+class Super(NamedTuple):
+    after: "Value"
+    subject: "Value"
 
 
-class Function(Object):
-    def __init__(self, node: FunctionNode, frame: "Frame") -> None:
-        super().__init__()
-        self.node, self.frame, self.name = node, frame, node.name
-        self.place = Place(frame.source, node)
-        self.defaults: dict[str, Value] = {}
+class Bound(NamedTuple):
+    function: "Value"
+    subject: "Value"
+
+
+class Method(NamedTuple):
+    """A method of a constant or a built-in container."""
+
+    subject: "Value"
+    name: str
+
+
+class Suspended(Table):
+    """A generator or coroutine. `resume` takes the run and whether it may be left unfinished."""
+
+    def __init__(self, resume: "Callable[[Any, bool], Value]") -> None:
+        self.resume = resume
+
+
+class Lazy:
+    """Work that is done once, on its own, when its value is first needed."""
+
+    __slots__ = ("heap", "importing", "outcome", "parent", "run", "tangled", "work")
+
+    def __init__(self, work: "Callable[[Any], Value]", *, importing: bool = True) -> None:
+        self.work, self.importing = work, importing
+        self.parent: Lazy | None = None
+        self.heap: Heap = {}
+        """What its parent had changed when it put this off."""
+        self.run: Any = None
+        self.outcome: Any = None
+        self.tangled = False
+        """It is part of a circle, so its value may depend on where the circle was entered."""
+
+
+Constant: TypeAlias = str | bytes | int | float | complex | EllipsisType | None
+Value: TypeAlias = (
+    Constant
+    | Unset
+    | Unknown
+    | Either
+    | Items
+    | Dict
+    | List
+    | Native
+    | External
+    | Module
+    | ClassBody
+    | Function
+    | Class
+    | Instance
+    | Super
+    | Bound
+    | Method
+    | Suspended
+    | Lazy
+)
+CONSTANTS = frozenset({str, bytes, int, bool, float, complex, EllipsisType, type(None)})
+_INERT = CONSTANTS | {Unset, Native, External}
+
+
+class Arguments(NamedTuple):
+    """`more` and `more_keywords` stand for further arguments, of unknown number or name."""
+
+    positional: "tuple[Value, ...]" = ()
+    keywords: "dict[str, Value]" = {}  # noqa: RUF012 (never changed)
+    more: "Value" = UNSET
+    more_keywords: "Value" = UNSET
+
+    def after(self, *first: "Value") -> "Arguments":
+        return Arguments((*first, *self.positional), *self[1:])
+
+    def get(self, position: int, keyword: str = "", default: "Value" = UNSET) -> "Value":
+        if position < len(self.positional):
+            return self.positional[position]
+        if keyword in self.keywords or self.more is UNSET:
+            return self.keywords.get(keyword, default)
+        return blend(self.more)
 
     @property
-    def whole(self) -> FunctionNode:
-        return self.frame.source.whole(self.node)
+    def all(self) -> "tuple[Value, ...]":
+        return (*self.positional, *self.keywords.values(), self.more, self.more_keywords)
 
 
-class Class(Object):
-    namespace: "Namespace"
-
-    def __init__(self, node: ast.ClassDef, frame: "Frame") -> None:
-        super().__init__()
-        self.node, self.frame, self.name = node, frame, node.name
-        self.place = Place(frame.source, node)
-        self.ancestry: list[Value] | None = None
-        self.is_record = False
-        """A decorator makes fields of its annotations, as `dataclass` does."""
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Either else (value,)
 
 
-class Instance(Object):
-    """Not `exact` if it is known only from an annotation, and so may be of a subclass."""
-
-    def __init__(self, cls: Class, era: "Doubt | None" = None, *, exact: bool = True) -> None:
-        super().__init__()
-        self.cls, self.era, self.exact = cls, era, exact
-        self.arguments: list[Value] = []
+def usual(value: Value) -> tuple[Value, ...]:
+    return value.options[: value.usual] if type(value) is Either else (value,)
 
 
-class Decorated:
-    """A function or class with decorators, which are applied when it is first used.
-
-    `alarms` are the warnings met while applying them, `marker` is a standard `@deprecated`, and
-    `opaque` lists those that could not be followed and were taken to change nothing.
-    """
-
-    def __init__(self, inner: Value, decorators: list[ast.expr], frame: "Frame") -> None:
-        self.inner, self.decorators, self.frame = inner, decorators, frame
-        self.result: Value = UNSET
-        self.alarms: list[tuple[ast.expr, Alarm]] = []
-        self.marker: tuple[ast.expr, str] | None = None
-        self.opaque: list[tuple[ast.expr, Value]] = []
+def same(one: Value, other: Value) -> bool:
+    return one is other or (type(one) is type(other) and one == other)
 
 
-class Bound:
-    """A callable with some arguments already supplied: a method, or a `functools.partial`."""
-
-    def __init__(self, target: Value, args: list[Value], keywords: Table | None = None) -> None:
-        self.target, self.args, self.keywords = target, args, keywords
-
-
-class Descriptor:
-    """`kind` is `property`, `classmethod` or `staticmethod`."""
-
-    def __init__(self, kind: str, target: Value) -> None:
-        self.kind, self.target = kind, target
+def join(one: Value, other: Value, *, aside: bool = False) -> Value:
+    """A value that is one or the other. With `aside`, only the caller brings the other about."""
+    if same(one, other):
+        return one
+    first = (*usual(one), *(() if aside else usual(other)))
+    return choice(first, (*options(one), *options(other)))
 
 
-class Super:
-    def __init__(self, after: Class, of: Value) -> None:
-        self.after, self.of = after, of
+def choice(first: Iterable[Value], others: Iterable[Value] = ()) -> Value:
+    kept = {(type(option), option): option for option in first}
+    count = len(kept)
+    kept |= {(type(option), option): option for option in others}
+    found = tuple(kept.values())
+    if len(found) > MAX_OPTIONS and (
+        len(found) > MAX_CONSTANT_OPTIONS
+        or not CONSTANTS.issuperset(map(type, found[MAX_OPTIONS:]))
+    ):
+        if count < len(found) and count < MAX_OPTIONS - 1:
+            blurred = blend(*found[count:], origin=CALLER)
+            return choice(found[:count], [blurred, *[UNSET] * (UNSET in found)])
+        return Either((blend(*found), UNSET), 2) if UNSET in found else blend(*found)
+    return found[0] if len(found) == 1 else Either(found, count or 1) if found else UNSET
 
 
-def options(value: Value) -> list[Value]:
-    return value.options if isinstance(value, Either) else [value]
+def any_of(values: Iterable[Value]) -> Value:
+    """A value that is any of those which are set."""
+    values = [if_set(value) for value in values]
+    first = (o for value in values for o in usual(value) if o is not UNSET)
+    return choice(first, (o for value in values for o in options(value) if o is not UNSET))
 
 
-def same(a: Value, b: Value) -> bool:
-    if isinstance(a, Foreign) and isinstance(b, Foreign):
-        return a.name == b.name
-    if isinstance(a, Import) and isinstance(b, Import):
-        return vars(a) == vars(b)
-    return a is b or (type(a) is type(b) and isinstance(a, CONSTANT) and a == b)
+def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
+    """Apply something with no effects to each option."""
+    if type(value) is not Either:
+        return change(value)
+    changed = [change(option) for option in value.options]
+    first = (option for each in changed[: value.usual] for option in usual(each))
+    return choice(first, (option for each in changed for option in options(each)))
 
 
-def either(*values: Value) -> Value:
-    """One of these, with no telling which."""
-    distinct: list[Value] = []
-    for value in values:
-        distinct += [o for o in options(value) if not any(same(o, seen) for seen in distinct)]
-        if len(distinct) > 8:
-            many = Unknown(taint(*values), why="dynamic")
-            return Either([many, UNSET]) if any(map(maybe_unset, values)) else many
-    return distinct[0] if len(distinct) == 1 else Either(distinct)
-
-
-def vague() -> Unknown:
-    """Something that code which was not followed may or may not have supplied."""
-    return Unknown(why="dynamic")
-
-
-def is_vague(value: Value) -> bool:
-    possible = [option for option in options(value) if option is not UNSET]
-    return bool(possible) and all(isinstance(o, Unknown) and o.why for o in possible)
-
-
-def maybe_unset(value: Value) -> bool:
-    return any(option is UNSET for option in options(value))
+def may_be_unset(value: Value) -> bool:
+    return value is UNSET or (type(value) is Either and UNSET in value.options)
 
 
 def if_set(value: Value, otherwise: Value = UNSET) -> Value:
-    """The value in those cases where there is one."""
-    if not isinstance(value, Either):
+    if type(value) is not Either or UNSET not in value.options:
         return otherwise if value is UNSET else value
-    return either(*(option for option in value.options if option is not UNSET))
+    if otherwise is not UNSET:
+        return mapped(value, lambda option: otherwise if option is UNSET else option)
+    first = [option for option in usual(value) if option is not UNSET]
+    return choice(first, (option for option in value.options if option is not UNSET))
 
 
-def taint(*values: Value, depth: int = 2) -> int:
-    found = 0
-    for value in values:
-        if isinstance(value, Unknown):
-            found |= value.taint
-        elif depth and not isinstance(value, CONSTANT):
-            found |= taint(*_parts(value)[:50], depth=depth - 1)
-    return found
+def blend(*values: Value, origin: int = 0, name: str = "", usually: bool = True) -> Unknown:
+    """An unknown value that was made from these."""
+    holds: list[Value] = []
+    waiting = list(values)
+    for value in waiting:
+        if type(value) is Unknown:
+            origin |= value.origin
+            holds += value.holds
+        elif type(value) is Either:
+            origin |= CALLER * (value.usual < len(value.options))
+            waiting += value.options
+        elif type(value) is Items and len(waiting) < 1000:
+            waiting += (*value.values, value.rest)
+        elif type(value) not in _INERT:
+            holds.append(value)
+            origin |= CALLER * (type(value) is Instance and value.given)
+        elif type(value) is External:
+            origin |= UNREAD
+    held = tuple(dict.fromkeys(holds))
+    origin = (origin or OUTSIDE) | LOST * (len(held) > MAX_HELD)
+    return Unknown(origin, held[:MAX_HELD], name, usually=usually)
 
 
-def text(value: Value, depth: int = 3) -> str:
-    """The value as a message, with a gap for whatever is not known."""
-    if isinstance(value, Unknown):
-        return value.text
-    if isinstance(value, CONSTANT):
-        return str(value)
-    parts = value.arguments[:1] if isinstance(value, Instance) else _parts(value)
-    if depth and isinstance(value, Either):
-        return max((text(part, depth - 1) for part in parts), key=len)
-    return (depth and " ".join(text(part, depth - 1) for part in parts[:20])[:MAX_SIZE]) or GAP
+def scalar(*values: Value, usually: bool = True, text: str = "") -> Unknown:
+    """An unknown number, truth or string that was computed from these, and holds none of them."""
+    origin = blend(*values).origin
+    return Unknown(origin & ~LOST | OUTSIDE * bool(origin & LOST), usually=usually, text=text)
 
 
-def undecorated(value: Value) -> Value:
-    while isinstance(value, Decorated):
-        value = value.inner
-    return value
+def identified(value: Value, identity: Hashable) -> Value:
+    is_new = (
+        type(value) is Unknown and value.identity is None and not value.origin & (CALLER | ASKED)
+    )
+    return value._replace(identity=identity) if is_new else value  # type: ignore[union-attr]
 
 
-def _parts(value: Value) -> list[Value]:
-    match value:
-        case Either():
-            return value.options
-        case Items():
-            return value.items
-        case Table():
-            return list(value.entries.values())
-        case tuple():
-            return list(value)
-    return []
+def by_caller(value: Value) -> bool:
+    """Whether the caller's own values, other than the keyword in question, decide it."""
+    return (value if type(value) is Unknown else blend(value)).origin & (CALLER | ASKED) == CALLER
+
+
+def text_of(value: Value) -> str:
+    """What is known of a string."""
+    first = usual(value)[0]
+    if isinstance(first, str) and all(isinstance(option, str) for option in options(value)):
+        return first
+    return (first.text if isinstance(first, Unknown) else "") or GAP
+
+
+def could_be(key: Value, wanted: Hashable) -> bool:
+    """Whether a key that is not fully known may be this one."""
+    for option in options(key):
+        if type(option) is Unknown and option.text:
+            pattern = ".*".join(map(re.escape, option.text.split(GAP)[:6])) + ".*" * (
+                option.text.count(GAP) > 5
+            )
+            if isinstance(wanted, str) and re.fullmatch(pattern, wanted):
+                return True
+        elif option == wanted or not is_exact(option):
+            return True
+    return False
+
+
+def is_exact(value: Value) -> bool:
+    """Whether it is equal only to itself, so that it can be a key."""
+    if type(value) is Items:
+        return value.rest is UNSET and all(map(is_exact, value.values))
+    if type(value) is Native:
+        return value.real is not None
+    if type(value) is Instance:
+        return value.cls == OBJECT
+    return type(value) in CONSTANTS or type(value) in (Class, Function, Module)
+
+
+OBJECT, TYPE = Native("builtins.object", object), Native("builtins.type", type)

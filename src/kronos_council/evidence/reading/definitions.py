@@ -1,0 +1,421 @@
+"""Statements that bind names. In a module or class, their work is put off if it can be."""
+
+import ast
+import copy
+import re
+from collections.abc import Callable
+
+from kronos_council.evidence.reading import (
+    attributes,
+    calls,
+    classes,
+    expressions,
+    generated_classes,
+    modules,
+    operators,
+    staleness,
+    variables,
+)
+from kronos_council.evidence.reading.annotations import annotated
+from kronos_council.evidence.reading.containers import concatenated, reshape, store
+from kronos_council.evidence.reading.outline import MUTATORS
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.syntax import (
+    FunctionNode,
+    Place,
+    bound_names,
+    last_name,
+    words,
+)
+from kronos_council.evidence.reading.values import (
+    LOST,
+    OUTSIDE,
+    STARS,
+    UNREAD,
+    UNSET,
+    Arguments,
+    Class,
+    Dict,
+    External,
+    Function,
+    Items,
+    Lazy,
+    List,
+    Mark,
+    Method,
+    Module,
+    Native,
+    Unknown,
+    Value,
+    if_set,
+    mapped,
+    text_of,
+)
+
+_ACTS = {
+    *MUTATORS.split("|"),
+    "globals",
+    "locals",
+    "vars",
+    "exec",
+    "eval",
+    "next",
+    "setattr",
+    "delattr",
+    "modules",
+    "_getframe",
+    "global_enum",
+    "__dict__",
+    "__globals__",
+}
+
+
+def _can_wait(run: Run, *parts: ast.AST) -> bool:
+    """Whether doing this work later leaves the module's other names as they would have been."""
+    scope = run.scope
+    if not run.importing or run.frames or scope.inner:
+        return False
+    if scope.source.is_stub or not scope.source.archive:
+        return True
+    named: set[str] = set()
+    for node in (node for part in parts for node in ast.walk(part)):
+        if isinstance(node, ast.Name | ast.Attribute):
+            named.add(last_name(node))
+        elif isinstance(node, ast.NamedExpr | ast.Global | ast.Import | ast.ImportFrom) or (
+            isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
+        ):
+            return False
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            return False
+    library = scope.module.library
+    return not (
+        named & _ACTS
+        or named & staleness.stirring(library, scope.source)
+        or any(
+            staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
+            for name in named
+        )
+    )
+
+
+def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.AST) -> None:
+    if not _can_wait(run, *parts):
+        variables.bind_name(run, name, work(run))
+        return
+    run.risks |= OUTSIDE
+    lazy = run.put_off(work)
+    if any(
+        staleness.code_could_warn(run.scope, part) for part in parts if isinstance(part, ast.Call)
+    ):
+        run.outcome.put_off.append(lazy)
+    variables.bind_name(run, name, lazy)
+
+
+def assignment(run: Run, node: ast.Assign | ast.AnnAssign) -> None:
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    first, value, scope = targets[0], node.value, run.scope
+    if isinstance(node, ast.AnnAssign) and isinstance(first, ast.Name):
+        if variables.is_class_body(scope) and scope.body:
+            scope.body.annotations[first.id] = node
+        if scope.source.is_stub and (value is None or last_name(node.annotation) != "TypeAlias"):
+            _bind(
+                run,
+                first.id,
+                lambda run: if_set(
+                    annotated(run, scope, node.annotation), Unknown(UNREAD, name="<data>")
+                ),
+            )
+            return
+    if value is None or (
+        run.importing and all(getattr(t, "attr", "") in expressions.LABELS for t in targets)
+    ):
+        return
+    if len(targets) == 1 and isinstance(first, ast.Name) and not scope.function and not run.guarded:
+        if isinstance(value, ast.Name):
+            variables.bind_name(run, first.id, variables.raw(run, value.id))
+        elif isinstance(value, ast.Constant):
+            variables.bind_name(run, first.id, value.value)
+        else:
+            _bind(run, first.id, lambda run: run.evaluate(value), value)
+        return
+    found = run.evaluate(value)
+    for target in targets:
+        expressions.assign(run, target, found)
+
+
+def augmented(run: Run, node: ast.AugAssign) -> None:
+    name = operators.NAMES[type(node.op)]
+    current = expressions.HANDLERS[type(node.target)](run, node.target)
+    given = run.evaluate(node.value)
+
+    def apply(one: Value) -> Value:
+        if isinstance(one, List | Dict):
+            method = {"add": "extend", "or": "update"}.get(name, "__other__")
+            run.invoke(Method(one, method), given)
+            return one
+        return attributes.use_hook(
+            run,
+            one,
+            f"__i{name}__",
+            given,
+            otherwise=lambda: operators.binary(run, name, one, given),
+        )
+
+    expressions.assign(run, node.target, run.each(current, apply))
+
+
+def _decorated(run: Run, node: FunctionNode | ast.ClassDef, make: Callable[[], Value]) -> Value:
+    outer = run.decorator
+    try:
+        decorators = []
+        for written in node.decorator_list:
+            run.decorator = Place(run.scope.source, written)
+            decorators.append((run.decorator, run.evaluate(written)))
+        run.decorator = outer
+        value = make()
+        for run.decorator, decorator in reversed(decorators):
+            inner = value
+            value = run.each(inner, lambda one: _kept(run, one, run.invoke(decorator, one)))
+        return value
+    finally:
+        run.decorator = outer
+
+
+def _kept(run: Run, original: Value, result: Value) -> Value:
+    """A class decorator that was not followed is taken to keep the class, and perhaps add to it."""
+    if type(original) is not Class:
+        return result
+
+    def keep(option: Value) -> Value:
+        if type(option) is not Unknown:
+            return option
+        reshape(
+            run,
+            original,
+            option._replace(holds=tuple(h for h in option.holds if h is not original)),
+        )
+        store(run, original, "<unread>", option)
+        return original
+
+    return mapped(result, keep)
+
+
+def function_definition(run: Run, node: FunctionNode) -> None:
+    function = expressions.define_function(run, node)
+    if run.scope.source.is_stub:
+        _stub_function(run, node, function)
+    elif not node.decorator_list:
+        if (
+            run.importing
+            and not run.frames
+            and not run.scope.source.is_whole(node)
+            and re.search(r"=[^,]*\(", header := run.scope.source.header_of(node))
+            and staleness.stirring(run.scope.module.library, run.scope.source)
+            & words(header.partition("=")[2])
+        ):
+            function.defaults = {
+                name: run.evaluate(d)
+                for name, d in calls.default_nodes(run.scope.source.whole(node).args)
+            }
+        variables.bind_name(run, node.name, function)
+    elif last_name(node.decorator_list[0]) != "overload":
+        # It is made anew, since a decorator may change it.
+        _bind(
+            run,
+            node.name,
+            lambda run: _decorated(run, node, lambda: run.make(copy.copy(function), {})),
+            *node.decorator_list,
+        )
+
+
+def _stub_function(run: Run, node: FunctionNode, function: Function) -> None:
+    """A stub's decorators are known by their names."""
+    names = [last_name(decorator) for decorator in node.decorator_list]
+    for written in node.decorator_list:
+        if last_name(written) == "deprecated" and isinstance(written, ast.Call):
+            function.mark = _stub_mark(run, written)
+    earlier = run.contents(run.scope.table).get(f"<overloads of {node.name}>")
+    if "overload" in names:
+        function.overloads = (*(earlier.overloads if type(earlier) is Function else ()), function)
+        run.changing(run.scope.table)[f"<overloads of {node.name}>"] = function
+    kinds = {
+        "property": "property",
+        "cached_property": "property",
+        "classmethod": "classmethod",
+        "staticmethod": "staticmethod",
+    }
+    if kind := next((kinds[name] for name in names if name in kinds), None):
+        _bind(
+            run,
+            node.name,
+            lambda run: run.invoke(modules.standard(run, f"builtins.{kind}"), function),
+        )
+    elif not {"setter", "deleter"} & set(names):
+        variables.bind_name(run, node.name, function)
+
+
+def _stub_mark(run: Run, written: ast.Call) -> Mark:
+    message = text_of(run.evaluate(written.args[0])) if written.args else ""
+    return Mark(message, Place(run.scope.source, written), warns=False)
+
+
+def class_definition(run: Run, node: ast.ClassDef) -> None:
+    def make(run: Run) -> Value:
+        is_stub = run.scope.source.is_stub
+        bases = [b for b in node.bases if not (is_stub and last_name(b) in ("Generic", "Protocol"))]
+        if is_stub:  # what is in the brackets may name the class itself
+            bases = [base.value if isinstance(base, ast.Subscript) else base for base in bases]
+        given = expressions.arguments_of(run, bases, [] if is_stub else node.keywords)
+        is_tuple = any(
+            getattr(base, "name", "") == "typing.NamedTuple" for base in given.positional
+        )
+        cls = classes.define_class(
+            run, node, Arguments((generated_classes.TUPLE,)) if is_tuple else given
+        )
+        if type(cls) is Class and is_tuple:
+            generated_classes.from_annotations(run, cls)
+        for written in node.decorator_list if is_stub and type(cls) is Class else ():
+            if last_name(written) == "deprecated" and isinstance(written, ast.Call):
+                cls.mark = _stub_mark(run, written)  # type: ignore[union-attr]
+        return cls
+
+    def work(run: Run) -> Value:
+        return make(run) if run.scope.source.is_stub else _decorated(run, node, lambda: make(run))
+
+    if run.scope.source.is_stub and not run.scope.body:  # a stub may name what it defines later
+        scope = run.scope
+
+        def later(run: Run) -> Value:
+            run.scope, run.node = scope, node
+            return make(run)
+
+        variables.bind_name(run, node.name, Lazy(later))
+    else:
+        _bind(run, node.name, work, node)
+
+
+def _bind_child(run: Run, name: str) -> None:
+    """Importing a module binds it in its package."""
+    module = run.scope.module
+    if run.scope.table is module and name.startswith(f"{module.name}."):
+        child = name[len(module.name) + 1 :].partition(".")[0]
+        if (
+            child not in run.contents(module)
+            and (found := modules.submodule(run, module, child)) is not UNSET
+        ):
+            run.changing(module)[child] = found
+    if (
+        name.partition(".")[0] in module.library.modules
+        and run.scope.table is module
+        and module.source
+        and not module.source.is_stub
+    ):
+        # The imported module may call back into this one.
+        run.blurred |= module.is_package or not staleness.stirring(
+            module.library, module.source
+        ).isdisjoint(run.contents(module))
+
+
+def imports(run: Run, node: ast.Import) -> dict[str, Value]:
+    bound: dict[str, Value] = {}
+    for alias in node.names:
+        found = modules.imported(run, alias.name)
+        modules.note_import(run, found)
+        top = alias.name.partition(".")[0]
+        bound[alias.asname or top] = found if alias.asname else modules.imported(run, top)
+    return bound
+
+
+def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
+    scope = run.scope
+    found = modules.imported(run, modules.absolute(scope.module, node.module or "", node.level))
+    modules.note_import(run, found)
+
+    def fetch(name: str) -> Value:
+        if type(found) is not Module:
+            value = (
+                attributes.find(run, found, name)
+                if type(found) is External
+                else modules.standard(run, f"{found.name}.{name}")
+            )  # type: ignore[union-attr]
+            if type(found) is Native and not modules.is_surely_standard(f"{found.name}.{name}"):
+                run.risks |= OUTSIDE
+            return value
+        if (
+            found is scope.module
+            and name not in run.contents(found)
+            and (child := modules.submodule(run, found, name)) is not UNSET
+        ):
+            modules.note_import(run, child)
+            return child
+        if scope.function or run.guarded or found is scope.module:
+            value = attributes.optional_attribute(run, found, name)
+            if run.guarded:
+                return run.present(value, lambda: run.fail(ImportError, name))
+            return if_set(if_set(value), Unknown(LOST, name=name))
+        return Lazy(lambda run: modules.from_module(run, found, name))
+
+    return {
+        alias.asname or alias.name: found if alias.name == "*" else fetch(alias.name)
+        for alias in node.names
+    }
+
+
+def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
+    bound = imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
+    home = (
+        modules.absolute(run.scope.module, node.module or "", node.level)
+        if isinstance(node, ast.ImportFrom)
+        else ""
+    )
+    for name in [home] if home else [alias.name for alias in node.names]:
+        _bind_child(run, name)
+    for name, value in bound.items():
+        if name == "*":
+            _import_star(run, value)
+        else:
+            variables.bind_name(run, name, value)
+
+
+def _import_star(run: Run, star: Value) -> None:
+    contents = run.changing(run.scope.module)
+    for name, old in list(contents.items()):
+        is_own = not isinstance(name, str) or (name.startswith("__") and name != "__version__")
+        if (
+            not is_own
+            and type(star) is not Native
+            and (type(star) is not Module or modules.may_export(star, name))
+        ):
+            later = Lazy(
+                lambda run, name=name, old=old: (
+                    if_set(modules.starred(run, star, name), old)
+                    if old is not UNSET
+                    else modules.starred(run, star, name)
+                )
+            )  # type: ignore[misc]
+            contents[name] = later
+    earlier = contents.get(STARS, Items())
+    assert isinstance(earlier, Items)
+    contents[STARS] = concatenated(earlier, Items((star,)))
+
+
+def declare_for_checkers(run: Run, body: list[ast.stmt]) -> None:
+    """Note what `if TYPE_CHECKING:` binds, without binding it."""
+    module, outer = run.scope.module, (run.guarded, run.risks, run.state)
+    run.guarded, run.state = False, run.split(run.state)
+    for statement in body:
+        place = Place(run.scope.source, statement)
+        module.declared |= dict.fromkeys(bound_names(statement), (Unknown(LOST), place))
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                bound = (
+                    imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
+                )
+                module.declared |= {
+                    f"*{node.lineno}" if name == "*" else name: (
+                        value,
+                        Place(run.scope.source, node),
+                    )
+                    for name, value in bound.items()
+                }
+    run.guarded, run.risks, run.state = outer

@@ -1,0 +1,245 @@
+"""The parts put together: one world of modules, in which each piece of work is done once."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from kronos_council.evidence.reading import (
+    attributes,
+    calls,
+    classes,
+    expressions,
+    modules,
+    outside,
+    statements,
+    stdlib_calls,
+    warning_calls,
+)
+from kronos_council.evidence.reading.container_methods import call_method
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.run import ERRORS, Outcome, Run, Stop
+from kronos_council.evidence.reading.staleness import could_warn
+from kronos_council.evidence.reading.syntax import Source, Unreadable
+from kronos_council.evidence.reading.values import (
+    LOST,
+    REQUIRED,
+    UNREAD,
+    UNSET,
+    Arguments,
+    Bound,
+    Class,
+    Either,
+    External,
+    Function,
+    Instance,
+    Lazy,
+    Method,
+    Module,
+    Native,
+    Scope,
+    Unknown,
+    Value,
+    identified,
+    mapped,
+)
+
+MAX_STEPS = 10_000
+"""In one piece of work. Past this, calls are no longer followed."""
+MAX_SAMPLE_STEPS = 1_500
+MAX_OVERRUN = 100_000
+MAX_STEPS_IN_QUESTION = 2_000_000
+_SPEAKS_OF_WARNING = re.compile(r"(?i)warn|deprecat|debtcollector")
+
+
+class World:
+    def __init__(self, library: Library) -> None:
+        user = Module(library, "__main__", None)
+        user.initial, user.final, user.born, user.maker = {}, {}, 0, Lazy(lambda _: None)
+        self.scope = Scope(user, user, Source(""))
+        self.modules = {(library, "__main__"): user}
+        self.working: list[Lazy] = []
+        self.steps = 0
+        self._tangled: list[Lazy] = []
+        self._deepest: Lazy | None = None
+
+    def outcome(self, lazy: Lazy) -> Outcome:
+        """Work that nests too deeply for Python's stack has its inner parts done first."""
+        waiting = [lazy]
+        while waiting:
+            self._deepest = None
+            try:
+                self.do(waiting[-1])
+                waiting.pop()
+            except RecursionError:
+                if self._deepest is None or self._deepest in waiting or len(waiting) > 20:
+                    raise Unreadable("too_much") from None
+                waiting.append(self._deepest)
+        return self.do(lazy)
+
+    def do(self, lazy: Lazy) -> Outcome:
+        if lazy.outcome is None:
+            self.working.append(lazy)
+            lazy.run = Interpreter(self, lazy)
+            try:
+                lazy.outcome = lazy.run.complete()
+            except RecursionError:
+                self._deepest = self._deepest or self.working[len(self.working) // 2]
+                raise
+            finally:
+                self.steps += lazy.run.steps
+                lazy.run = None
+                self.working.pop()
+        outcome: Outcome = lazy.outcome
+        return outcome
+
+    def tangle(self, lazies: list[Lazy]) -> None:
+        self._tangled += (lazy for lazy in lazies if not lazy.tangled)
+        for lazy in lazies:
+            lazy.tangled = True
+
+    def forget_tangles(self) -> None:
+        """Drop what may depend on the order of questions, so that no answer does."""
+        for lazy in self._tangled:
+            lazy.outcome, lazy.tangled = None, False
+        self._tangled, self.steps = [], 0
+
+
+class Interpreter(Run):
+    def __init__(self, world: World, lazy: Lazy) -> None:
+        super().__init__(lazy, world.modules)
+        self.world, self.scope, self.limit = world, world.scope, MAX_STEPS
+
+    def complete(self) -> Outcome:
+        outcome, lazy = self.outcome, self.lazy
+        try:
+            outcome.value = identified(self.force(lazy.work(self)), lazy)
+        except Stop:
+            outcome.failed = True
+        errors = sorted(
+            self.take(0, *ERRORS),
+            key=lambda e: (
+                type(e.value) is Unknown,
+                e.state.aside,
+                e.kind == "error" and "argument" not in warning_calls.message_of(self, e.value),
+            ),
+        )
+        if outcome.failed and errors:
+            self.state = errors[0].state
+        kept = (
+            errors[:1]
+            if self.importing
+            else [e for e in errors if outcome.failed or not e.state.aside][:5]
+        )
+        outcome.errors = [warning_calls.failure(self, error) for error in kept]
+        outcome.warned, outcome.gap = self.state.warned, self.state.gap
+        for table, contents in self.state.heap.items():
+            maker: Lazy | None = table.maker
+            while maker and maker is not lazy:
+                maker = maker.parent
+            if maker:
+                table.final = contents
+        return outcome
+
+    def force(self, value: Value) -> Value:
+        if type(value) is Either and Lazy in map(type, value.options):
+            return mapped(value, self.force)
+        if type(value) is not Lazy:
+            return value
+        working = self.world.working
+        if value.run is not None:
+            self.world.tangle(working[working.index(value) :])
+            return Unknown(LOST)
+        if self.world.steps > MAX_STEPS_IN_QUESTION:
+            raise Unreadable("too_much")
+        outcome = self.world.do(value)
+        if value.tangled:
+            self.world.tangle([self.lazy])
+        self.outcome.libraries |= outcome.libraries
+        return Unknown(LOST) if outcome.failed else outcome.value
+
+    def evaluate(self, node: ast.expr) -> Value:
+        if self.state.aside:
+            self.aside_steps += 1
+        else:
+            self.steps += 1
+        return expressions.HANDLERS.get(type(node), modules.skip)(self, node)
+
+    def execute(self, body: Sequence[ast.stmt]) -> None:
+        overrun = self.steps + self.aside_steps - self.limit
+        if overrun > MAX_OVERRUN // 10 and self.scope.function and self.scope.source.archive:
+            self.blurred = True
+            if could_warn(self, self.scope.function):
+                self.gap("cut_short", self.scope.function.node.name)
+            self.leave("return", self.unknown(self.scope.function, origin=LOST))
+        if overrun > MAX_OVERRUN:
+            raise Unreadable("too_much")
+        statements.execute(self, body)
+
+    def call(self, callee: Value, arguments: Arguments) -> Value:
+        match callee:
+            case Function():
+                return calls.call_function(self, callee, arguments)
+            case Bound():
+                return self.call(callee.function, arguments.after(callee.subject))
+            case Native():
+                return stdlib_calls.call_native(self, callee, arguments)
+            case Method():
+                return call_method(self, callee, arguments)
+            case Class():
+                return classes.call_class(self, callee, arguments)
+            case Either():
+                return self.each(callee, lambda option: self.call(option, arguments))
+            case External() if self._must_open(callee, arguments):
+                return self.call(self.opened(callee), arguments)
+            case Instance():
+                member = attributes.class_member(self, attributes.type_of(self, callee), "__call__")
+                member = self.present(
+                    member, lambda: self.fail(TypeError, "the object is not callable")
+                )
+                return self.call(attributes.bind(self, member, callee, callee.cls), arguments)
+            case Unknown() | External():
+                warning_calls.overhear(self, arguments)
+                return outside.call_unknown(
+                    self,
+                    callee if isinstance(callee, Unknown) else Unknown(UNREAD, name=callee.name),
+                    arguments,
+                )
+        self.fail(TypeError, "the object is not callable")
+        return None
+
+    def _must_open(self, callee: External, arguments: Arguments) -> bool:
+        """Another distribution is read where it shapes this one's names, or may act for it."""
+        return bool(
+            self.importing
+            or not self.frames
+            or _SPEAKS_OF_WARNING.search(callee.name)
+            or not self.asked.keys().isdisjoint(arguments.keywords)
+        )
+
+    def opened(self, value: Value) -> Value:
+        return modules.opened(self, value) if type(value) is External else value
+
+    def variable(self, module: Module, name: str) -> Value:
+        return modules.variable(self, module, name)
+
+    def submodule(self, package: Module, name: str) -> Value:
+        return modules.submodule(self, package, name)
+
+    def standard(self, name: str) -> Value:
+        return modules.standard(self, name)
+
+    def spell_out(self, module: Module) -> None:
+        modules.spell_out(self, module)
+
+    def sample(self, instance: Instance) -> Value:
+        cls = instance.cls
+        if type(cls) is not Class:
+            return UNSET
+        if cls.sample is None:
+
+            def construct(run: Run) -> Value:
+                run.limit = MAX_SAMPLE_STEPS
+                return run.call(cls, Arguments(more=REQUIRED))
+
+            cls.sample = Lazy(construct, importing=False)
+        return self.force(cls.sample)

@@ -1,0 +1,125 @@
+"""Loops: turn by turn while the turns are known, and then until nothing new can happen."""
+
+from collections.abc import Callable
+from itertools import count
+
+from kronos_council.evidence.reading.containers import element, further
+from kronos_council.evidence.reading.run import Run, State, Stop, Way, parting
+from kronos_council.evidence.reading.values import (
+    CALLER,
+    CONSTANTS,
+    ITEMS,
+    UNSET,
+    Items,
+    Unknown,
+    Value,
+    blend,
+    by_caller,
+    join,
+    options,
+    same,
+    scalar,
+)
+
+MAX_KNOWN_TURNS = 2_000
+MAX_ASIDE_TURNS = 20
+MAX_UNKNOWN_TURNS = 4
+
+
+def for_each(
+    run: Run, items: Items, turn: Callable[[Value], Value], otherwise: Way = lambda: None
+) -> None:
+    def follow() -> Value:
+        values, rest = items
+        for number, value in enumerate(values):
+            if _is_too_long(run, number):
+                rest = element(Items(values[number:], rest))
+                break
+            run.until(lambda: turn(value), "continue")
+        if rest is not UNSET:
+            turns = count()
+            each = further(Items((), rest))
+            repeat(run, lambda: scalar(rest, usually=not next(turns)), lambda: turn(each))
+        return otherwise()
+
+    _breakable(run, follow)
+
+
+def while_true(run: Run, test: Callable[[], bool | Unknown], turn: Way, otherwise: Way) -> None:
+    def follow() -> Value:
+        repeat(run, test, turn)
+        return otherwise()
+
+    _breakable(run, follow)
+
+
+def _breakable(run: Run, follow: Way) -> None:
+    was_aside, left = run.state.aside, len(run.exits)
+    run.until(follow, "break")
+    if not any(exit.kind == "return" and not exit.state.aside for exit in run.exits[left:]):
+        run.state.aside = was_aside  # a plain use leaves the loop somehow
+
+
+def _is_too_long(run: Run, turns: int) -> bool:
+    return turns > (MAX_ASIDE_TURNS if run.state.aside else 3 if run.is_spent else MAX_KNOWN_TURNS)
+
+
+def repeat(run: Run, test: Callable[[], bool | Unknown], turn: Way) -> None:
+    def follow() -> Value:
+        unknown_turns, is_settled = 0, False
+        for number in count():
+            going = test()
+            forks = run.forks
+            if is_settled or unknown_turns == MAX_UNKNOWN_TURNS:
+                if not is_settled:
+                    run.lose("cut_short")
+                return run.branch(going, _subsumed, lambda: None)
+            if type(going) is Unknown and unknown_turns:
+                going = going._replace(usually=False)
+            before = run.split(run.state)
+            run.branch(going, lambda: run.until(turn, "continue"), lambda: run.leave("done"))
+            if (
+                going is not True
+                or _is_too_long(run, number)
+                or (number > 20 and run.forks > forks)
+            ):
+                unknown_turns += 1
+                is_settled = not _widen(run, before, going)
+        return None
+
+    run.until(follow, "done")
+
+
+def _subsumed() -> Value:
+    raise Stop
+
+
+def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
+    """Let whatever a turn changed be changed again by later ones. False if nothing need be."""
+    is_new = False
+    parted, changed = parting(before, run.state)
+    for table in changed:
+        old, contents = before.heap.get(table), run.contents(table)
+        if table.maker is run.lazy and table.born > parted.time:
+            continue
+        old = run.before(table) if old is None else old
+        for key, value in list(contents.items()):
+            was = old.get(key, UNSET)
+            if same(was, value) or was is UNSET:
+                continue
+            if key is ITEMS and type(was) is Items and type(value) is Items:
+                kept = was.values if value.values[: len(was.values)] == was.values else ()
+                if was.rest is UNSET or kept != was.values:
+                    is_new = True
+                    rest = element(
+                        Items((*was.values[len(kept) :], *value.values[len(kept) :]), value.rest)
+                    )
+                    run.changing(table)[key] = Items(
+                        kept, join(rest, Unknown(CALLER), aside=True) if by_caller(going) else rest
+                    )
+            elif not any(type(option) is Unknown for option in options(was)):
+                is_new = True
+                is_data = all(type(o) in CONSTANTS for o in (*options(was), *options(value)))
+                wide = scalar(going) if is_data else blend(was, value, going)
+                run.changing(table)[key] = join(value, wide, aside=by_caller(wide))
+    return is_new

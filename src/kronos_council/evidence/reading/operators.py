@@ -1,0 +1,553 @@
+"""Truth, comparison, arithmetic, subscripts, iteration and formatting."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from kronos_council.evidence.reading import attributes, containers
+from kronos_council.evidence.reading.attributes import hook, type_of, use_hook
+from kronos_council.evidence.reading.containers import (
+    NotPlain,
+    concatenated,
+    element,
+    entries,
+    items_of,
+    lifted,
+    plain,
+)
+from kronos_council.evidence.reading.outside import touch
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.values import (
+    CALLER,
+    CONSTANTS,
+    GAP,
+    ITEMS,
+    REQUIRED,
+    UNSET,
+    Class,
+    Dict,
+    Either,
+    External,
+    Instance,
+    Items,
+    List,
+    Module,
+    Native,
+    Suspended,
+    Unknown,
+    Value,
+    any_of,
+    blend,
+    by_caller,
+    could_be,
+    is_exact,
+    mapped,
+    options,
+    same,
+    scalar,
+    text_of,
+    usual,
+)
+
+MAX_CONSTANT_SIZE = 100_000
+NOT_IMPLEMENTED = Native("builtins.NotImplemented", NotImplemented)
+SYS_MODULES = Native("sys.modules")
+NAMES = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.MatMult: "matmul", ast.Div: "truediv",
+    ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift",
+    ast.RShift: "rshift", ast.BitOr: "or", ast.BitXor: "xor", ast.BitAnd: "and",
+    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
+}  # fmt: skip
+_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +.\d]*[a-z]")
+_WIDE = re.compile(r"[%:][^%{}\s]{0,5}(?:\d{5}|\*|\{)")
+
+
+def computed(run: Run, function: Callable[..., Any], *values: Value, **keywords: Value) -> Value:
+    """Let Python itself work on constants, or raise `NotPlain`."""
+    given = [plain(run, value) for value in values]
+    named = {name: plain(run, value) for name, value in keywords.items()}
+    try:
+        result = function(*given, **named)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        run.fail(type(error))
+    size = (
+        result.bit_length()
+        if isinstance(result, int)
+        else len(result)
+        if isinstance(result, str | bytes)
+        else 0
+    )
+    run.spend(size // 500)
+    return scalar() if size > MAX_CONSTANT_SIZE else lifted(run, result)
+
+
+def truth(run: Run, value: Value) -> bool | Unknown:
+    if type(value) in CONSTANTS:
+        return bool(value)
+    if type(value) is Unknown:
+        return "" in value.unlike or scalar(value, usually=value.usually)
+    if type(value) is Either:
+        is_simple = all(type(option) not in (Instance, External) for option in value.options)
+        answers = (mapped if is_simple else run.each)(value, lambda option: truth(run, option))
+        return _agreed(answers)
+    if type(value) is Dict:
+        value = entries(run, value.table, "keys")
+    if isinstance(value, Items | List) and getattr(value, "kind", "") != "iterator":
+        items = items_of(run, value)
+        return bool(items.values) or (
+            items.rest is not UNSET and scalar(items.rest, usually=items.rest is not REQUIRED)
+        )
+    if type(value) is External:
+        return truth(run, run.opened(value)) if run.importing else scalar(value)
+    if type(value) is Native:
+        return value.real is not None or scalar()
+    if isinstance(value, Instance | Class):
+
+        def by_default() -> Value:
+            inherited = (
+                attributes.class_member(run, type_of(run, value), n)
+                for n in ("__bool__", "__len__")
+            )
+            return all(member is UNSET for member in inherited) or scalar(value)
+
+        return truth(
+            run,
+            use_hook(
+                run,
+                value,
+                "__bool__",
+                otherwise=lambda: use_hook(run, value, "__len__", otherwise=by_default),
+            ),
+        )
+    return True
+
+
+def _agreed(answers: Value) -> bool | Unknown:
+    """One truth for several. It is the caller's choice only if a plain use leaves no doubt."""
+    if not isinstance(answers, Either):
+        assert isinstance(answers, bool | Unknown)
+        return answers
+    first = usual(answers)
+    leaning = first[0].usually if type(first[0]) is Unknown else bool(first[0])
+    sure = {answer for answer in first if type(answer) is bool}
+    if len(sure) < 2 and all(by_caller(answer) for answer in first if answer not in sure):
+        return Unknown(CALLER, usually=leaning)
+    doubt = scalar(*first, usually=leaning)
+    return doubt._replace(origin=doubt.origin & ~CALLER or scalar().origin)
+
+
+def negated(run: Run, value: Value) -> Value:
+    answer = truth(run, value)
+    return not answer if isinstance(answer, bool) else answer._replace(usually=not answer.usually)
+
+
+def _pairwise(run: Run, left: Value, right: Value, use: Callable[[Value, Value], Value]) -> Value:
+    if len(options(left)) * len(options(right)) > 24:
+        touch(run, (left, right))
+        return run.unknown(left, right)
+    return run.each(left, lambda one: run.each(right, lambda other: use(one, other)))
+
+
+def identical(left: Value, right: Value) -> Value:
+    if type(left) is Either or type(right) is Either:
+        return mapped(left, lambda one: mapped(right, lambda other: identical(one, other)))
+    for one, other in ((left, right), (right, left)):
+        if (
+            type(one) is Unknown
+            and type(other) is Unknown
+            and one.identity
+            and one.identity == other.identity
+        ):
+            return True
+        if type(one) is Unknown and (one.unlike or type(other) is not Unknown or not other.unlike):
+            is_object = type(other) not in CONSTANTS and (
+                type(other) is not Unknown or other.identity
+            )
+            if (
+                any(same(other, unlike) for unlike in one.unlike)
+                or (one.unlike and is_object)
+                or (one.text and other is None)
+            ):
+                return False
+            return scalar(one, other, usually=False)
+    if same(left, right):
+        return type(left) not in (str, bytes, float, Items) or scalar()
+    for one, other in ((left, right), (right, left)):
+        if type(one) is External or (type(one) is Native and one.real is None):
+            return (
+                scalar(one, usually=False)
+                if type(other) in (Native, External, bool, type(None))
+                else False
+            )
+    return type(left) is Items and type(right) is Items and scalar(usually=False)
+
+
+def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> Value:
+    if isinstance(op, ast.Is | ast.IsNot):
+        answer = identical(left, right)
+    elif isinstance(op, ast.In | ast.NotIn):
+        answer = _pairwise(run, left, right, lambda item, holder: _contains(run, holder, item))
+    else:
+        return _pairwise(run, left, right, lambda a, b: _ordered(run, NAMES[type(op)], a, b))
+    return negated(run, answer) if isinstance(op, ast.IsNot | ast.NotIn) else answer
+
+
+def equal(run: Run, left: Value, right: Value) -> Value:
+    return _pairwise(run, left, right, lambda one, other: _ordered(run, "eq", one, other))
+
+
+def _ordered(run: Run, name: str, left: Value, right: Value) -> Value:
+    if type(left) is Items and type(right) is Items and left.rest is not UNSET:
+        # As with `sys.version_info`, the known part may decide.
+        size = min(len(left.values), len(right.values))
+        if size and all(map(is_exact, left.values[:size] + right.values[:size])):
+            if left.values[:size] != right.values[:size]:
+                left, right = Items(left.values[:size]), Items(right.values[:size])
+            elif (
+                len(right.values) == size
+                and right.rest is UNSET
+                and size == 2
+                and left.values[0] == 3
+            ):
+                left = Items((*left.values, 0))
+    try:
+        return computed(run, getattr(operator, name), left, right)
+    except NotPlain:
+        pass
+
+    def by_default() -> Value:
+        if name not in ("eq", "ne"):
+            return scalar(run.unknown(left, right), usually=False)
+        touch(run, [v for v in (left, right) if type(v) is not Instance], "__eq__")
+        answer = _equal_by_default(run, left, right)
+        return answer if name == "eq" else negated(run, answer)
+
+    if (
+        name == "ne"
+        and hook(run, left, "__ne__") is UNSET
+        and hook(run, left, "__eq__") is not UNSET
+    ):
+        return negated(run, _ordered(run, "eq", left, right))
+    return _by_hooks(run, f"__{name}__", f"__{_MIRRORED[name]}__", left, right, by_default)
+
+
+def _equal_by_default(run: Run, left: Value, right: Value) -> Value:
+    def by_identity(value: Value) -> bool:
+        if type(value) is Instance:
+            member = attributes.class_member(run, value.cls, "__eq__")
+            return type(member) is Native and member.name == "builtins.object.__eq__"
+        return is_exact(value)
+
+    for one, other in ((left, right), (right, left)):
+        if type(one) is Unknown and (
+            any(same(other, u) for u in one.unlike)
+            or (one.text and is_exact(other) and not could_be(one, other))
+        ):
+            return False
+    if (type(left) is Instance and left is right) or (
+        type(left) is Unknown and identical(left, right) is True
+    ):
+        return True
+    if by_identity(left) and by_identity(right):
+        return same(left, right)
+    kinds = {type(left), type(right)}
+    if kinds & CONSTANTS and kinds & {Items, List, Dict}:
+        return False
+    return scalar(left, right, usually=False)
+
+
+def _by_hooks(
+    run: Run, name: str, mirrored: str, left: Value, right: Value, by_default: Callable[[], Value]
+) -> Value:
+    def tried(subject: Value, method: str, other: Value, otherwise: Callable[[], Value]) -> Value:
+        answer = use_hook(run, subject, method, other, otherwise=lambda: NOT_IMPLEMENTED)
+        return run.each(answer, lambda one: otherwise() if same(one, NOT_IMPLEMENTED) else one)
+
+    return tried(left, name, right, lambda: tried(right, mirrored, left, by_default))
+
+
+def _contains(run: Run, holder: Value, item: Value) -> Value:
+    if type(holder) is Dict:
+        touch(run, [item], "__hash__", "__eq__")
+        return containers.has_key(run, holder.table, item)
+    if isinstance(holder, Items | List):
+        items = iterate(run, holder)
+        if is_exact(item) and item in items.values:
+            return True
+        open_to = [v for v in items.values if not (is_exact(v) and is_exact(item))]
+        touch(run, [item, *open_to], "__eq__", "__hash__")
+        answers = [
+            _equal_by_default(run, item, v)
+            for v in (*open_to[:30], *options(items.rest))
+            if v is not UNSET
+        ]
+        if True in answers[: min(len(open_to), 30)]:
+            return True
+        unsure = (
+            any(answer is not False for answer in answers)
+            or len(open_to) > 30
+            or hook(run, item, "__eq__") is not UNSET
+            or any(hook(run, v, "__eq__") is not UNSET for v in open_to)
+        )
+        return unsure and scalar(item, items.rest, *open_to, usually=False)
+    try:
+        return computed(run, operator.contains, holder, item)
+    except NotPlain:
+        pass
+
+    def by_default() -> Value:
+        touch(run, [holder], "__iter__", "__getitem__")
+        return scalar(run.unknown(holder, item), usually=False)
+
+    return use_hook(run, holder, "__contains__", item, otherwise=by_default)
+
+
+def binary(run: Run, name: str, left: Value, right: Value) -> Value:
+    return _pairwise(run, left, right, lambda one, other: _binary(run, name, one, other))
+
+
+def _binary(run: Run, name: str, left: Value, right: Value) -> Value:
+    if name == "add" and isinstance(left, Items | List) and type(left) is type(right):
+        both = concatenated(items_of(run, left), items_of(run, right))  # type: ignore[arg-type]
+        return both if type(left) is Items else run.new_list(both)
+    if name == "add" and isinstance(left, Items | List) and type(right) is Unknown:
+        both = concatenated(items_of(run, left), iterate(run, right))
+        return both if type(left) is Items else run.new_list(both)
+    if not _is_too_large(run, name, left, right):
+        try:
+            return computed(run, getattr(operator, f"__{name}__"), left, right)
+        except NotPlain:
+            pass
+    if name == "mod" and isinstance(left, str):
+        given = iter(right.values if type(right) is Items else (right,))
+
+        def field(match: re.Match[str]) -> str:
+            named = match[1] and type(right) is Dict and run.get(right.table, match[1])
+            return text_of(as_text(run, named or next(given, blend())))
+
+        return scalar(run.unknown(right), text=_FIELD.sub(field, left))
+    if (
+        name == "add"
+        and any(isinstance(v, str) or getattr(v, "text", "") for v in (left, right))
+        and Instance not in (type(left), type(right))
+    ):
+        return scalar(run.unknown(left, right), text=(text_of(left) + text_of(right))[:2000])
+    if name == "or" and type(left) is Dict and type(right) is Dict:
+        merged = run.new_dict({})
+        for part in (left, right):
+            containers.merge_into(run, merged.table, part.table)
+        return merged
+    return _by_hooks(
+        run,
+        f"__{name}__",
+        f"__r{name}__",
+        left,
+        right,
+        lambda: run.unknown(left, right, *_held(run, left), *_held(run, right)),
+    )
+
+
+def _held(run: Run, value: Value) -> list[Value]:
+    return [scalar(element(items_of(run, value)))] if type(value) is List else []
+
+
+def _is_too_large(run: Run, name: str, left: Value, right: Value) -> bool:
+    def size(value: Value) -> int:
+        if isinstance(value, Items | List):
+            return len(items_of(run, value).values)
+        return (
+            abs(value)
+            if isinstance(value, int)
+            else len(value)
+            if isinstance(value, str | bytes)
+            else 1
+        )
+
+    if name in ("pow", "lshift"):
+        return size(right) * size(left).bit_length() > 10_000
+    if name == "mul" and not (isinstance(left, int) and isinstance(right, int)):
+        return size(left) * size(right) > MAX_CONSTANT_SIZE
+    return name == "mod" and isinstance(left, str | bytes) and is_too_wide(str(left))
+
+
+def is_too_wide(template: str) -> bool:
+    return bool(_WIDE.search(template))
+
+
+def as_text(run: Run, value: Value, how: str = "__str__") -> Value:
+    if type(value) is Either:
+        return run.each(value, lambda option: as_text(run, option, how))
+    if type(value) is Unknown and value.text and how == "__str__":
+        return value
+    try:
+        return computed(run, str if how == "__str__" else repr, value)
+    except NotPlain:
+        touch(run, [value], "__str__", "__repr__", "__format__")
+        return scalar(value, text=GAP)
+
+
+def subscript(run: Run, holder: Value, key: Value) -> Value:
+    if type(holder) is Either:
+        return run.each(holder, lambda option: subscript(run, option, key))
+    if type(holder) is Dict:
+        touch(run, [key], "__hash__", "__eq__")
+        return run.present(containers.look_up(run, holder.table, key), lambda: run.fail(KeyError))
+    if isinstance(holder, Items | List):
+        return run.each(key, lambda option: _of_sequence(run, holder, option))
+    if isinstance(holder, str | bytes):
+        try:
+            return computed(
+                run,
+                lambda text, at: text[slice(*at[1:]) if isinstance(at, tuple) else at],
+                holder,
+                key,
+            )
+        except NotPlain:
+            return scalar(run.unknown(key), text=GAP)
+    if same(holder, SYS_MODULES):
+        return run.invoke(Native("importlib.import_module"), key)
+
+    def by_default() -> Value:
+        if type(holder) is Class:
+            special = attributes.class_member(run, holder, "__class_getitem__")
+            if type(special) in (Native, Unknown) or special is UNSET:
+                return (
+                    holder
+                    if type_of(run, holder) != run.standard("enum.EnumMeta")
+                    else run.unknown(holder)
+                )
+            return (
+                run.invoke(special, holder, key)
+                if hook(run, special, "__get__") is UNSET
+                else run.invoke(attributes.bind(run, special, UNSET, holder), key)
+            )
+        if type(holder) is Native and (holder.real or holder.name.startswith("typing.")):
+            return holder
+        if type(holder) is External and run.importing:
+            return subscript(run, run.opened(holder), key)
+        touch(run, [holder], "__getitem__", "__missing__")
+        if type(holder) is Unknown and any(
+            type(held).__name__ in ("Function", "Bound") for held in holder.holds
+        ):
+            run.invoke(holder)  # as a defaultdict would
+        return run.unknown(holder, scalar(key) if type(key) is Unknown else None)
+
+    return use_hook(run, holder, "__getitem__", key, otherwise=by_default)
+
+
+SLICE = "<slice>"
+
+
+def _of_sequence(run: Run, holder: Items | List, key: Value) -> Value:
+    items = items_of(run, holder)
+    if isinstance(key, int):
+        if 0 <= key < len(items.values) or (items.rest is UNSET and -len(items.values) <= key < 0):
+            return items.values[key]
+        if items.rest is UNSET:
+            run.fail(IndexError)
+    if not (type(key) is Items and key.values[:1] == (SLICE,)):
+        touch(run, [key], "__index__")
+        run.unknown(key, items.rest)
+        found = containers.further(items) if isinstance(key, int) and key >= 0 else element(items)
+        return run.present(found, lambda: run.fail(IndexError))
+    start, stop, step = bounds = key.values[1:]
+    is_known = all(part is None or isinstance(part, int) for part in bounds) and step != 0
+    if is_known and (
+        items.rest is UNSET
+        or (
+            step is None
+            and isinstance(stop, int)
+            and 0 <= (start or 0) <= stop <= len(items.values)
+        )
+    ):  # type: ignore[operator]
+        part = Items(items.values[slice(*bounds)])
+    elif is_known and step is None and stop is None and (start or 0) >= 0:  # type: ignore[operator]
+        part = Items(items.values[start:], items.rest)  # type: ignore[misc]
+    else:
+        part = Items(
+            (),
+            any_of(
+                (element(items), scalar(*bounds))
+                if blend(*bounds).origin & CALLER
+                else [element(items)]
+            ),
+        )
+    return part if type(holder) is Items else run.new_list(part)
+
+
+def set_item(run: Run, holder: Value, key: Value, value: Value) -> None:
+    """Set an item, or delete it if the value is unset."""
+
+    def put(one: Value) -> Value:
+        if type(one) is Dict:
+            touch(run, [key], "__hash__", "__eq__")
+            if value is UNSET:
+                subscript(run, one, key)
+            containers.store(run, one.table, key, value)
+        elif type(one) is List:
+            values, rest = items = items_of(run, one)
+            if isinstance(key, int) and 0 <= key < len(values):
+                items = Items(
+                    (*values[:key], *[value] * (value is not UNSET), *values[key + 1 :]), rest
+                )
+            else:
+                items = Items((), any_of((element(items), run.unknown(value, key))))
+            run.changing(one.table)[ITEMS] = items
+        elif same(one, SYS_MODULES):
+            if type(module := run.invoke(Native("importlib.import_module"), key)) is Module:
+                containers.store(run, module, "<replaced>", value)
+        else:
+            touch(run, [one] * (type(one) is Unknown), "__setitem__", "__delitem__")
+            for held in run.unknown(one).holds:
+                if type(held) is Dict:
+                    containers.store(run, held.table, scalar(key, text=text_of(key)), value)
+                else:
+                    containers.disturb(run, held, blend(value))
+        return None
+
+    how = ("__delitem__", key) if value is UNSET else ("__setitem__", key, value)
+    run.each(holder, lambda one: use_hook(run, one, *how, otherwise=lambda: put(one)))  # type: ignore[arg-type]
+
+
+def iterate(run: Run, value: Value, *, partly: bool = False) -> Items:
+    """What iterating gives. With `partly`, the loop may be left early."""
+    if type(value) is Either:
+        gathered = run.new_list(Items())
+
+        def gather(option: Value) -> None:
+            items = iterate(run, option, partly=partly)
+            run.changing(gathered.table)[ITEMS] = items
+
+        run.each(value, gather)
+        return items_of(run, gathered)
+    if isinstance(value, Items | List):
+        items = items_of(run, value)
+        if type(value) is List and value.kind == "iterator":
+            run.changing(value.table)[ITEMS] = Items((), element(items) if partly else UNSET)
+        return items
+    if type(value) is Dict:
+        return entries(run, value.table, "keys")
+    if isinstance(value, str | bytes) and len(value) < 1000:
+        return Items(tuple(value))
+    if type(value) is Suspended:
+        return iterate(run, value.resume(run, partly))
+    if type(value) is External and run.importing:
+        return iterate(run, run.opened(value), partly=partly)
+    if type(value) is Class and type(members := run.get(value, "__members__")) is Dict:
+        values, rest = entries(run, members.table, "values")
+        return Items(tuple(dict.fromkeys(values)), rest)
+    if type(value) in CONSTANTS and not isinstance(value, str | bytes):
+        run.fail(TypeError)
+    if hook(run, value, "__iter__") is not UNSET and hook(run, value, "__next__") is UNSET:
+        return iterate(
+            run, use_hook(run, value, "__iter__", otherwise=lambda: blend(value)), partly=partly
+        )
+    touch(run, [value], "__iter__", "__next__", "__getitem__", "__aiter__", "__anext__")
+    for held in value.holds if type(value) is Unknown else ():
+        if type(held) is Suspended:
+            run.maybe(lambda: held.resume(run, True))
+    return Items((), run.unknown(value))

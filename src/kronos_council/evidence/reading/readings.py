@@ -1,0 +1,40 @@
+"""What was found at the end of a chain, with every gap that bears on it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.run import Gap
+from kronos_council.evidence.reading.syntax import Place
+
+
+class Refusal(NamedTuple):
+    """Why every path fails. `of_name` is False if what fails is only this way of calling it."""
+
+    why: str
+    detail: str
+    places: tuple[Place | None, ...] = ()
+    of_name: bool = True
+    replacement: str | None = None
+
+
+class Deprecation(NamedTuple):
+    message: str
+    places: tuple[Place | None, ...]
+    replacement: str | None
+    since: str | None
+
+
+@dataclass
+class Reading:
+    step: int
+    refusal: Refusal | None = None
+    deprecation: Deprecation | None = None
+    """A deprecation warning or mark that is met on every path."""
+    existence_gaps: list[Gap] = field(default_factory=list)
+    """What could make it exist although it was refused, or be missing although it was found."""
+    warning_gaps: list[Gap] = field(default_factory=list)
+    """What could make a plain use warn."""
+    has_keywords: bool = False
+    places: list[Place | None] = field(default_factory=list)
+    libraries: set[Library] = field(default_factory=set)

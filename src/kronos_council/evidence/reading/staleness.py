@@ -1,0 +1,325 @@
+"""What code that was not followed could have done, by the words in it."""
+
+import ast
+import re
+from functools import lru_cache
+
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.outline import (
+    CHANGE,
+    HANDED,
+    WARNS,
+    Users,
+    pieces,
+    referred_to,
+)
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
+from kronos_council.evidence.reading.values import (
+    CALLER,
+    CONSTANTS,
+    ITEMS,
+    LOST,
+    OUTSIDE,
+    UNSET,
+    WILD_KEYS,
+    WILD_VALUES,
+    Bound,
+    Class,
+    ClassBody,
+    Dict,
+    Function,
+    Instance,
+    Items,
+    List,
+    Module,
+    Scope,
+    Slot,
+    Table,
+    Unknown,
+    Value,
+    any_of,
+    join,
+    mapped,
+    options,
+)
+
+REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|\bexec\(")
+_DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
+_CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
+_SET_ON = re.compile(r"(?<![\w.])(\w++)\.\w++ *+[-+|]?=(?!=)|(?:set|del)attr\(\s*(\w++)")
+_OWN = r"(?:self|cls|__class__|type\(self\))"
+_OWN_SET = re.compile(
+    rf"{_OWN}\.(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
+)
+_OWN_CHANGED = re.compile(rf"{_OWN}\.(\w++){CHANGE}")
+STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
+_cached = lru_cache(maxsize=512)
+
+
+def bodies(cls: Value) -> list[ClassBody]:
+    """The class statements of a class and its ancestors, as far as they are the release's."""
+    found = [c.body for c in cls.mro if type(c) is Class and c.body] if type(cls) is Class else []
+    return [body for body in found if body.scope.source.archive]
+
+
+def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
+    """False only if no use of it can reach a warning."""
+    seen = set() if seen is None else seen
+    if type(value) in CONSTANTS or value in seen:
+        return False
+    seen.add(value)
+    inner: list[Value] = []
+    if type(value) is Function:
+        if value.mark or code_could_warn(value.scope, value.node):
+            return True
+        scope: Scope | None = value.scope
+        while scope:
+            inner += run.contents(scope.table).values() if scope.function else ()
+            scope = scope.parent
+    elif type(value) is Class:
+        if value.mark or any(
+            b.scope.module.library.names.has("warns", b.node.name) for b in bodies(value)
+        ):
+            return True
+        inner += [v for name in ("__init__", "__new__") if (v := run.contents(value).get(name))]
+    elif type(value) is Instance:
+        inner += [
+            value.cls,
+            *(v for v in run.contents(value).values() if type(v) in (Function, Bound)),
+        ]
+    elif isinstance(value, Dict | List):
+        inner += run.contents(value.table).values() if type(value.table) is Table else ()
+    elif type(value) is Items:
+        inner += [*value.values, value.rest]
+    elif type(value) is Bound:
+        inner.append(value.function)
+    else:
+        inner += value.holds if type(value) is Unknown else options(value)
+    return any(could_warn(run, each, seen) for each in inner)
+
+
+def is_warning_wrapper(run: Run, value: Value) -> bool:
+    """Whether it can warn or, if not known, was made by code that wraps and warns."""
+    for option in options(value):
+        makers = (h for h in option.holds if type(h) is Function) if type(option) is Unknown else ()
+        for code in (maker.scope.source.code_of(maker.node) for maker in makers):
+            if WARNS.search(code) and (code.count("def ") > 1):
+                return True
+        if type(option) is not Unknown and could_warn(run, option):
+            return True
+    return False
+
+
+def code_could_warn(scope: Scope, node: ast.stmt | ast.expr) -> bool:
+    return scope.source.archive is not None and _could_warn(
+        scope.module.library, scope.source, node
+    )
+
+
+@_cached
+def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> bool:
+    code = source.code_of(node)
+    used = referred_to(
+        code.partition("(")[2]
+        if isinstance(node, FunctionNode) and node.name != "<lambda>"
+        else code,
+        _top_names(source),
+    )
+    return bool(WARNS.search(code)) or any(library.names.has("warns", name) for name in used)
+
+
+@_cached
+def _top_names(source: Source) -> set[str]:
+    found = (piece for piece in pieces(source.code) if not piece.owner)
+    imports = " ".join(re.findall(r"import (\([^)]*|[^\n]*)", source.code))
+    return words(imports).union(*(piece.names for piece in found))
+
+
+@_cached
+def stirring(library: Library, source: Source) -> set[str]:
+    """The names in a file whose use can change its variables, or what they hold."""
+    found = list(pieces(source.code))
+    defined = {name for piece in found if not piece.owner for name in piece.names}
+    users, seeds = Users(), set()
+    for piece in found:
+        names = [piece.owner] if piece.owner else piece.names
+        users.add(names, words(piece.code) & defined)
+        if piece.is_function or "def " in piece.code or "lambda" in piece.code or piece.owner:
+            rebound, changed = _changes(library, piece.code)
+            set_on = set(map("".join, _SET_ON.findall(piece.code)))
+            if rebound or (changed | set_on) & defined or REFLECTS.search(piece.code):
+                seeds.update(names)
+    return users.reaching(seeds)
+
+
+def _changes(library: Library, code: str) -> tuple[set[str], set[str]]:
+    """The outer variables that code rebinds, and the variables whose containers it may change."""
+    changed = set(map("".join, _CHANGED.findall(code)))
+    for callee, handed in HANDED.findall(code):
+        if handed and (STANDARD_FILLERS.match(callee) or callee in _fillers(library)):
+            changed |= words(handed)
+    return words(" ".join(_DECLARED.findall(code))), changed
+
+
+@_cached
+def _fillers(library: Library) -> set[str]:
+    return library.names.all("fills")
+
+
+@_cached
+def changes_by_functions(
+    library: Library, source: Source, within: FunctionNode | None
+) -> tuple[set[str], set[str]]:
+    if within is None:
+        return _changes(library, source.function_code)
+    inner = (n for n in ast.walk(source.whole(within)) if isinstance(n, FunctionNode | ast.Lambda))
+    return _changes(library, "\n".join([source.code_of(node) for node in inner][1:]))
+
+
+@_cached
+def changes_by_methods(body: ClassBody) -> tuple[set[str], set[str], set[str]]:
+    """The attributes that a class's methods set outside `__init__`, change, and set at all."""
+    source = body.scope.source
+    methods = [node for node in ast.walk(body.node) if isinstance(node, FunctionNode)]
+    later = "\n".join(source.code_of(node) for node in methods if node.name != "__init__")
+    assigned = [set(map("".join, _OWN_SET.findall(c))) for c in (later, source.code_of(body.node))]
+    return assigned[0], set(_OWN_CHANGED.findall(later)), assigned[1]
+
+
+def is_stale(run: Run, table: Table, name: str) -> bool:
+    """Whether other code may have run since the name was seen to be set."""
+    if table.maker in run.inside:
+        return run.blurred
+    changed = run.state.heap.get(table)
+    return changed is None or changed.get(name) is run.before(table).get(name)
+
+
+def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
+    """A variable's value, allowing for the functions and other modules that change it."""
+    if scope.source.archive is None or scope.source.is_stub or type(value) is Module:
+        return value
+    library, within = scope.module.library, scope.function and scope.function.node
+    rebound, changed = changes_by_functions(library, scope.source, within)
+    is_rebound, is_changed = name in rebound, name in changed
+    patched = grown = False
+    if not within:
+        patched, grown = _from_outside(
+            library, scope.source, scope.module.name.rpartition(".")[2], name
+        )
+    if not (is_rebound or is_changed or patched or grown):
+        return value
+    is_unseen = (
+        patched
+        or grown
+        or (run.blurred and scope.table.maker in run.inside)
+        or _may_run_at_import(library, frozenset(stirring(library, scope.source)))
+        or (within and run.importing)
+    )
+    return _widened(
+        run, value, is_rebound or patched, is_changed or grown, LOST if is_unseen else CALLER
+    )
+
+
+@_cached
+def _may_run_at_import(library: Library, names: frozenset[str]) -> bool:
+    return any(library.names.has("runs", name) for name in names if not name.startswith("__"))
+
+
+def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -> Value:
+    """An attribute's value, allowing for the methods and other modules that change it."""
+    is_callers = (
+        type(holder) is Instance and not holder.maker.importing and holder.maker is not run.lazy
+    )
+    is_rebound, is_changed = is_callers and value is not UNSET, False
+    is_patched, found = False, bodies(holder.cls if isinstance(holder, Instance) else holder)
+    for body in found:
+        later, changed, _ = changes_by_methods(body)
+        patched, grown = _from_outside(
+            body.scope.module.library, body.scope.source, body.node.name, name
+        )
+        is_rebound |= patched or (
+            name in later
+            and (
+                type(holder) is Instance
+                or (type(value) in CONSTANTS and f"cls.{name}" in body.scope.source.code)
+            )
+        )
+        is_changed |= grown or name in changed
+        is_patched |= patched or grown
+    if is_callers:  # what its constructor lost track of is as good as the caller's
+        value = mapped(
+            value, lambda o: Unknown(CALLER) if type(o) is Unknown and o.origin & LOST else o
+        )
+    is_rebound &= value is not UNSET or name != run.sought
+    is_unseen = (
+        is_patched
+        or holder.maker in run.inside
+        or (
+            holder.maker.importing
+            and (
+                run.importing
+                or any(
+                    _may_run_at_import(b.scope.module.library, frozenset(b.places)) for b in found
+                )
+            )
+        )
+    )
+    return _widened(
+        run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
+    )
+
+
+def unsettle(run: Run, value: Value) -> None:
+    """Let any of an object's own methods have been called, unseen."""
+    if type(value) is Instance and value.maker is run.lazy:
+        for name, held in list(run.contents(value).items()):
+            if isinstance(name, str) and (now := attribute_now(run, value, name, held)) is not held:
+                run.changing(value)[name] = now
+
+
+@lru_cache(maxsize=4096)
+def _from_outside(library: Library, home: Source, holder: str, name: str) -> tuple[bool, bool]:
+    """Whether code that names the holder sets this name in it, and whether it changes its value."""
+
+    def found(kind: str, *receivers: str) -> bool:
+        return any(
+            detail.removesuffix(AT_IMPORT) in receivers
+            and (file != home.file or not detail.endswith(AT_IMPORT))
+            for file, detail in library.names.find(kind, name)
+        )
+
+    return found("patches", holder), found("grows", holder, "")
+
+
+def _widened(run: Run, value: Value, is_rebound: bool, is_changed: bool, origin: int) -> Value:
+    if origin == CALLER and run.importing:
+        return value
+    if is_changed:
+        _loosen(run, value, origin)
+    if is_rebound:
+        is_flag = type(value) in CONSTANTS and value is not None
+        value = join(
+            value,
+            Unknown(OUTSIDE if is_flag and origin == LOST else origin),
+            aside=origin == CALLER,
+        )
+    return value
+
+
+def _loosen(run: Run, value: Value, origin: int) -> None:
+    """Let a container have gained anything, and have had its constants replaced."""
+    for option in options(value):
+        if type(option) is List and type(items := run.contents(option.table)[ITEMS]) is Items:
+            if items.rest is UNSET:
+                run.changing(option.table)[ITEMS] = Items(items.values, Unknown(origin))
+        elif type(option) is Dict and WILD_KEYS not in run.contents(option.table):
+            contents = run.changing(option.table)
+            for key, held in list(contents.items()):
+                if type(held) in CONSTANTS and type(key) is not Slot:
+                    contents[key] = join(held, Unknown(origin), aside=origin == CALLER)
+            contents[WILD_KEYS] = Unknown(origin)
+            contents[WILD_VALUES] = any_of([Unknown(origin)])
+            for held in list(contents.values()):
+                _loosen(run, held, origin)

@@ -1,0 +1,299 @@
+"""Code that was not followed, and could bind, wrap or remove a name. Each find is a gap."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+
+from kronos_council.evidence.reading import attributes, modules
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.outline import Users
+from kronos_council.evidence.reading.run import Gap, Run
+from kronos_council.evidence.reading.staleness import (
+    bodies,
+    changes_by_functions,
+    changes_by_methods,
+)
+from kronos_council.evidence.reading.syntax import FunctionNode, Place, Source, last_name, mentions
+from kronos_council.evidence.reading.values import (
+    GAP,
+    UNSET,
+    Class,
+    ClassBody,
+    Instance,
+    Items,
+    Module,
+    Native,
+    Unknown,
+    Value,
+    could_be,
+)
+
+_WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
+_WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
+_ONLY_PASSES_ON = {
+    "__getattr__",
+    "__setattr__",
+    "__setstate__",
+    "__copy__",
+    "__deepcopy__",
+    "__delattr__",
+}
+
+
+def of_module(run: Run, module: Module, name: str) -> Iterator[Gap]:
+    """What could give a module a name that following it did not."""
+    library, source, short = module.library, module.source, module.name.rpartition(".")[2]
+    if name in module.declared:
+        yield Gap("declared", module.declared[name][1])
+    if stub := modules.stub_of(run, module, name):
+        yield Gap("declared", stub.places.get(name))
+    if source is None:
+        yield Gap("shared_namespace")
+        return
+    if module.is_package and not library.archive.complete:
+        yield Gap("unbuilt")
+    if name in changes_by_functions(library, source, None)[0] or "__path__" in module.places:
+        yield Gap("dynamic", Place(source))
+    if (
+        re.search(
+            r"meta_path|sys\.modules(?:\[(?!__name__\])[^\n]*\] *=[^=]|\.(?:setdefault|update))",
+            source.code,
+        )
+        and module.is_package
+    ):
+        yield Gap("dynamic", Place(source))
+    for function in source.functions_with(_WRITES_MODULE):
+        yield from _computed_writes(source, function, name, _is_this_module)
+    for file, receiver in library.names.find("patches", name):
+        if receiver.removesuffix(AT_IMPORT) not in ("self", "cls") and not (
+            file == source.file and receiver.endswith(AT_IMPORT)
+        ):
+            other = library.source(file)
+            if (
+                receiver.removesuffix(AT_IMPORT) == short
+                or re.search(r"sys\.modules|import_module|__import__", other.code)
+                or re.search(rf"[(,=] *{short} *[,)\n]", other.code)
+            ):
+                yield Gap("dynamic", Place(other))
+    yield from _reshaping(library, source, short)
+
+
+def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
+    """What could give a class, or an instance of it, a member that following it did not."""
+    cls = subject.cls if isinstance(subject, Instance) else subject
+    line = attributes.mro_of(cls)
+    for owner in (*line, *attributes.mro_of(attributes.type_of(run, cls))):
+        is_stand_in = type(owner) is Class and owner.body and not owner.body.scope.source.archive
+        if is_stand_in or attributes.may_hide(owner, name):
+            yield Gap("unread_base", getattr(cls, "place", None))
+        if type(owner) is Class and type(slots := run.get(owner, "<slots>")) is Items:
+            if any(
+                could_be(slot, name) for slot in (*slots.values, slots.rest) if slot is not UNSET
+            ):
+                yield Gap("declared", owner.place)
+    if name.startswith("_") and "__" in name:
+        yield Gap(
+            "dynamic", getattr(cls, "place", None)
+        )  # Python itself sets or renames such names
+    for body in bodies(cls):
+        yield from _of_body(body, name)
+    for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
+        for file, receiver in library.names.find("patches", name):
+            if receiver != "self":
+                source, owners = library.source(file), [body.node.name for body in bodies(cls)]
+                held = receiver.removesuffix(AT_IMPORT).replace("_", "").lower()
+                is_near = any(
+                    mentions(source.code, owner) or (len(held) > 2 and held in owner.lower())
+                    for owner in owners
+                )
+                yield Gap("dynamic" if is_near or held == "cls" else "stored", Place(source))
+    if type(subject) is Instance and not subject.exact and type(cls) is Class:
+        yield from _of_subclasses(run, cls, name)
+
+
+def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
+    source, library = body.scope.source, body.scope.module.library
+    code = source.code_of(body.node)
+    if name in body.annotations:
+        yield Gap("declared", Place(source, body.annotations[name]))
+    if name in changes_by_methods(body)[2] or (
+        name in code and re.search(rf"\b(?:self|cls)\.{name}\b", code)
+    ):
+        yield Gap("dynamic", Place(source, body.node))
+    setters = library.names.all("sets")
+    constructing = _constructing(body)
+    for node in ast.walk(body.node):
+        if isinstance(node, FunctionNode) and node.name not in _ONLY_PASSES_ON:
+            own = source.code_of(node)
+            if _WRITES_OBJECT.search(own):
+                method = source.whole(node)
+                first = [a.arg for a in (*method.args.posonlyargs, *method.args.args)][:1]
+                for gap in _computed_writes(
+                    source,
+                    method,
+                    name,
+                    lambda n, first=first: _root(n) in (*first, "type", "super"),
+                ):  # type: ignore[misc]
+                    makes = re.search(
+                        r"setattr\w*\([^\n]*, *(?!getattr)[\w.]+\(|lambda|\n\s+def ", own
+                    )
+                    yield (
+                        gap
+                        if node.name in constructing or makes or first != ["self"]
+                        else gap._replace(why="stored")
+                    )
+            if any(
+                callee in setters
+                for callee in re.findall(
+                    r"(?<![\w.])(?<!def )(\w+)\((?:[^()]*, *)?(?:self|cls)\s*[,)]", own
+                )
+            ):
+                yield Gap("dynamic", Place(source, node))
+    yield from _reshaping(library, source, body.node.name)
+
+
+def _constructing(body: ClassBody) -> set[str]:
+    """The methods that making an object may run."""
+    users = Users()
+    for node in ast.walk(body.node):
+        if isinstance(node, FunctionNode):
+            users.add(re.findall(r"\.(\w+)\(", body.scope.source.code_of(node)), [node.name])
+    return users.reaching(["__init__", "__new__", "__post_init__"])
+
+
+def _of_subclasses(run: Run, cls: Class, name: str) -> Iterator[Gap]:
+    shapers = (attributes.class_member(run, cls, "__init_subclass__"), cls.meta)
+    if any(type(shaper) is not Native for shaper in shapers):
+        yield Gap("subclass", cls.place)
+    for body in bodies(cls)[:1]:
+        names = body.scope.module.library.names
+        heirs = names.family(body.node.name) - {body.node.name}
+        homes = {file for heir in heirs for file, _ in names.find("defines", heir)}
+        is_defined = any(
+            owner in heirs for n in (name, "__getattr__") for _, owner in names.find("defines", n)
+        )
+        # An heir's other bases are not looked into.
+        is_mixed_in = heirs and any(
+            owner for _, owner in names.find("defines", name) if names.family(owner) & heirs
+        )
+        if (
+            is_defined
+            or is_mixed_in
+            or any(file in homes for file, _ in names.find("patches", name))
+        ):
+            yield Gap("subclass", cls.place)
+
+
+def alterations(holder: Value, name: str) -> Iterator[Gap]:
+    """What could wrap or remove a name that was found."""
+    if type(holder) is Module and holder.source:
+        homes = [(holder.library, holder.source, holder.name.rpartition(".")[2])]
+    else:
+        cls = holder.cls if type(holder) is Instance else holder
+        homes = [
+            (body.scope.module.library, body.scope.source, body.node.name) for body in bodies(cls)
+        ]
+    for library, source, owner in homes:
+        for file, detail in library.names.find("reshapes", owner):
+            if file != source.file and detail == "warns":
+                yield Gap("altered", Place(library.source(file)))
+
+
+def _reshaping(library: Library, home: Source, owner: str) -> Iterator[Gap]:
+    for file, _ in library.names.find("reshapes", owner):
+        if file != home.file:
+            yield Gap("dynamic", Place(library.source(file)))
+    for file, receiver in library.names.find("patches", "*"):
+        if receiver == owner and (
+            file != home.file
+            or re.search(rf"attr\(\s*{owner}\b|{owner}\.__dict__", home.function_code)
+        ):
+            yield Gap("dynamic", Place(library.source(file)))
+
+
+def _is_this_module(node: ast.expr) -> bool:
+    return bool(re.search(r"globals\(\)|__name__", ast.unparse(node)))
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Call):
+        if isinstance(node, ast.Attribute) and node.attr not in ("__dict__", "__class__"):
+            return ""
+        node = (
+            node.value
+            if isinstance(node, ast.Attribute)
+            else node.args[0]
+            if node.args
+            else node.func
+        )
+    return getattr(node, "id", "")
+
+
+def _computed_writes(
+    source: Source, function: FunctionNode, name: str, is_target: Callable[[ast.expr], bool]
+) -> Iterator[Gap]:
+    """The places in a function that may set this name on a target, without spelling it as one."""
+    if function.name in _ONLY_PASSES_ON:
+        return
+    for parent in ast.walk(function):
+        for node in ast.iter_child_nodes(parent):
+            key: ast.expr | bool = False
+            if (
+                isinstance(node, ast.Call)
+                and last_name(node.func) in ("setattr", "__setattr__")
+                and node.args
+            ):
+                is_method = isinstance(node.func, ast.Attribute) and len(node.args) == 2
+                target = node.func.value if is_method else node.args[0]  # type: ignore[attr-defined]
+                key = is_target(target) and len(node.args) > 1 and node.args[-2]
+            elif (
+                isinstance(node, ast.expr)
+                and last_name(node) in ("globals", "vars", "__dict__")
+                and not isinstance(node, ast.Subscript | ast.Name)
+                and is_target(node)
+            ):
+                key = _key_written(parent, node)
+            if key and could_be(_pattern(key), name):
+                yield Gap("dynamic", Place(source, node))  # type: ignore[arg-type]
+
+
+def _key_written(parent: ast.AST, namespace: ast.expr) -> ast.expr | bool:
+    """The key under which a namespace is written to; True for any, and False if it is only read."""
+    if isinstance(parent, ast.Subscript):
+        return isinstance(parent.ctx, ast.Store) and parent.slice
+    if isinstance(parent, ast.Attribute):
+        return parent.attr in ("update", "setdefault", "__setitem__")
+    if isinstance(parent, ast.Call):
+        return parent.func is not namespace and last_name(parent) not in (
+            "dict",
+            "list",
+            "set",
+            "sorted",
+            "len",
+            "repr",
+            "str",
+            "copy",
+            "deepcopy",
+            "iter",
+            "iteritems",
+            "__import__",
+            "eval",
+            "format_map",
+        )
+    return isinstance(parent, ast.Assign | ast.AugAssign)
+
+
+def _pattern(key: ast.expr | bool) -> Value:
+    match key:
+        case ast.Constant(str(text)):
+            return text
+        case ast.JoinedStr(parts):
+            return Unknown(
+                0, text="".join(p.value if isinstance(p, ast.Constant) else GAP for p in parts)
+            )
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod() | ast.Add()) | ast.Call(
+            ast.Attribute(ast.Constant(str(text)), "format")
+        ):
+            return Unknown(0, text=re.split("[%{]", text)[0] + GAP)
+    return Unknown(0)

@@ -1,0 +1,388 @@
+"""Fetching and calling what a chain leads to, and noting what comes of it."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from kronos_council.evidence.chains import Call
+from kronos_council.evidence.reading import attributes, members, outside, wording
+from kronos_council.evidence.reading.annotations import annotated
+from kronos_council.evidence.reading.containers import lifted
+from kronos_council.evidence.reading.deprecations import (
+    doubts_of_keyword,
+    doubts_of_name,
+    is_anothers,
+    reported,
+)
+from kronos_council.evidence.reading.interpreter import Interpreter, World
+from kronos_council.evidence.reading.members import Member
+from kronos_council.evidence.reading.readings import Reading, Refusal
+from kronos_council.evidence.reading.run import Gap, Notice, Outcome, Run
+from kronos_council.evidence.reading.staleness import bodies
+from kronos_council.evidence.reading.syntax import FunctionNode, Place
+from kronos_council.evidence.reading.values import (
+    ASKED,
+    CALLER,
+    LOST,
+    OUTSIDE,
+    REQUIRED,
+    UNREAD,
+    UNSET,
+    Arguments,
+    Bound,
+    Class,
+    Function,
+    Instance,
+    Lazy,
+    Module,
+    Native,
+    Unknown,
+    Value,
+    choice,
+    usual,
+)
+
+_ANY_ARGUMENTS = Arguments(more=Unknown(CALLER), more_keywords=Unknown(CALLER))
+_PLAIN = Arguments(more=REQUIRED)
+
+
+def definition_of(value: Value) -> Place | None:
+    """Where a function or class is written, seen through the wrappers that decorators made."""
+    value = usual(value)[0]
+    if type(value) is Bound:
+        return definition_of(value.function)
+    if type(value) is Function:
+        held = (value.final or value.initial).get("__wrapped__", UNSET)
+        return (held is not UNSET and held is not value and definition_of(held)) or (
+            value.place if value.scope.source.archive else None
+        )
+    if type(value) is Module:
+        return value.source and Place(value.source)
+    return value.place if type(value) is Class and bodies(value) else None
+
+
+def written(member: Member, value: Value) -> Place | None:
+    is_own = (
+        member.place
+        and isinstance(member.place.node, FunctionNode | ast.ClassDef)
+        and member.place.node.name == member.name
+    )
+    return (
+        member.place
+        if is_own
+        else (not member.is_computed and definition_of(value)) or member.place
+    )
+
+
+def _note(reading: Reading, outcome: Outcome, definition: Place | None) -> None:
+    reading.libraries |= outcome.libraries
+    if outcome.warned:
+        reading.deprecation = reading.deprecation or reported(outcome.warned, definition)
+    elif outcome.gap:
+        reading.warning_gaps.append(outcome.gap)
+
+
+def _marks(value: Value) -> list[Notice]:
+    """The `@deprecated` marks of a thing, if every form of it has one."""
+    things = [one.function if type(one) is Bound else one for one in usual(value)]
+    marks = [
+        getattr(form, "mark", None)
+        for one in things
+        for form in getattr(one, "overloads", ()) or (one,)
+    ]
+    return (
+        [Notice(m.message, True, m.place, (), False, m) for m in marks if m] if all(marks) else []
+    )
+
+
+def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome) -> None:
+    value = outcome.value
+    definition = written(member, value)
+    reading.places.append(definition)
+    _note(reading, outcome, definition)
+    if outcome.warned and member.by_class and member.is_computed and not member.warns_on_class:
+        reading.deprecation = None
+        reading.warning_gaps.append(Gap("may_warn", outcome.warned.place, outcome.warned.message))
+    reading.warning_gaps += member.warning_gaps
+    if outcome.failed:
+        reading.existence_gaps.append(Gap("dynamic"))
+    if member.is_computed:
+        reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
+        return
+    for notice in _marks(value)[:1]:
+        reading.deprecation = reading.deprecation or reported(notice, definition)
+    for one in usual(value):
+        if type(one) is Module:
+            _read_import(world, reading, one, is_sure=one is value)
+        elif type(one) is Unknown and one.origin & UNREAD and not _is_data(one, member):
+            reading.warning_gaps.append(Gap("compiled", definition))
+        elif type(one) is Unknown and one.origin == LOST and not any(map(definition_of, one.holds)):
+            reading.warning_gaps.append(
+                Gap("altered" if len(usual(value)) > 1 else "untraced", definition)
+            )
+        elif isinstance(callee := one.function if type(one) is Bound else one, Native) and not (
+            member.place and isinstance(member.place.node, ast.Assign | ast.AnnAssign)
+        ):
+            reading.warning_gaps.append(Gap("elsewhere", definition, callee.name))
+    if (
+        definition
+        and definition.source.is_stub
+        and not any(
+            getattr(one, "name", "") == "<data>" and definition.source.archive.package != "python"
+            for one in usual(value)
+        )
+    ):
+        reading.warning_gaps.append(Gap("compiled", definition))
+    reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
+
+
+def _read_import(world: World, reading: Reading, module: Module, *, is_sure: bool) -> None:
+    outcome = world.outcome(module.maker)
+    if module.source is None:
+        reading.warning_gaps.append(
+            Gap("compiled" if module.name in module.library.compiled else "shared_namespace")
+        )
+    elif outcome.failed:
+        error = outcome.errors[0]
+        if is_sure and "ImportError" in error.kinds:
+            reading.refusal = members.refusal_by(error)
+        else:
+            reading.existence_gaps.append(
+                Gap("may_raise", error.place, members.refusal_by(error).detail)
+            )
+    elif is_sure:
+        for each in (outcome, *map(world.outcome, outcome.put_off)):
+            if each is outcome or not each.warned:
+                _note(reading, each, None) if each.notices or each is outcome else None
+            else:
+                reading.warning_gaps.append(Gap("may_warn", each.warned.place, each.warned.message))
+    elif outcome.gap:
+        reading.warning_gaps.append(outcome.gap)
+
+
+def _viewer(world: World) -> Run:
+    """A run from which to look at what finished runs made."""
+    return Interpreter(world, Lazy(lambda _: None, importing=False))
+
+
+def _is_data(value: Unknown, member: Member) -> bool:
+    """Whether outside code made it, from none of the functions and classes of its own release."""
+    if value.name or not value.origin & (OUTSIDE | UNREAD):
+        return value.name == "<data>"
+    home = member.place and member.place.source.archive
+    return not any(
+        (place := definition_of(held)) and place.source.archive is home
+        for held in value.holds
+        if type(held) is not Module
+    )
+
+
+def _is_callable(run: Run, value: Value, member: Member) -> bool:
+    if type(value) is Unknown:
+        return (
+            not member.is_computed
+            and not _is_data(value, member)
+            and bool(value.holds or value.origin & LOST)
+        )
+    return (
+        isinstance(value, Function | Bound | Class)
+        or attributes.hook(run, value, "__call__") is not UNSET
+    )
+
+
+def read_plain_use(world: World, reading: Reading, member: Member, value: Value) -> None:
+    run = _viewer(world)
+    if any(_is_callable(run, one, member) for one in usual(value)):
+        read_call(world, reading, member, value, None)
+    elif type(value) is Instance and not member.is_computed:
+        # An object may be a proxy that warns when it is used.
+        for name in ("__getattr__", "__getattribute__", "__getitem__"):
+            hook = attributes.hook(run, value, name)
+            if type(hook) is Function and re.search(
+                r"(?i)warn\w*\(|deprecat",
+                hook.scope.source.code_of(hook.node) + getattr(value.cls, "name", ""),
+            ):
+                reading.warning_gaps.append(Gap("documented", hook.place))
+
+
+def arguments_for(run: Run, call: Call, member: Member) -> Arguments:
+    positional: list[Value] = []
+    keywords: dict[str, Value] = {}
+    # `Class.method(x)` does not show whether x is the object itself.
+    is_whole = call.as_written and not (member.by_class and member.takes_self)
+    more, more_keywords = UNSET if is_whole else REQUIRED, UNSET
+    for argument in call.arguments:
+        value: Value = Unknown(CALLER)
+        if argument.literal is not None:
+            value = _literal(run, argument.literal)
+        elif argument.keyword:
+            value = Unknown(
+                ASKED, name=argument.keyword, unlike=() if call.as_written else (None, "")
+            )
+        if argument.star:
+            more, more_keywords = (value, more_keywords) if argument.star == "*" else (more, value)
+        elif argument.keyword:
+            keywords[argument.keyword] = value
+        elif more in (UNSET, REQUIRED) and not (member.by_class and member.takes_self):
+            positional.append(value)
+    run.asked = keywords
+    run.outcome.keywords = {name: set() for name in keywords}
+    return Arguments(tuple(positional), keywords, more, more_keywords)
+
+
+def _literal(run: Run, text: str) -> Value:
+    try:
+        return lifted(run, ast.literal_eval(text))
+    except (ValueError, SyntaxError, TypeError):
+        return Unknown(ASKED)
+
+
+def _called(
+    world: World, member: Member, value: Value, given: Call | Arguments, *, only_callable: bool
+) -> Outcome:
+    def follow(run: Run) -> Value:
+        arguments = given if isinstance(given, Arguments) else arguments_for(run, given, member)
+
+        def use(one: Value) -> Value:
+            if only_callable and not _is_callable(run, one, member):
+                return None
+            result = run.call(one, arguments)
+            is_waiting = not all(run.outcome.keywords.values())
+            if type(result) is Function and is_waiting:  # a decorator, which has yet to use them
+                return run.call(result, _PLAIN)
+            return outside.finish(run, result)
+
+        return run.each(choice(usual(value)), use)
+
+    return world.outcome(Lazy(follow, importing=False))
+
+
+def read_call(
+    world: World, reading: Reading, member: Member, value: Value, call: Call | None
+) -> None:
+    """`call` is None where the chain ends in the thing itself."""
+    definition, name = written(member, value), member.name
+
+    def called(given: Call | Arguments) -> Outcome:
+        return _called(world, member, value, given, only_callable=call is None)
+
+    outcome = called(call or _PLAIN)
+    is_plain = call is None or call == Call()
+    reading.has_keywords = bool(outcome.keywords)
+    if outcome.failed and outcome.errors:
+        reading.libraries |= outcome.libraries
+        _read_failure(reading, member, outcome, None if is_plain else called(_PLAIN), called, call)
+        if reading.refusal or reading.existence_gaps:
+            return
+    is_literal = call and call.as_written and all(argument.literal for argument in call.arguments)
+    for error in outcome.errors if call else ():
+        if "TypeError" in error.kinds and (
+            is_literal or (not error.raised and "argument" in error.message)
+        ):
+            reading.deprecation = None
+            reading.warning_gaps.append(Gap("may_raise", error.place, error.message))
+            outcome = replace(outcome, warned=None)
+    plain = outcome if is_plain or not outcome.notices else called(_PLAIN)
+    if (warned := outcome.warned) and not warned.mark:
+        is_named = wording.deprecates_name(warned.message, name)
+        is_by_default = (
+            plain.warned
+            and not (call and call.as_written)
+            and not is_named
+            and not called(_ANY_ARGUMENTS).warned
+        )
+        if is_by_default or (plain.warned and is_anothers(warned, name)):
+            outcome = replace(
+                outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
+            )
+    _note(reading, outcome, definition)
+    usual_places = {notice.place for notice in plain.notices}
+    for notice in outcome.notices:
+        if notice.place not in usual_places:
+            reading.warning_gaps.append(Gap("may_warn", notice.place, notice.message))
+    reading.warning_gaps += doubts_of_name(name, None, outcome.notices)
+    for keyword, fates in outcome.keywords.items():
+        if fates != {"taken"} and not (
+            outcome.warned and not plain.warned and "rejected" not in fates
+        ):
+            reading.existence_gaps.append(
+                Gap("conditional" if "rejected" in fates else "forwarded")
+            )
+        classes = [body for one in usual(value) for body in bodies(one)]
+        texts = [Place(b.scope.source, b.node) for b in classes] + [
+            b.places["__init__"] for b in classes[:1] if "__init__" in b.places
+        ]
+        reading.warning_gaps += doubts_of_keyword(
+            keyword, texts or list(filter(None, [definition]))
+        )
+
+
+def _read_failure(
+    reading: Reading,
+    member: Member,
+    outcome: Outcome,
+    plain: Outcome | None,
+    called: Callable[[Arguments], Outcome],
+    call: Call | None,
+) -> None:
+    """Every path fails. That is a refusal only if the name or the arguments are refused."""
+    error = outcome.errors[0]
+    kinds, refusal = error.kinds, members.refusal_by(error)
+    is_removal = members.tells_of_removal(error)
+    if plain is None or (plain.failed and members.refusal_by(plain.errors[0]) == refusal):
+        if (is_removal or (member.is_catch_all and call and error.raised)) and called(
+            _ANY_ARGUMENTS
+        ).failed:
+            reading.refusal = refusal
+        elif not all(f == {"taken"} for f in outcome.keywords.values()):
+            reading.existence_gaps.append(Gap("may_raise", error.place, refusal.detail))
+        elif (
+            is_removal
+            or not error.raised
+            or (call and "TypeError" in kinds)
+            or wording.DEPRECATION.search(" ".join((*kinds, refusal.detail)))
+        ):
+            reading.warning_gaps.append(Gap("may_raise", error.place, refusal.detail))
+        return
+    rejected = [
+        name
+        for name, fates in outcome.keywords.items()
+        if "rejected" in fates and f"'{name}'" in refusal.detail
+    ]
+    is_untaken = any(not fates for fates in outcome.keywords.values())
+    is_binding = (
+        not error.raised
+        and "TypeError" in kinds
+        and " " in refusal.detail
+        and "argument" in refusal.detail
+    )
+    is_written = call is not None and call.as_written
+    if rejected:
+        reading.refusal = Refusal("rejected", rejected[0], tuple(reading.places))
+    elif is_removal or (error.raised and "TypeError" in kinds and is_untaken):
+        reading.refusal = refusal._replace(of_name=not is_written or is_untaken)
+    elif is_written and (
+        is_binding
+        or (error.raised and {"TypeError", "ValueError"} & set(kinds) and not plain.failed)
+    ):
+        reading.refusal = refusal._replace(of_name=False, places=(*refusal.places, *reading.places))
+    else:
+        reading.existence_gaps.append(Gap("may_raise", error.place, refusal.detail))
+
+
+def is_async(member: Member) -> bool:
+    return bool(member.place and isinstance(member.place.node, ast.AsyncFunctionDef))
+
+
+def declared_result(run: Run, member: Member, callee: Value) -> Value:
+    """An instance of the class that a function is annotated to return."""
+    subject = callee.subject if type(callee) is Bound else UNSET
+    function = callee.function if type(callee) is Bound else callee
+    if type(function) is not Function or function.overloads or not function.scope.source.archive:
+        return UNSET
+    if type(subject) is Class:
+        subject = run.make(Instance(subject, given=True), {})
+    return annotated(
+        run, function.scope, function.scope.source.whole(function.node).returns, subject
+    )

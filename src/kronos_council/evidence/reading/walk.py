@@ -1,0 +1,282 @@
+"""Following a chain step by step. Chains that begin alike share the work."""
+
+from collections.abc import Callable
+
+from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Step
+from kronos_council.evidence.reading import (
+    attributes,
+    expressions,
+    members,
+    modules,
+    operators,
+    statements,
+    uses,
+)
+from kronos_council.evidence.reading.containers import element
+from kronos_council.evidence.reading.interpreter import World
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.members import Member
+from kronos_council.evidence.reading.readings import Reading, Refusal
+from kronos_council.evidence.reading.run import Gap, Outcome, Run
+from kronos_council.evidence.reading.staleness import bodies
+from kronos_council.evidence.reading.values import (
+    CALLER,
+    LOST,
+    UNSET,
+    Class,
+    Either,
+    Instance,
+    Lazy,
+    Module,
+    Native,
+    Unknown,
+    Value,
+    choice,
+    if_set,
+    options,
+    usual,
+)
+
+MAX_REMEMBERED = 20_000
+
+
+class Stage:
+    """The end of one step."""
+
+    def __init__(self, work: Callable[[Run, Member], Value]) -> None:
+        def follow(run: Run) -> Value:
+            self.member = Member()
+            return work(run, self.member)
+
+        self.member, self.lazy = Member(), Lazy(follow, importing=False)
+
+
+class Walk:
+    def __init__(self, library: Library) -> None:
+        self.library, self.world = library, World(library)
+        self._stages: dict[Chain, Stage] = {}
+
+    def read(self, chain: Chain, *, called: bool) -> Reading:
+        reading = Reading(0)
+        path = self._path(chain)
+        imports = len(path) - len(chain.steps)
+        earlier: list[Gap] = []
+        for number, stage in enumerate(path, 1):
+            outcome, member = self.world.outcome(stage.lazy), stage.member
+            reading.step = max(0, number - imports)
+            reading.libraries |= outcome.libraries
+            is_last = number == len(path)
+            if (
+                not is_last
+                and number >= imports
+                and isinstance(call := chain.steps[number - imports], Call)
+            ) and (number + 1 == len(path) or member.is_catch_all or member.if_called):
+                if self._read_call(reading, stage, call) or number + 1 == len(path):
+                    reading.step += 1
+                    break
+            if (
+                member.refusal
+                or (member.existence_gaps and (is_last or member.declared is UNSET))
+                or is_last
+            ):
+                self._read_end(reading, stage, called=called and is_last)
+                break
+            if member.name and (outcome.warned or self._import_outcome(outcome.value).warned):
+                earlier.append(Gap("owner_deprecated", member.place))
+        reading.warning_gaps += earlier
+        return reading
+
+    def identify(self, chain: Chain) -> str | None:
+        stage = self._arrival(chain)
+        if stage is None:
+            return None
+        member, value = stage.member, self.world.outcome(stage.lazy).value
+        if isinstance(value, Module | Native):
+            return value.name
+        place = None if member.refusal else uses.written(member, value)
+        return (
+            f"{place.source.file}:{getattr(place.node, 'lineno', 0)}"
+            if place
+            else ".".join(chain.names)
+        )
+
+    def class_of(self, chain: Chain) -> Chain | None:
+        if (stage := self._arrival(chain)) is None:
+            return None
+        value = self.world.outcome(Lazy(lambda run: _onward(run, stage), importing=False)).value
+        for body in bodies(value.cls if type(value) is Instance else value)[:1]:
+            if body.scope.table is body.scope.module:
+                return Chain.of(body.scope.module.name, body.node.name)
+        return None
+
+    def _arrival(self, chain: Chain) -> Stage | None:
+        """The last stage, if the chain leads to something, if only to word of its removal."""
+        for stage in self._path(chain):
+            self.world.outcome(stage.lazy)
+            member = stage.member
+            if member.refusal and member.refusal.why == "refused":
+                break
+            if (
+                member.refusal
+                or (member.existence_gaps and member.declared is UNSET and not member.place)
+                or member.is_catch_all
+            ):
+                return None
+        return stage
+
+    def _import_outcome(self, value: Value) -> Outcome:
+        return self.world.outcome(value.maker) if type(value) is Module else Outcome()
+
+    def _read_end(self, reading: Reading, stage: Stage, *, called: bool) -> None:
+        member, outcome = stage.member, self.world.outcome(stage.lazy)
+        reading.refusal = member.refusal
+        if not (called and member.if_called and member.of_any_instance):
+            reading.existence_gaps += member.existence_gaps
+        if member.refusal or (member.existence_gaps and not (member.is_catch_all and called)):
+            return
+        if member.is_catch_all:
+            self._read_call(reading, stage, Call() if member.by_class else None)
+            return
+        uses.read_fetch(self.world, reading, member, outcome)
+        if called and not reading.deprecation and not reading.refusal:
+            uses.read_plain_use(self.world, reading, member, outcome.value)
+
+    def _read_call(self, reading: Reading, stage: Stage, call: Call | None) -> bool:
+        """True if the call settles the chain."""
+        member, outcome = stage.member, self.world.outcome(stage.lazy)
+        if member.refusal or (member.existence_gaps and not member.is_catch_all):
+            reading.refusal = member.refusal
+            reading.existence_gaps += [] if member.if_called else member.existence_gaps
+            reading.step -= 1
+            return True
+        if not member.is_catch_all:
+            uses.read_fetch(self.world, reading, member, outcome)
+        uses.read_call(self.world, reading, member, outcome.value, call)
+        if member.is_catch_all:
+            reading.existence_gaps[:] = [] if reading.refusal else member.existence_gaps
+        return True
+
+    def _path(self, chain: Chain) -> list[Stage]:
+        if len(self._stages) > MAX_REMEMBERED:
+            self._stages.clear()
+        top, *inner = chain.module.split(".")
+        prefix = Chain(top)
+        if prefix not in self._stages:
+            self._stages[prefix] = Stage(lambda run, member: self._top(run, top, member))
+        path = [self._stages[prefix]]
+        for number, step in enumerate((*map(Attribute, inner), *chain.steps)):
+            is_import = number < len(inner)
+            prefix = Chain(f"{prefix.module}.{inner[number]}") if is_import else prefix.then(step)
+            if prefix not in self._stages:
+                self._stages[prefix] = Stage(
+                    lambda run, member, s=step, before=path[-1], i=is_import: _take(
+                        run, before, s, member, is_import=i
+                    )
+                )  # type: ignore[misc]
+            path.append(self._stages[prefix])
+        return path
+
+    def _top(self, run: Run, name: str, member: Member) -> Value:
+        member.name, archive = name, self.library.archive
+        library = self.library.holder(name)
+        if library and name in library.modules:
+            return modules.module_named(run, library, name)
+        member.refusal = Refusal("undefined", name)
+        if not archive.complete and not (self.library.is_standard and archive.excluded(name)):
+            member.existence_gaps.append(Gap("unbuilt"))
+        return Unknown(LOST)
+
+
+def _onward(run: Run, stage: Stage) -> Value:
+    """A value that is not wholly known is taken for what its annotation or a plain use makes it."""
+    value, member = run.force(stage.lazy), stage.member
+    known = [option for option in usual(value) if option is not None]
+    if len(options(value)) == 1 and type(value) is not Unknown:
+        is_proxy = (
+            attributes.hook(run, value, "__getattr__") is not UNSET
+            and type(member.declared) is Instance
+            and member.declared.cls not in attributes.mro_of(attributes.type_of(run, value))
+        )
+        return (
+            member.declared
+            if is_proxy or (value is None and member.declared is not UNSET)
+            else value
+        )
+    if member.declared is not UNSET:
+        return member.declared
+    kinds = {option.cls if type(option) is Instance else option for option in known}
+    if len(kinds) != 1:
+        return (
+            choice(known)
+            if known and all(type(option) is Class for option in known)
+            else Unknown(LOST)
+        )
+    if type(known[0]) is Instance and (
+        len(known) > 1 or len(known) < len([o for o in options(value) if o is not None])
+    ):
+        return run.make(
+            Instance(known[0].cls, given=True, exact=len(usual(value)) == len(options(value))), {}
+        )
+    return known[0]
+
+
+def _take(run: Run, before: Stage, step: Step, member: Member, *, is_import: bool) -> Value:
+    holder = _onward(run, before)
+    if isinstance(step, Attribute):
+        hidden = before.member.hidden
+        found = (
+            {attributes.class_member(run, cls, step.name) for cls in holder.options}
+            if type(holder) is Either
+            else ()
+        )
+        if len(found) == 1 and UNSET not in found:  # classes that differ, but not in this
+            holder = options(holder)[0]
+        if type(hidden) is Module and hidden is not holder:
+            has_it = (
+                isinstance(holder, Class | Instance)
+                and attributes.class_member(
+                    run,
+                    holder if type(holder) is Class else attributes.type_of(run, holder),
+                    step.name,
+                )
+                is not UNSET
+            )
+            if is_import or (
+                not has_it
+                and (
+                    run.variable(hidden, step.name) is not UNSET
+                    or run.submodule(hidden, step.name) is not UNSET
+                )
+            ):
+                holder = hidden
+        if (
+            is_import
+            and type(holder) is Module
+            and (child := run.submodule(holder, step.name)) is not UNSET
+        ):
+            member.name = step.name
+            return child
+        member.of_any_instance = before.member.of_any_instance and not before.member.name
+        return members.fetch(run, holder, step.name, member)
+    member.is_computed = True
+    if isinstance(step, InstanceOf):
+        member.of_any_instance = True
+        return (
+            run.make(Instance(holder, given=True, exact=step.exact), {})
+            if type(holder) is Class
+            else Unknown(LOST)
+        )
+    if isinstance(step, Call):
+        member.declared = uses.declared_result(run, before.member, holder)
+        if member.declared is not UNSET and not uses.is_async(before.member):
+            return member.declared
+        return run.call(holder, uses.arguments_for(run, step, before.member))
+    if step.kind == "await":
+        member.declared = before.member.declared
+        return member.declared if member.declared is not UNSET else expressions.awaited(run, holder)
+    if step.kind == "enter":
+        is_async = attributes.hook(run, holder, "__enter__") is UNSET
+        return statements.enter(run, holder, is_async=is_async)
+    if step.kind == "subscript":
+        return operators.subscript(run, holder, Unknown(CALLER))
+    return if_set(element(operators.iterate(run, holder)), Unknown(LOST))
