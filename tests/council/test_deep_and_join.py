@@ -59,6 +59,12 @@ async def test_a_joined_debate_waits_for_the_asker_holding_nothing_and_hears_the
     assert ["question to the asker" in r.user for r in model.requests] == [True] * 6 + [False] * 4
 
 
+async def test_a_positions_headings_tables_and_code_are_not_its_questions():
+    position = "Is it **urgent**?\n\n## Why now?\n\n| Failure | Retry?\n\n```\nx = a?\n```"
+    waiting = (await hold(talkative(olddoc=position), options={"deep": True, "join": True}))[-1]
+    assert [question.text for question in waiting.questions] == ["Is it urgent?"]
+
+
 async def test_a_remark_reaches_a_chair_that_is_resumed():
     model = talkative(kronos=[ModelFailed("Down."), RULING])
     await resume(model, await hold(model), remark="Money is no object.")

@@ -44,7 +44,7 @@ def markdown(text: str) -> str:
 
 def question_in(turn: str, language: str, names: Iterable[str]) -> str:
     """The turn's last question that is put to nobody of these `names`."""
-    prose = re.sub(r"(?s)(`{3,}).*?\1", "", turn).splitlines()
+    prose = re.sub(r"(?s:(`{3,}).*?\1)|^ *[#|].*", "", turn, flags=re.M).splitlines()
     said = [s for line in prose for s in sentences(plain(LINE_MARK.sub("", line)), language)]
     asked = (s.strip() for s in reversed(said) if s.rstrip().endswith(("?", "？")))
     return next((question for question in asked if not question.startswith(tuple(names))), "")
