@@ -21,7 +21,7 @@ from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.languages import topic_language
 from kronos_council.core.panel import default_panel
 from kronos_council.core.turns import turns_of
-from kronos_council.debate.verdict_reading import agrees
+from kronos_council.debate.verdict_reading import agree
 
 END = "</transcript>"
 
@@ -41,12 +41,13 @@ async def count(model: SavedCalls, topic: str, options: argparse.Namespace, tall
     tally["Quotes dropped"] += [True] * verdict.dropped_quotes + [False] * len(verdict.quotes)
     tally["Close calls"].append(verdict.steady is False)
     ruling, second = (reply.request for reply in model.replies[-2:])
+    first = model.replies[-2].text
     other_order = second.user.rpartition(END)[0] + END + ruling.user.rpartition(END)[2]
     again = await model.ask(replace(ruling, user=other_order))
     setup = DebateSetup(
         topic=topic, language=language, panel=panel, models={}, rounds=1, order="in-turn"
     )
-    held = agrees(verdict, again.text, setup)
+    held = agree(first, again.text, setup)
     if held is not None:
         tally["Rulings reversed by the order"].append(not held)
         tally["False alarms" if held else "Reversals caught"].append(verdict.steady is False)

@@ -205,6 +205,7 @@ OPTIONS = [{"name": "Apache Kafka", "text": "."}, {"name": "SQS", "text": ".", "
         ({"decision": "yes"}, {"decision": "no"}, False),
         ({"options": OPTIONS}, {"choice": "Amazon SQS"}, True),
         ({"options": OPTIONS}, {"choice": "Kafka"}, False),
+        ({"choice": "Rent"}, {"choice": "buy a home"}, False),
         ({"side": "Livewire"}, {"side": "Olddoc"}, False),
         ({"side": "Livewire"}, {"side": "compromise"}, None),
         ({"decision": "yes"}, "Hmm.", None),

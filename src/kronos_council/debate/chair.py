@@ -17,7 +17,7 @@ from kronos_council.debate.prompts import Prompts
 from kronos_council.debate.quotes import Files
 from kronos_council.debate.retries import with_retries
 from kronos_council.debate.transcript import Entry
-from kronos_council.debate.verdict_reading import agrees, read_verdict
+from kronos_council.debate.verdict_reading import agree, read_verdict
 
 SECOND_READING_GRACE = 10.0  # seconds for which a finished verdict waits for it
 
@@ -32,23 +32,23 @@ class Chair:
         """The ruling reads the debate as it was spoken, and so keeps the seats' prefix cache."""
         ruling, *others = calls
         if not others:
-            return await self._ruling(ruling, heard)
+            return (await self._ruling(ruling, heard))[0]
         if ruling.traits.local:
-            verdict = await self._ruling(ruling, heard)
+            verdict, reply = await self._ruling(ruling, heard)
             second_reply = await self._second_reading(others[0], heard)
         else:
             # A task starts only at the next wait, so the ruling has first claim on the token cap.
             second = asyncio.create_task(self._second_reading(others[0], heard))
             try:
-                verdict = await self._ruling(ruling, heard)
+                verdict, reply = await self._ruling(ruling, heard)
                 await asyncio.wait([second], timeout=patience or SECOND_READING_GRACE)
             finally:
                 second.cancel()
                 await asyncio.wait([second])
             second_reply = "" if second.cancelled() else second.result()
-        return verdict.model_copy(update={"steady": agrees(verdict, second_reply, self._setup)})
+        return verdict.model_copy(update={"steady": agree(reply, second_reply, self._setup)})
 
-    async def _ruling(self, call: Call, heard: Sequence[Entry]) -> UnverifiedVerdict:
+    async def _ruling(self, call: Call, heard: Sequence[Entry]) -> tuple[UnverifiedVerdict, str]:
         turns = [entry for entry in heard if isinstance(entry, Turn)]
 
         async def ask(again: bool) -> str:
@@ -64,7 +64,7 @@ class Chair:
                 failed = Message("debate.chair_failed", failure=error.message)
                 raise ModelFailed(failed, code="chair_failed", cause=error.cause) from None
             if verdict := read_verdict(reply, self._setup, turns, self._files):
-                return verdict
+                return verdict, reply
         raise ModelFailed(Message("debate.unreadable_verdict"), code="chair_failed")
 
     async def _second_reading(self, call: Call, heard: Sequence[Entry]) -> str:

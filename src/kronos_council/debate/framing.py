@@ -63,4 +63,7 @@ def has_work_to_review(setup: DebateSetup) -> bool:
 
 def options_in(topic: str) -> list[str]:
     """Roughly, for a model too small to count them. The first keeps the words that lead to it."""
-    return _BETWEEN_OPTIONS.split(_question(topic).rstrip("?？"))
+    question = _question(topic).rstrip("?？")
+    # Commas alone may part clauses rather than options.
+    is_list = re.search(r" (?:or|vs|versus|아니면|또는) ", question, re.I)
+    return [*dict.fromkeys(_BETWEEN_OPTIONS.split(question))] if is_list else [question]

@@ -106,7 +106,8 @@ class Prompts:
         ]
         # Only a local engine can be held to the opening words, and they are English.
         opens = texts.get("ruling_opens", "") if setup.language == "en" else ""
-        schema = schema_of(fields, names, call.traits.small, opens if call.traits.local else "")
+        opens = opens if call.traits.local else ""
+        schema = schema_of(fields, setup.topic, names, call.traits.small, opens)
         return self._request(call, heard, "\n".join(filter(None, parts)), schema)
 
     def _texts(self, call: Call) -> dict[str, Any]:

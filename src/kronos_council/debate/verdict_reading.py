@@ -71,14 +71,16 @@ def read_verdict(
     )
 
 
-def agrees(verdict: UnverifiedVerdict, second_reply: str, setup: DebateSetup) -> bool | None:
+def agree(reply: str, second_reply: str, setup: DebateSetup) -> bool | None:
     """Compare by the firmest thing that both readings give. None if they give none in common."""
-    fields = ruling_object(second_reply) or {}
-    if (choice := _line(fields.get("choice"))) and any(o.chosen for o in verdict.options):
-        return max(verdict.options, key=lambda option: _likeness(option.name, choice)).chosen
-    if verdict.decision and (decision := _decision(fields)):
-        return decision == verdict.decision
-    sides = {COMPROMISE if verdict.compromise else verdict.side, _side(fields, setup)}
+    first, second = ruling_object(reply) or {}, ruling_object(second_reply) or {}
+    options, choice = _options(first.get("options")), _line(second.get("choice"))
+    if choice and any(option.chosen for option in options):
+        return max(options, key=lambda option: _likeness(option.name, choice)).chosen
+    for pair in ({_line(first.get("choice")), choice}, {_decision(first), _decision(second)}):
+        if all(pair):
+            return len(pair) == 1
+    sides = {_side(first, setup), _side(second, setup)}
     # A compromise that leans to one seat does not contradict that seat's win.
     return None if None in sides or (len(sides) > 1 and COMPROMISE in sides) else len(sides) == 1
 

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from kronos_council.core.debate_setup import DebateSetup
 from kronos_council.core.verdicts import Decision, Severity
 from kronos_council.debate.calls import Call
-from kronos_council.debate.framing import Kind, has_work_to_review
+from kronos_council.debate.framing import Kind, has_work_to_review, options_in
 
 COMPROMISE = "compromise"
 MAX_QUOTES = 3
@@ -17,19 +17,20 @@ def fields_for(call: Call, setup: DebateSetup, kind: Kind) -> list[str]:
     full, strong = call.purpose == "ruling", not call.traits.small
     decides = strong or kind in ("yes-no", "review")  # `--fail-on` must not rest on our guess
     chooses = strong and kind in ("choice", "other")
+    picks = not strong and kind == "choice" and len(options_in(setup.topic)) > 1
     applies = {
         "concerns": full and strong and has_work_to_review(setup),
         "ruling": True,
         "decision": decides,
-        "choice": not full and chooses,
+        "choice": picks or (chooses and not full),
         "rationale": full,
         "options": full and chooses,
         "answer": full and strong,
         "conditions": full and strong and kind not in ("how", "term"),
         "dissent": full,
         "questions": full and strong and kind != "term",
-        # A small model names a side that its own decision contradicts.
-        "side": (full and strong) or kind not in ("yes-no", "review"),
+        # A small model names a side that its own decision or choice contradicts.
+        "side": (full and strong) or not (picks or kind in ("yes-no", "review")),
         "quotes": full,
         "changed": full and bool(setup.precedent),
     }
@@ -37,7 +38,7 @@ def fields_for(call: Call, setup: DebateSetup, kind: Kind) -> list[str]:
 
 
 def schema_of(
-    fields: Sequence[str], names: Sequence[str], small: bool, ruling_opens: str = ""
+    fields: Sequence[str], topic: str, names: Sequence[str], small: bool, ruling_opens: str = ""
 ) -> dict[str, Any]:
     text = {"type": "string"}
     # Bounds keep a local model from rambling, or from giving just a seat's name as its ruling.
@@ -54,14 +55,14 @@ def schema_of(
         if ruling_opens
         else line,
         "decision": text | {"enum": decisions},
-        "choice": text,
+        "choice": text | {"enum": options_in(topic)} if small else text,
         "rationale": line,
         "options": _list(_object({"name": text, "text": text, "chosen": flag})),
         "answer": text,
         "conditions": lines,
         "dissent": line,
         "questions": lines,
-        "side": text | {"enum": [*names, COMPROMISE]},
+        "side": text | {"enum": [*names] if small else [*names, COMPROMISE]},
         "quotes": lines,
         "changed": flag,
     }
