@@ -50,7 +50,7 @@ class ChatModel:
         # Nobody watches JSON arrive, and it cannot end before its last fields have begun.
         fields = list((request.schema or {}).get("properties", ()))[-_LAST_FIELDS:]
         awaited, text = f'"{fields[0]}"' if fields else "", ""
-        with self._connections.in_line() as place:
+        with self._connections.pacer() as pacer:
             try:
                 response = await self._post(request, key)
                 if response is None:
@@ -67,8 +67,7 @@ class ChatModel:
                             yield piece
                         if reply.done:
                             break
-                        may_end = awaited in text
-                        await self._connections.let_tokens_gather(response, place, may_end)
+                        pacer.let_tokens_gather(response, may_end=awaited in text)
             except NOT_CONNECTED as error:
                 raise self._connections.explain(error, self._endpoint) from None
             except aiohttp.ClientError:

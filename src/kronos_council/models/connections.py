@@ -1,6 +1,5 @@
-"""The sockets of one debate: whom they trust, which proxy they take, and when they are read."""
+"""The sockets of one debate: whom they trust, which proxy they take, and which is read first."""
 
-import asyncio
 import os
 import ssl
 import sys
@@ -17,9 +16,9 @@ from kronos_council.core.errors import Cause, ModelFailed
 from kronos_council.core.messages import Message
 from kronos_council.core.settings import LOOPBACK
 from kronos_council.models.endpoints import Endpoint
+from kronos_council.models.read_pacer import ReadPacer
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)  # silence is the caller's to time
-_UNHEARD_TICK = 0.2
 NOT_CONNECTED = (
     aiohttp.ClientConnectorError,
     aiohttp.ClientHttpProxyError,
@@ -31,7 +30,7 @@ NOT_CONNECTED = (
 class Connections:
     def __init__(self, *, hurried: bool = True) -> None:
         self._tick = 0.04 if hurried else 0.1
-        self._line: list[asyncio.Future[None]] = []
+        self._line: list[ReadPacer] = []
         self._proxies: dict[str, str | None] = {}
 
     @cached_property
@@ -55,39 +54,18 @@ class Connections:
         )
 
     @contextmanager
-    def in_line(self) -> Iterator[asyncio.Future[None]]:
-        """One stream's place among those under way: a future that is done once it is the oldest."""
-        self._line.append(place := asyncio.get_running_loop().create_future())
+    def pacer(self) -> Iterator[ReadPacer]:
+        """For one stream, which takes its place behind those that are under way."""
+        self._line.append(pacer := ReadPacer(self._tick))
+        self._line[0].is_oldest = True
         try:
-            self._call_the_oldest()
-            yield place
+            yield pacer
         finally:
-            self._line.remove(place)
-            self._call_the_oldest()
-
-    def _call_the_oldest(self) -> None:
-        if self._line and not self._line[0].done():
-            self._line[0].set_result(None)
-
-    async def let_tokens_gather(
-        self, response: aiohttp.ClientResponse, place: asyncio.Future[None], may_end: bool
-    ) -> None:
-        """Waking for every token is most of a debate's CPU, and speech is shown by the sentence.
-
-        All streams keep to one clock, so that one wake-up serves them all. Only the oldest is being
-        heard, and a round cannot end before it does, so the others are read less often until then.
-        """
-        transport = response.connection and response.connection.transport
-        if transport and not transport.is_closing():
-            transport.pause_reading()
-            now = asyncio.get_running_loop().time()
-            if place.done():
-                tick = self._tick if may_end else _UNHEARD_TICK
-                await asyncio.sleep(tick - now % tick)
-            else:
-                await asyncio.wait([place], timeout=_UNHEARD_TICK - now % _UNHEARD_TICK)
-            if not transport.is_closing():
-                transport.resume_reading()
+            pacer.read_now()
+            self._line.remove(pacer)
+            if self._line and not self._line[0].is_oldest:
+                self._line[0].is_oldest = True
+                self._line[0].read_now()
 
     def explain(self, error: Exception, endpoint: Endpoint) -> ModelFailed:
         """Why one of `NOT_CONNECTED` was raised. A proxy's address may hold a password."""
