@@ -49,7 +49,7 @@ def test_python_examples_run(page, run):
 @pages_with("console")
 async def test_console_examples_run(page, run):
     """Each must end with status 0, or with the one that its comment gives: `# exits with 1`."""
-    earlier = await Council().convene("Should we keep the monolith?")
+    earlier = await Council().start("Should we keep the monolith?")
     await earlier.ended()
     for command in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.M):
         line = command.replace(EXAMPLE_ID, earlier.id).replace("uv run ", "")

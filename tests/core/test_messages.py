@@ -72,6 +72,17 @@ def test_no_entry_is_unused():
     assert [code for code in ENTRIES if code not in whole and not made.fullmatch(code)] == []
 
 
+def test_no_error_of_ours_is_raised_with_plain_text():
+    kinds = [name for name, kind in vars(errors).items() if hasattr(kind, "exit_status")]
+    plain = []
+    for place, call in calls_of(*kinds):
+        # These two take their code first.
+        at = int(ast.unparse(call.func).endswith(("Refused", "Stopped")))
+        if call.args[at:] and isinstance(call.args[at], ast.Constant | ast.JoinedStr):
+            plain.append(place)
+    assert plain == [], " ".join(plain)
+
+
 @pytest.mark.parametrize(
     "error",
     [

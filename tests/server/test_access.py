@@ -260,3 +260,13 @@ async def test_problems_come_in_the_language_that_the_client_prefers(serve, visi
         (await visitor.get("/nowhere"), "해당하는 것이 없습니다"),
     ):
         assert words in response.json()["message"]
+
+
+async def test_one_network_without_cookies_cannot_spend_the_owner_s_day(serve, visit, own):
+    server = serve(daily_debates=20)
+
+    replies = [await visit(server).post("/api/debates", json=ASK) for _ in range(3)]
+
+    assert [reply.status_code for reply in replies] == [201, 201, 429]
+    assert replies[-1].json()["reason"] == "network_share" and replies[-1].headers["retry-after"]
+    assert (await own(server).json("/api/allowance"))["debates_left_today"] == 18

@@ -47,7 +47,8 @@ def _recheck(ids: list[str], arguments: Arguments, index_url: str | None, langua
         if arguments.json:
             streams.write_json(result)
         else:
-            head = [(result.id, "bold"), (result.outcome, _STYLES[result.outcome])]
+            outcome = arguments.say(f"terminal.case_{result.outcome.replace(' ', '_')}")
+            head = [(result.id, "bold"), (outcome, _STYLES[result.outcome])]
             write_entry(head, result.detail)
     outcomes = {result.outcome for result in results}
     if "changed" in outcomes:

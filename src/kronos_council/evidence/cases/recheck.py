@@ -6,7 +6,7 @@ from typing import Literal
 
 from kronos_council.core.errors import NotFound, SourceFailed
 from kronos_council.core.frozen import Frozen
-from kronos_council.core.messages import say
+from kronos_council.core.messages import Message, say
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.evidence.cases.case import Case, load_case
 from kronos_council.evidence.cases.case_folder import CaseFolder, case_language
@@ -54,8 +54,9 @@ def _require_settled(snapshot: Snapshot, language: str) -> None:
     """A spelling that the checker cannot settle shows neither a change nor the lack of one."""
     for reading in snapshot.readings.values():
         if (checked := reading.checked) and checked.status == "unknown":
-            unsettled = say("cases.unknown", language, value=checked.meaning, release=reading.name)
-            raise SourceFailed(f"{unsettled} {checked.reason[language]}")
+            unsettled = Message("cases.unknown", value=checked.meaning, release=reading.name)
+            why = checked.reason[language]
+            raise SourceFailed(Message("errors.because", what=unsettled, why=why))
 
 
 def _compare(case: Case, stored: Snapshot, today: Snapshot, language: str) -> Recheck:
