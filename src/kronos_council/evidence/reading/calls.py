@@ -9,7 +9,7 @@ from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import disturb, further, reshape
 from kronos_council.evidence.reading.outline import CHANGE
-from kronos_council.evidence.reading.run import Frame, Run, Way
+from kronos_council.evidence.reading.run import Frame, Run, Stop, Way
 from kronos_council.evidence.reading.staleness import could_warn, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (
@@ -45,7 +45,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 
-MAX_DEPTH = 24
+MAX_DEPTH = 16
 MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
 YIELDED, PARTLY = "<yielded>", "<partly>"
@@ -57,6 +57,8 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     if source.is_stub:
         return _call_stub(run, function, arguments)
     warning_calls.marked(run, function.mark)
+    if not source.archive and len(run.frames) > MAX_DEPTH + 4:
+        return run.lose("cut_short", *arguments.all)
     if source.archive and not _is_worth_following(run, function, arguments):
         return _skip(run, function, arguments)
     node = source.whole(function.node)
@@ -69,7 +71,14 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
         return run.make(
             Suspended(lambda run, _: _enter(run, scope, lambda: run.execute(node.body))), {}
         )
-    return _enter(run, scope, lambda: run.execute(node.body))
+    if not run.importing or run.frames or run.guarded:
+        return _enter(run, scope, lambda: run.execute(node.body))
+    before, left = run.split(run.state), len(run.exits)
+    try:
+        return _enter(run, scope, lambda: run.execute(node.body))
+    except Stop:  # a published module is likelier to work than we are to be right
+        run.state, run.exits[left:] = before, []
+        return _skip(run, function, arguments)
 
 
 def _enter(run: Run, scope: Scope, body: Way) -> Value:

@@ -18,7 +18,7 @@ from kronos_council.evidence.reading import (
 )
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import concatenated, reshape, store
-from kronos_council.evidence.reading.outline import MUTATORS
+from kronos_council.evidence.reading.outline import MUTATORS, WARNS
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
@@ -28,6 +28,7 @@ from kronos_council.evidence.reading.syntax import (
     words,
 )
 from kronos_council.evidence.reading.values import (
+    CONSTANTS,
     LOST,
     OUTSIDE,
     STARS,
@@ -78,9 +79,11 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     if scope.source.is_stub or not scope.source.archive:
         return True
     named: set[str] = set()
+    own: set[str] = set()
     for node in (node for part in parts for node in ast.walk(part)):
         if isinstance(node, ast.Name | ast.Attribute):
             named.add(last_name(node))
+            own.update([node.id] if isinstance(node, ast.Name) else ())
         elif isinstance(node, ast.NamedExpr | ast.Global | ast.Import | ast.ImportFrom) or (
             isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
         ):
@@ -90,7 +93,7 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     library = scope.module.library
     return not (
         named & _ACTS
-        or named & staleness.stirring(library, scope.source)
+        or own & staleness.stirring(library, scope.source)
         or any(
             staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
             for name in named
@@ -109,6 +112,32 @@ def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.AST) ->
     ):
         run.outcome.put_off.append(lazy)
     variables.bind_name(run, name, lazy)
+
+
+def expression(run: Run, node: ast.Expr) -> None:
+    """A call that is given nothing of this module's can matter only by warning."""
+    scope, value = run.scope, node.value
+    if (
+        scope.table is scope.module
+        and isinstance(value, ast.Call)
+        and not run.guarded
+        and not WARNS.search(code := scope.source.code_of(node))
+    ):
+        contents = run.contents(scope.module)
+        named = (contents.get(word) for word in words(code))
+        is_detached = all(
+            type(v) in CONSTANTS
+            or type(v) in (Module, Native, External)
+            or (type(v) is Lazy and v.parent is None)
+            or (type(v) is Function and not value.args)
+            for v in named
+        )
+        if is_detached and "__name__" not in code and _can_wait(run, value):
+            run.outcome.put_off += [
+                run.put_off(lambda run: run.evaluate(value))
+            ] * staleness.code_could_warn(scope, node)
+            return
+    run.evaluate(value)
 
 
 def assignment(run: Run, node: ast.Assign | ast.AnnAssign) -> None:
@@ -361,7 +390,17 @@ def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     }
 
 
+def _is_of_own_module(run: Run, node: ast.Import | ast.ImportFrom) -> bool:
+    name = node.module or "" if isinstance(node, ast.ImportFrom) else node.names[0].name
+    return bool(getattr(node, "level", 0)) or name in run.scope.module.library.modules
+
+
 def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
+    if run.lazy.home and run.scope.function and _is_of_own_module(run, node):
+        # A function imports late to avoid a circle, which following it now would enter.
+        for name in sorted(bound_names(node)):
+            variables.bind_name(run, name, run.unknown(origin=LOST, name=name))
+        return
     bound = imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
     home = (
         modules.absolute(run.scope.module, node.module or "", node.level)

@@ -28,6 +28,7 @@ from kronos_council.evidence.reading.values import (
     Arguments,
     Bound,
     Class,
+    Dict,
     Either,
     External,
     Function,
@@ -37,6 +38,7 @@ from kronos_council.evidence.reading.values import (
     Module,
     Native,
     Scope,
+    Table,
     Unknown,
     Value,
     identified,
@@ -54,7 +56,7 @@ _SPEAKS_OF_WARNING = re.compile(r"(?i)warn|deprecat|debtcollector")
 class World:
     def __init__(self, library: Library) -> None:
         user = Module(library, "__main__", None)
-        user.initial, user.final, user.born, user.maker = {}, {}, 0, Lazy(lambda _: None)
+        user.initial, user.final, user.born, user.maker = {}, None, 0, Lazy(lambda _: None)
         self.scope = Scope(user, user, Source(""))
         self.modules = {(library, "__main__"): user}
         self.working: list[Lazy] = []
@@ -68,13 +70,16 @@ class World:
         while waiting:
             self._deepest = None
             try:
-                self.do(waiting[-1])
+                self._start(waiting[-1])
                 waiting.pop()
             except RecursionError:
                 if self._deepest is None or self._deepest in waiting or len(waiting) > 20:
                     raise Unreadable("too_much") from None
                 waiting.append(self._deepest)
         return self.do(lazy)
+
+    def _start(self, lazy: Lazy) -> None:
+        self.do(Lazy(lambda run: run.force(lazy)) if lazy.home else lazy)
 
     def do(self, lazy: Lazy) -> Outcome:
         if lazy.outcome is None:
@@ -102,6 +107,15 @@ class World:
         for lazy in self._tangled:
             lazy.outcome, lazy.tangled = None, False
         self._tangled, self.steps = [], 0
+
+
+def _has_one_entrance(circle: list[Lazy]) -> bool:
+    """A package is always followed before its modules, so a circle within it begins with it."""
+    package = circle[0].home
+    inner = (lazy.run.scope.module.name for lazy in circle[1:])
+    return package is not None and all(
+        name in ("", "__main__") or f"{name}.".startswith(f"{package.name}.") for name in inner
+    )
 
 
 class Interpreter(Run):
@@ -137,7 +151,7 @@ class Interpreter(Run):
             while maker and maker is not lazy:
                 maker = maker.parent
             if maker:
-                table.final = contents
+                table.final = {**(table.final or {}), lazy: contents}
         return outcome
 
     def force(self, value: Value) -> Value:
@@ -147,10 +161,14 @@ class Interpreter(Run):
             return value
         working = self.world.working
         if value.run is not None:
-            self.world.tangle(working[working.index(value) :])
+            circle = working[working.index(value) :]
+            if not _has_one_entrance(circle):
+                self.world.tangle(circle)
             return Unknown(LOST)
         if self.world.steps > MAX_STEPS_IN_QUESTION:
             raise Unreadable("too_much")
+        if value.home and value.outcome is None:
+            modules.follow_package(self, value.home)
         outcome = self.world.do(value)
         if value.tangled:
             self.world.tangle([self.lazy])
@@ -210,8 +228,18 @@ class Interpreter(Run):
     def _must_open(self, callee: External, arguments: Arguments) -> bool:
         """Another distribution is read where it shapes this one's names, or may act for it."""
         return bool(
-            self.importing
-            or not self.frames
+            (self.importing and not self.lazy.home)
+            or not (self.frames or self.lazy.home)
+            or (
+                self.importing
+                and (
+                    self.decorator
+                    or any(
+                        isinstance(v, Table | Dict) or v == self.scope.module.name
+                        for v in arguments.all
+                    )
+                )
+            )
             or _SPEAKS_OF_WARNING.search(callee.name)
             or not self.asked.keys().isdisjoint(arguments.keywords)
         )

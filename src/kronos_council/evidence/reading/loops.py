@@ -22,6 +22,7 @@ from kronos_council.evidence.reading.values import (
 )
 
 MAX_KNOWN_TURNS = 2_000
+MAX_EXTRA_STEPS = 7_000
 MAX_ASIDE_TURNS = 20
 MAX_UNKNOWN_TURNS = 4
 
@@ -61,7 +62,13 @@ def _breakable(run: Run, follow: Way) -> None:
 
 
 def _is_too_long(run: Run, turns: int) -> bool:
-    return turns > (MAX_ASIDE_TURNS if run.state.aside else 3 if run.is_spent else MAX_KNOWN_TURNS)
+    return turns > (
+        MAX_ASIDE_TURNS
+        if run.state.aside
+        else 3
+        if run.steps > run.limit + MAX_EXTRA_STEPS
+        else MAX_KNOWN_TURNS
+    )
 
 
 def repeat(run: Run, test: Callable[[], bool | Unknown], turn: Way) -> None:

@@ -41,7 +41,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 
-MAX_STATEMENT_STEPS = 10_000
+MAX_STATEMENT_STEPS = 3_000
 PYTHONS = (11, 12, 13, 14)
 # Looking at these runs nothing of note, and they are alike on every platform.
 _SAFE = {
@@ -93,7 +93,20 @@ def _new_module(library: Library, name: str, source: Source | None) -> Module:
         "__file__": scalar(text=GAP),
     }
     module.final, module.born, module.maker = None, 0, Lazy(lambda run: _follow(run, module))
+    module.maker.home = module
     return module
+
+
+def follow_package(run: Run, module: Module) -> None:
+    """As in Python, a package comes before its modules."""
+    name = module.name.rpartition(".")[0]
+    if (
+        name in module.library.python
+        and (package := module_named(run, module.library, name)).maker.run is None
+    ):
+        libraries = run.outcome.libraries.copy()
+        run.force(package.maker)
+        run.outcome.libraries = libraries
 
 
 def _follow(run: Run, module: Module) -> Value:
@@ -108,7 +121,9 @@ def _follow(run: Run, module: Module) -> Value:
         reshape(run, module, Unknown(LOST))
     for statement in body:
         before, left = run.split(run.state), len(run.exits)
-        run.limit = run.steps + run.aside_steps + MAX_STATEMENT_STEPS
+        run.limit = (
+            run.steps + run.aside_steps + MAX_STATEMENT_STEPS // (1 + run.steps // 10_000) ** 2
+        )
         try:
             run.execute([statement])
         except Stop:
@@ -271,6 +286,8 @@ def variable(
                 value = if_set(value, found if star in stars.values else join(found, UNSET))
             if not may_be_unset(value):
                 break
+    if may_be_unset(value) and module.maker.run and module.maker not in run.inside:
+        value = if_set(value, join(run.force(module.maker), UNSET))  # it may yet be bound
     if module.source and staleness.is_stale(run, module, name):
         value = staleness.variable_now(run, Scope(module, module, module.source), name, value)
     return mapped(value, lambda option: identified(option, (module, name)))

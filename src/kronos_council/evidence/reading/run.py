@@ -289,11 +289,14 @@ class Run(ABC):
         maker = table.maker
         if maker in self.inside:
             return table.initial
-        if type(table) is Module:
+        if type(table) is Module and maker.run is None:
             self.force(maker)
         if maker.run is not None:
             return maker.run.contents(table)  # type: ignore[no-any-return]
-        return table.initial if table.final is None else table.final
+        for ended in reversed(table.final or ()):
+            if ended not in self.inside:
+                return table.final[ended]  # type: ignore[index]
+        return table.initial
 
     def changing(self, table: Table) -> Contents:
         state = self.state

@@ -333,7 +333,7 @@ HANDLERS: dict[type[ast.stmt], Callable[[Run, Any], object]] = {
     ast.ClassDef: definitions.class_definition,
     ast.Continue: lambda run, _: run.leave("continue"),
     ast.Delete: _delete,
-    ast.Expr: lambda run, node: run.evaluate(node.value),
+    ast.Expr: definitions.expression,
     ast.For: _for,
     ast.FunctionDef: definitions.function_definition,
     ast.Global: _declare,

@@ -301,6 +301,10 @@ def _isinstance(run: Run, arguments: Arguments) -> Value:
 
 @_models("issubclass")
 def _issubclass(run: Run, arguments: Arguments) -> Value:
+    if not any(
+        isinstance(o, Class | Native | Unknown | External) for o in options(arguments.get(0))
+    ):
+        run.fail(TypeError)
     return attributes.is_subclass(run, arguments.get(0), arguments.get(1))
 
 
@@ -739,11 +743,9 @@ def _import_top(run: Run, arguments: Arguments) -> Value:
 @_models("sys.modules.get")
 def _loaded(run: Run, arguments: Arguments) -> Value:
     found = _import(run, Arguments(arguments.positional[:1]))
-    return (
-        found
-        if type(found) is Module and found.maker in run.inside
-        else join(found, arguments.get(1, default=None))
-    )
+    if type(found) is Module and found.maker not in run.inside:
+        return Unknown(OUTSIDE if run.importing else CALLER)  # it depends on what was imported
+    return found if type(found) is Module else join(found, arguments.get(1, default=None))
 
 
 @_models("warnings.warn", "warnings.warn_explicit")

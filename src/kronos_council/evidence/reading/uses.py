@@ -53,7 +53,7 @@ def definition_of(value: Value) -> Place | None:
     if type(value) is Bound:
         return definition_of(value.function)
     if type(value) is Function:
-        held = (value.final or value.initial).get("__wrapped__", UNSET)
+        held = [value.initial, *(value.final or {}).values()][-1].get("__wrapped__", UNSET)
         return (held is not UNSET and held is not value and definition_of(held)) or (
             value.place if value.scope.source.archive else None
         )

@@ -94,8 +94,8 @@ class Table:
     born: int
     maker: "Lazy"
     initial: Contents
-    final: "Contents | None"
-    """What it held when its maker ended."""
+    final: "dict[Lazy, Contents] | None"
+    """What it held when its maker ended, and then each run that had put its maker off."""
 
 
 class Dict(NamedTuple):
@@ -240,11 +240,13 @@ class Suspended(Table):
 class Lazy:
     """Work that is done once, on its own, when its value is first needed."""
 
-    __slots__ = ("heap", "importing", "outcome", "parent", "run", "tangled", "work")
+    __slots__ = ("heap", "home", "importing", "outcome", "parent", "run", "tangled", "work")
 
     def __init__(self, work: "Callable[[Any], Value]", *, importing: bool = True) -> None:
         self.work, self.importing = work, importing
         self.parent: Lazy | None = None
+        self.home: Module | None = None
+        """The module whose top level it follows, if it does."""
         self.heap: Heap = {}
         """What its parent had changed when it put this off."""
         self.run: Any = None
