@@ -120,11 +120,11 @@ def plain_text(verdict: UnverifiedVerdict, language: str) -> str:
         f"**{verdict.ruling}**",
         CLOSE[language] if verdict.steady is False else "",
         part(label("rationale"), verdict.rationale),
-        part(label("concerns"), *concerns),
+        verdict.answer,
         part(
             label("options"), *(f"- {o.name}{chosen * o.chosen}: {o.text}" for o in verdict.options)
         ),
-        verdict.answer,
+        part(label("concerns"), *concerns),
         part(label("conditions"), *(f"- {one}" for one in verdict.conditions)),
         part(AGAINST[language], verdict.dissent),
         part(label("questions"), *(f"- {one}" for one in verdict.questions)),

@@ -20,7 +20,7 @@ from kronos_council.debate.verdict_schema import fields_for, schema_of
 
 # The length that is asked for is well under the limit, so that a reply ends by itself. These
 # keep a default debate on gpt-5.4-mini within $0.011, and give the chair the largest share.
-_CHARACTERS_A_WORD, _TOKENS_A_WORD, _CHAIR_TOKENS_A_WORD = 10, 5, 2.8
+_CHARACTERS_A_WORD, _TOKENS_A_WORD, _CHAIR_TOKENS_A_WORD = 10, 5, 2.6
 _SHARE = {"open": 1, "rebut": 0.6, "close": 0.35, "position": 1, "cross": 0.6}
 
 

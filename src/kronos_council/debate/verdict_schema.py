@@ -60,7 +60,7 @@ def schema_of(
         "options": _list(_object({"name": text, "text": text, "chosen": flag})),
         "answer": text,
         "conditions": lines,
-        "dissent": line,
+        "dissent": line if small else line | {"minLength": 0},
         "questions": lines,
         "side": text | {"enum": [*names] if small else [*names, COMPROMISE]},
         "quotes": lines,
