@@ -64,6 +64,7 @@ def test_a_release_that_cannot_be_read_leaves_a_range(publish):
     [
         ({}, "None of the releases that were read has it."),
         ({"1.0.0": QUIET}, "The newest release, 2.4.1, has it."),
+        ({"1.0.0": QUIET, "2.2.0": "from elsewhere import *"}, "It is in 2.1.1, and the later"),
         ({"1.0.0": WARNS}, "Deprecated in 1.0.0 (2020-01-01) or earlier. The newest release"),
     ],
 )

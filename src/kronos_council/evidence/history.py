@@ -118,11 +118,14 @@ class _Search:
 
     def _removal(self) -> Change | None:
         newest = len(self._line) - 1
-        had_it = self._where(_exists)
-        if not had_it or _gone(self._read[newest]) is not True:
+        if not self._where(_exists) or _exists(self._read[newest]):
             return None
-        first_without = min(index for index in self._where(_gone) if index > had_it[-1])
-        return self._bisect(had_it[-1], first_without, _gone)
+        if not _gone(self._read[newest]):
+            # Stubs forget what was removed long ago, so the proof may lie just after the removal.
+            self._bisect(self._where(_exists)[-1], newest, lambda found: not _exists(found))
+        last = self._where(_exists)[-1]
+        without = [index for index in self._where(_gone) if index > last]
+        return self._bisect(last, without[0], _gone) if without else None
 
     def _deprecation(self) -> Change | None:
         if not (warned := self._where(_warns)):
@@ -231,15 +234,19 @@ class _Search:
             if change
         ]
         if not removed:
-            newest = self._read[len(self._line) - 1]
-            state = (
-                "still_there" if _exists(newest) else "nowhere" if _gone(newest) else "unsettled"
-            )
-            if state == "nowhere" and len(self._where(_gone)) < len(self._read):
-                state = "gone"
-            version = self._line[-1].version
-            sentences.append(say(f"history.{state}", self._language, version=version))
+            sentences.append(self._present().words(self._language))
         return " ".join(sentences)
+
+    def _present(self) -> Message:
+        """How things stand, when no removal was seen."""
+        newest, had_it = self._line[-1].version, self._where(_exists)
+        if len(self._line) - 1 in had_it:
+            return Message("history.still_there", version=newest)
+        if had_it:
+            return Message("history.last_seen", version=self._line[had_it[-1]].version)
+        if len(self._where(_gone)) == len(self._read):
+            return Message("history.nowhere")
+        return Message("history.never_seen")
 
     def _worded(self, kind: str, change: Change) -> str:
         form = "in" if change.exact else "between" if change.after else "by"
