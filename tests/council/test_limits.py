@@ -1,5 +1,7 @@
 import asyncio
 import gc
+import json
+import re
 import tempfile
 from contextlib import aclosing
 
@@ -238,3 +240,25 @@ async def test_local_models_take_turns_and_a_base_url_overlaps(simulator):
 async def test_a_refusal_at_the_stand_in_price_names_the_prices_setting():
     with provider() as server, pytest.raises(Refused, match="set `prices`"):
         await hold("sim", base_url=server.url, daily_usd=0.1)
+
+
+class Thorough:
+    """Uses all of the length that it is asked for, and counts four bytes to a token."""
+
+    name, traits = "thorough", Traits(price=MINI)
+
+    async def stream(self, request):
+        words, characters = re.search(r"(\d+) words|(\d+)자 이내", request.user).groups()
+        text = "lorem " * int(words) if words else "가나다 " * (int(characters) // 4)
+        if request.schema:
+            text = json.dumps(
+                dict.fromkeys(request.schema["required"], "") | {"ruling": text}, ensure_ascii=False
+            )
+        prompt = request.system + request.user + json.dumps(request.schema)
+        yield text
+        yield Finished(len(prompt.encode()) // 4, len(text.encode()) // 4)
+
+
+@pytest.mark.parametrize("topic", [TOPIC, "작업 큐로 Kafka, SQS, PostgreSQL 중 뭘 쓸까요?"])
+async def test_a_default_debate_at_its_full_length_costs_no_more_than_promised(topic):
+    assert 0.009 < (await hold(Thorough(), topic, order="in-turn"))[-1].usage.cost_usd <= 0.011
