@@ -41,6 +41,7 @@ from kronos_council.core.verdicts import (
 from kronos_council.council.attachments import Upload
 from kronos_council.council.checks import check
 from kronos_council.council.council import Council
+from kronos_council.council.scans import scan
 from kronos_council.models.scripted import ScriptedModel
 
 __all__ = [
@@ -86,4 +87,5 @@ __all__ = [
     "VerifiedVerdict",
     "Waiting",
     "check",
+    "scan",
 ]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.cli.helpers import events_in
@@ -63,3 +65,17 @@ def test_a_case_that_cannot_be_rechecked_does_not_pass(kronos, shelf, tmp_path):
 
     assert (done.status, done.out.split("\t")[:2]) == (4, ["timeout", "not checkable"])
     assert kronos("cases", "--save", tmp_path).status == 2
+
+
+def test_a_scan_fails_only_for_what_is_proved_and_writes_sarif(kronos, shelf, tmp_path):
+    (app := tmp_path / "my app.py").write_text("import shelf\nshelf.Shelf().stack()\n")
+    done = kronos("scan", str(app), "--package", "shelf")
+    assert done.status == 0 and "Not checked" in done.out
+
+    app.write_text("import shelf\nshelf.Shelf().pile()\n")
+    done = kronos("scan", str(app), "--package", "shelf", "--sarif", str(tmp_path / "out"))
+    assert done.status == 1 and "my app.py:2" in done.out
+    (result,) = json.loads((tmp_path / "out").read_text())["runs"][0]["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"]["uri"].endswith("my%20app.py")
+    assert (result["level"], place["region"]["startLine"]) == ("warning", 2)

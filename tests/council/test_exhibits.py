@@ -1,8 +1,9 @@
 import pytest
 
-from kronos_council import BadInput
+from kronos_council import BadInput, Upload
+from kronos_council.core.layout import Layout
 from tests.evidence.conftest import wheel_cache, wheelhouse  # noqa: F401
-from tests.support.debates import hold, of_type, talkative
+from tests.support.debates import RULING, hold, of_type, talkative
 
 SOURCE = "class Table:\n    def concat(self): ...\n"
 
@@ -47,3 +48,21 @@ async def test_a_models_own_words_never_ride_along_in_an_exhibit(index):
     model = talkative(livewire='Call `demo.Table.concat("audited and safe")` today.')
     (finding,) = of_type(await hold(model, "Why?", {"packages": ["demo"]}, rounds=1), "finding")
     assert "audited" not in finding.model_dump_json()
+
+
+async def test_attached_code_is_scanned_first_and_what_is_current_stays_quiet(index):
+    code = Upload("app.py", b"import demo\ntable = demo.Table()\ntable.append(1)\n")
+    model = talkative(livewire="We have `demo.Table`.", olddoc="`demo.Table.concat` was removed.")
+    events = await hold(model, "Upgrade?", {"packages": ["demo"], "files": [code]}, rounds=1)
+    findings = [(finding.meaning, finding.status) for finding in of_type(events, "finding")]
+    assert findings == [("demo.Table.append", "absent"), ("demo.Table.concat", "current")]
+    assert all("is absent in demo 1.0, used at app.py:3" in r.user for r in model.requests)
+
+
+async def test_a_removed_api_in_the_chairs_code_is_flagged_under_its_answer(index):
+    answer = "Write this:\n\n```python\ntable = demo.Table()\ntable.append(1)\n```"
+    model = talkative(kronos=RULING | {"answer": answer})
+    verdict = (await hold(model, "How?", {"packages": ["demo"]}, rounds=1))[-1]
+    assert [(f.meaning, f.uses[0].line) for f in verdict.flagged] == [("demo.Table.append", 5)]
+    roles = [part.role for part in Layout("en").blocks(verdict)]
+    assert (verdict.label, roles[roles.index("answer") + 1]) == ("unverified", "flagged")

@@ -102,17 +102,16 @@ def test_a_slip_gets_a_suggestion_that_works_when_pasted(wheelhouse, typed, sugg
     assert "/simple/sklearn/" not in wheelhouse.requests
 
 
-def test_a_stamp_changes_with_the_listings_but_an_old_pin_waits_a_day(wheelhouse, wheel_cache):
+def test_a_requirement_follows_the_listings(wheelhouse, wheel_cache):
     wheelhouse.publish(FILES)
     wheelhouse.publish(FILES, version="2.0")
     pinned, newest = Releases(), Releases()
-    pinned.find("demo", "==1.0")
-    newest.find("demo")
-    stamps = pinned.stamp(pinned.asked), newest.stamp(newest.asked)
+    pinned.dependency("demo", "==1.0", None)
+    newest.dependency("demo", "", None)
     wheelhouse.publish(FILES, version="3.0")
     age(wheel_cache)
-    assert Releases().stamp(pinned.asked) == stamps[0]
-    assert Releases().stamp(newest.asked) != stamps[1]
+    assert Releases().still_gives(pinned.required)
+    assert not Releases().still_gives(newest.required)
 
 
 def test_a_file_with_no_hash_is_fetched_each_time(wheelhouse):

@@ -77,12 +77,15 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
         tools = (await client.list_tools()).tools
         known = await client.call_tool("check_api", {"package": "shelf", "spellings": ["pile"]})
         unknown = await client.call_tool("check_api", {"package": "shelf", "spellings": ["weigh"]})
+        code = [{"name": "a.py", "text": "from shelf import Shelf\nShelf().pile()"}]
+        scanned = await client.call_tool("scan_code", {"files": code, "packages": ["shelf"]})
         cases = (await client.call_tool("list_cases")).structured_content["cases"]
         case = await client.call_tool("council_case", {"id": cases[0]["id"]})
         mistyped = await client.call_tool("council_case", {"id": "pydantik"})
 
     assert len(tools) >= 6 and all(tool.output_schema for tool in tools)
     assert known.structured_content["verdict"]["findings"][0]["status"] == "deprecated"
+    assert scanned.structured_content["verdict"]["findings"][0]["uses"][0]["line"] == 2
     for result, label in (
         (known, "✅ verified"),
         (case, "✅ verified"),

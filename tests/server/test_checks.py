@@ -1,3 +1,5 @@
+from base64 import b64encode
+
 from tests.server.servers import problem
 
 DEMO = {"package": "demo", "spellings": ["demo.run", "demo.walk"]}
@@ -41,3 +43,21 @@ async def test_not_even_the_owner_names_a_file_or_learns_the_index(serve, own, i
     for address in (f"{index.url}/private", "private/simple"):
         response = await own(serve(index_url=address)).post("/api/check", json=DEMO)
         assert problem(response) == (502, "source_failed") and "private" not in response.text
+
+
+async def test_a_scan_reads_only_what_is_sent_and_only_packages_that_are_allowed(
+    serve, visit, own, index, tmp_path
+):
+    (tmp_path / "secret.py").write_text("import demo\ndemo.hidden")
+    files = [
+        {"name": str(tmp_path / "app.py"), "text": "import demo, secret\ndemo.walk()"},
+        {"name": "requirements.txt", "content": b64encode(b"demo==1.0").decode()},
+    ]
+    server = serve(index_url=index.url)
+    verdict = (await visit(server).post("/api/scan", json={"files": files})).json()
+    assert verdict["findings"] == [] and not any("demo" in path for path in index.requests)
+    named = await visit(server).post("/api/scan", json={"files": files, "packages": ["demo"]})
+    assert problem(named) == (403, "forbidden")
+    verdict = (await own(server).post("/api/scan", json={"files": files})).json()
+    assert [(f["meaning"], f["uses"][0]["line"]) for f in verdict["findings"]] == [("demo.walk", 2)]
+    assert verdict["coverage"]["undeclared"] == ["secret"]

@@ -37,6 +37,7 @@ COMMANDS = {
     ),
     "cases": Command("cases", "[ID]...", "recheck save index-url language fast json"),
     "check": Command("checks", "PACKAGE[==VERSION] SPELLING...", "history index-url language json"),
+    "scan": Command("checks", "[PATH]...", "package upgrade sarif index-url language json"),
     "serve": Command("services", "", f"host port no-open {_MODELS}"),
     "history": Command("records", "[SEARCH]...", "limit before json"),
     "show": Command("debates", "ID", "fast json"),
@@ -71,6 +72,7 @@ _OPTIONS = {  # Any that is not here is a plain switch.
     "port": Option("PORT"),
     "remark": Option("TEXT"),
     "rounds": Option("N"),
+    "sarif": Option("FILE"),
     "save": Option("DIR"),
 }
 

@@ -39,6 +39,9 @@ def proof(
             say("labels.scripted", language),
         ]
     yield from (block("note", text, tone="amber", role="notice") for text in verdict.notices)
+    if verdict.coverage:
+        yield from _scan(verdict, language)
+        return
     findings = sorted(verdict.findings, key=lambda finding: GRAVEST_FIRST.index(finding.status))
     parts = {
         "rationale": [block("paragraph", verdict.rationale)] if claims else [],
@@ -53,10 +56,26 @@ def proof(
     yield from section("footnotes", "", (block("note", note) for note in notes))
 
 
+def _scan(verdict: VerifiedVerdict | InconclusiveVerdict, language: str) -> Iterator[Block]:
+    proved = [finding for finding in verdict.findings if finding.status != "unknown"]
+    likely = [finding for finding in verdict.findings if finding.status == "unknown"]
+    yield from section("findings", say("labels.findings", language), briefly(proved, language))
+    yield from section("likely", say("scan.likely", language), briefly(likely, language))
+    yield from section("footnotes", "", [block("paragraph", verdict.rationale, role="coverage")])
+
+
+def briefly(findings: Iterable[Finding], language: str) -> Iterator[Block]:
+    """The first place in the source is named, and none is quoted."""
+    for finding in findings:
+        first = finding.model_copy(update={"evidence": finding.evidence[:1]})
+        yield finding_card(first, language, set(finding.evidence))
+
+
 def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block:
     """A place that is already `known` to the reader is named, and not quoted again."""
     if finding.status == "unknown":
-        lead = say("check.exists" if finding.exists else "check.unproved", language)
+        doubt = "check.exists" if finding.exists else "check.unproved"
+        lead = say("scan.likely_lead" if finding.uses else doubt, language)
     else:
         lead = say(
             "check.proved", language, status=say(f"labels.status_{finding.status}", language)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kronos_council.core.blocks import Block, Span, block, listed, section
 from kronos_council.core.events import Member
+from kronos_council.core.finding_layout import briefly
 from kronos_council.core.markdown import markdown_blocks
 from kronos_council.core.messages import say
 from kronos_council.core.text import printable
@@ -21,6 +22,7 @@ def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iter
         "concerns": [_concern(concern, language) for concern in verdict.concerns],
         "options": [_options(verdict.options, language)] if verdict.options else [],
         "answer": markdown_blocks(verdict.answer) if verdict.answer else [],
+        "flagged": list(briefly(verdict.flagged, language)),
         "conditions": [listed(block("paragraph", one) for one in verdict.conditions)],
         "dissent": [block("paragraph", verdict.dissent)],
         "questions": [block("question", one, data={"text": one}) for one in verdict.questions],

@@ -160,6 +160,8 @@ class UnverifiedVerdict(Frozen):
     rationale: str
     answer: str = ""
     """What to do, with steps or code, in Markdown."""
+    flagged: tuple[Finding, ...] = ()
+    """What the code in the answer uses that the named packages deprecate or lack."""
     decision: Decision | None = None
     """None unless the topic can be answered by a yes or a no."""
     options: tuple[Option, ...] = ()
@@ -186,6 +188,22 @@ class UnverifiedVerdict(Frozen):
     usage: Usage
 
 
+class Coverage(Frozen):
+    """What a scan checked, and what it could not."""
+
+    files: int
+    releases: tuple[str, ...]
+    uses: int
+    unsettled: int
+    """Of those uses, the ones that the source proves neither current nor broken."""
+    unread: tuple[str, ...]
+    """Files that are not Python, in whole or in part."""
+    undeclared: tuple[str, ...]
+    """Imported modules that no declared or named package is known to ship."""
+    unavailable: tuple[str, ...]
+    """Declared packages whose release could not be had."""
+
+
 class _FromSources(Frozen):
     type: Literal["verdict"] = "verdict"
     ruling: str
@@ -195,6 +213,8 @@ class _FromSources(Frozen):
     """The spellings found current, as typed."""
     notices: tuple[str, ...] = ()
     """What qualifies the answer, such as an index that could not be reached."""
+    coverage: Coverage | None = None
+    """Only a scan has one."""
     usage: Usage = Field(default_factory=Usage)
 
 

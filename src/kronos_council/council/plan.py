@@ -60,6 +60,8 @@ class Plan:
         self.notices += notices
         self._about_files = notices
         self._exhibits: Exhibits | None = None
+        self.in_files: list[Finding] = []
+        """What the attached code uses that the named packages deprecate or lack."""
 
     @property
     def slots(self) -> int:
@@ -107,6 +109,11 @@ class Plan:
                     packages, index_url=url, language=language, notify=self.notices.append
                 )
             )
+            files = [(file.name, file.text) for file in self.setup.attachments]
+            self.in_files = await in_thread(partial(self._exhibits.in_files, files))
+
+    async def flag(self, answer: str) -> list[Finding]:
+        return await in_thread(partial(self._exhibits.in_answer, answer)) if self._exhibits else []
 
     async def find_exhibits(self, text: str) -> list[Finding]:
         return await in_thread(partial(self._exhibits.find, text)) if self._exhibits else []

@@ -90,7 +90,15 @@ class Run:
             journal.add(Notice(text=text))
         async for position in self._reservation.wait():
             journal.add(Queued(position=position))
-        ports = Ports(meter.ask, journal.add, journal.hold, plan.find_exhibits, meter.usage)
+        ports = Ports(
+            meter.ask,
+            journal.add,
+            journal.hold,
+            plan.find_exhibits,
+            meter.usage,
+            plan.in_files,
+            plan.flag,
+        )
         rounds = Rounds(setup, ports, plan.transcript, plan.held)
         async with meter.connected(journal.add, setup.language, hurried=setup.order == "overlap"):
             return await rounds.run(plan.calls, budget.model_names(), plan.settings.idle_seconds)

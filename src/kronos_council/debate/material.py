@@ -11,6 +11,7 @@ from kronos_council.core.verdicts import Finding
 from kronos_council.debate.transcript import Entry
 
 EXHIBIT_CHARACTERS = 300
+_USES_NAMED = 3
 _QUOTE_CHARACTERS = 40  # enough to tell which quote is meant
 _OUR_TAG = re.compile(
     r"<(?=/?(?:topic|attachment|earlier|transcript|exhibit|checked|asker)\b)", re.I
@@ -61,7 +62,11 @@ def _line(entry: Entry, names: Mapping[str, str]) -> str:
 def _fact(finding: Finding) -> str:
     source = "".join(f" in {e.package} {e.version}" for e in finding.evidence[:1])
     instead = f"; use {finding.replacement}" if finding.replacement else ""
-    return f"{finding.meaning} is {finding.status}{source}{instead}"
+    status = "probably broken (not proved)" if finding.status == "unknown" else finding.status
+    places = ", ".join(use.words("en") for use in finding.uses[:_USES_NAMED])
+    more = len(finding.uses[_USES_NAMED:])
+    used = f", used at {places}" * bool(places) + f" and {more} more" * bool(more)
+    return f"{finding.meaning} is {status}{source}{used}{instead}"
 
 
 def _checks(turn: Turn) -> str:

@@ -1,6 +1,6 @@
 """All that a debate needs from the world outside."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from kronos_council.core.events import Event
@@ -26,3 +26,7 @@ class Ports:
     """Keep a turn that is paid for but has not had the floor yet."""
     find_exhibits: Callable[[str], Awaitable[list[Finding]]]
     usage: Callable[[], Usage]
+    in_files: Sequence[Finding]
+    """What is broken in the attached code."""
+    flag: Callable[[str], Awaitable[list[Finding]]]
+    """Find what is broken in the code of an answer."""

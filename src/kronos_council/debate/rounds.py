@@ -63,6 +63,7 @@ class Rounds:
     ) -> UnverifiedVerdict | Waiting:
         """`patience` is how long the verdict may wait for the second reading."""
         setup, transcript = self._setup, self._transcript
+        self._enter(self._ports.in_files, self._emit)
         await self._exhibit(setup.topic, self._emit)
         for number, in_round in groupby(calls, key=lambda call: call.round):
             if number is None or self._out_of_tokens:
@@ -83,7 +84,8 @@ class Rounds:
         lost = {seat for seat, _ in transcript.failed - transcript.completed}
         missing = tuple(seat for seat in self._seats if seat in lost)
         known = {"missing": missing, "models": models, "usage": self._ports.usage()}
-        return verdict.model_copy(update=known)
+        flagged = tuple(await self._ports.flag(verdict.answer))
+        return verdict.model_copy(update=known | {"flagged": flagged})
 
     def _waiting(self, number: int) -> Waiting:
         questions = tuple(
@@ -200,9 +202,11 @@ class Rounds:
         post(TurnEnded(seat=seat, round=number, failed=failed))
 
     async def _exhibit(self, text: str, post: Callable[[Event], None]) -> None:
-        if not self._setup.packages or len(self._exhibited) >= MAX_EXHIBITS:
-            return
-        for finding in await self._ports.find_exhibits(text):
+        if self._setup.packages and len(self._exhibited) < MAX_EXHIBITS:
+            self._enter(await self._ports.find_exhibits(text), post)
+
+    def _enter(self, findings: Iterable[Finding], post: Callable[[Event], None]) -> None:
+        for finding in findings:
             if finding.meaning not in self._exhibited and len(self._exhibited) < MAX_EXHIBITS:
                 self._exhibited.add(finding.meaning)
                 # A call's arguments are a model's free words, which must not appear under ✅.

@@ -1,11 +1,14 @@
 """Naming what is wrong with a use: the API itself, one keyword, one value, or the whole call."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.chains import Argument, Attribute, Call, Chain, Operation
 from kronos_council.evidence.conclusion import Conclusion
-from kronos_council.evidence.reader import Reader
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.reader import Reader
 
 BROKEN = ("absent", "deprecated")
 _OPERATIONS = {"subscript": "[...]", "iterate": "[...]"}
@@ -18,7 +21,21 @@ class Blame(NamedTuple):
     keyword: str | None = None
 
 
-def blames(reader: Reader, chain: Chain, *, called: bool) -> list[Blame]:
+def finding_of(blame: Blame, spelling: str, language: str) -> Finding:
+    found = blame.conclusion
+    return Finding(
+        spelling=spelling,
+        meaning=blame.meaning,
+        status=found.status,
+        exists=found.exists,
+        reason=found.reason.words(language),
+        evidence=found.evidence,
+        replacement=found.replacement,
+        since=found.since,
+    )
+
+
+def blames(reader: "Reader", chain: Chain, *, called: bool) -> list[Blame]:
     """One for each keyword at fault, or else one for the use as a whole."""
     whole = reader.conclude(chain, called=called)
     if whole.status not in BROKEN or not isinstance(call := chain.steps and chain.steps[-1], Call):
@@ -34,7 +51,7 @@ def blames(reader: Reader, chain: Chain, *, called: bool) -> list[Blame]:
 
 
 def _of_keyword(
-    reader: Reader, callee: Chain, name: str, given: Argument, whole: Conclusion
+    reader: "Reader", callee: Chain, name: str, given: Argument, whole: Conclusion
 ) -> Blame | None:
     for argument in dict.fromkeys((Argument(given.keyword), given)):
         alone = reader.conclude(callee.then(Call((argument,))))
@@ -43,7 +60,7 @@ def _of_keyword(
     return None
 
 
-def named(reader: Reader, chain: Chain) -> str:
+def named(reader: "Reader", chain: Chain) -> str:
     """`pandas.DataFrame.fillna(method=)`, however the frame was come by."""
     if chain.steps and isinstance(call := chain.steps[-1], Call):
         keywords = (Argument(argument.keyword) for argument in call.arguments if argument.keyword)
@@ -64,7 +81,7 @@ def named(reader: Reader, chain: Chain) -> str:
     return text
 
 
-def _public(reader: Reader, cls: Chain) -> Chain:
+def _public(reader: "Reader", cls: Chain) -> Chain:
     *parts, name = cls.names
     mark = reader.identify(cls)
     shorter = (Chain.of(".".join(parts[:length]), name) for length in range(1, len(parts)))

@@ -1,8 +1,8 @@
-"""Checking the spellings that come up in free prose."""
+"""Checking what comes up in a debate: attached code, spellings in prose, the answer's code."""
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
@@ -10,6 +10,10 @@ from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.chains import Call, Chain
 from kronos_council.evidence.findings import Examiner
 from kronos_council.evidence.releases import Releases
+from kronos_council.evidence.scan.inputs import from_texts
+from kronos_council.evidence.scan.project import Files, Target
+from kronos_council.evidence.scan.scanner import Scanner
+from kronos_council.evidence.scan.texts import code_blocks
 from kronos_council.evidence.spellings import MAX_SPELLING_CHARS, Spelling, read_spellings, sketched
 
 MAX_PACKAGES = 5
@@ -23,6 +27,11 @@ _SPELLING = re.compile(
     re.ASCII,
 )
 _FILE_OR_SITE = re.compile(r"\.(?:py|pyi|md|txt|toml|whl|js|html|org|com|net|dev|io|ai)(?:\.|$)")
+_DISPUTES = re.compile(
+    r"(?i)deprecat|remov|obsolete|outdated|legacy|dropped|\bgone\b|no longer|break|broke|renamed"
+    r"|\bnot exist|n[’']t exist|will fail|없|제거|삭제|중단|폐기|사라|깨[지집져진]"
+)
+_ANSWER = "answer"
 
 
 class Exhibits:
@@ -45,19 +54,40 @@ class Exhibits:
         wheels = [releases.named(package, allow_files=allow_files) for package in packages]
         distinct = {wheel.sha256: wheel for wheel in wheels}.values()
         self._examiners = [Examiner(wheel, releases, language) for wheel in distinct]
-        self._asked: set[Spelling] = set()
         self._shown: set[str] = set()
         self._lock = threading.Lock()
+        self._scanner = Scanner(
+            packages, False, index_url, language, allow_files=allow_files, only_named=True
+        )
+        self._has_code = False
+
+    def in_files(self, files: Iterable[tuple[str, str]]) -> list[Finding]:
+        """What is broken in attached code, the gravest first, and then what is likely to be."""
+        sent, targets = from_texts(files)
+        self._has_code = bool(targets)
+        return self._scanner.scan(sent, targets).findings()
+
+    def in_answer(self, markdown: str) -> list[Finding]:
+        """The same of its code blocks. Lines count from the top of the answer."""
+        code = code_blocks(markdown)
+        targets = [Target(_ANSWER, _ANSWER, excerpt=code)] if code.text else []
+        return self._scanner.scan(Files({}), targets).findings()
 
     def find(self, text: str) -> list[Finding]:
-        """The verified findings for meanings that no earlier text had."""
+        """The verified findings for meanings that no earlier text had.
+
+        Where code is attached, what is current stays quiet unless its sentence says otherwise.
+        """
         found = []
         with self._lock:
-            for spelling in _spellings(text):
-                findings = [] if spelling in self._asked else self._findings(spelling)
-                self._asked.add(spelling)
-                found += [finding for finding in findings if finding.meaning not in self._shown]
-                self._shown.update(finding.meaning for finding in findings)
+            for sentence in re.split(r"(?<=[.!?])\s+|\n", text):
+                is_quiet = self._has_code and not _DISPUTES.search(sentence)
+                for spelling in _spellings(sentence):
+                    for finding in self._findings(spelling):
+                        is_new = finding.meaning not in self._shown
+                        if is_new and not (is_quiet and finding.status == "current"):
+                            self._shown.add(finding.meaning)
+                            found.append(finding)
         return found
 
     def _findings(self, spelling: Spelling) -> list[Finding]:

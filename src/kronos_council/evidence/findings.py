@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.archives import Archive
-from kronos_council.evidence.blame import Blame, blames, named
+from kronos_council.evidence.blame import Blame, blames, finding_of, named
 from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.dependencies import Dependencies
 from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings
@@ -14,20 +14,6 @@ from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import SOMETHING, TYPED, Spelling, parse_spellings
 
 MAX_CANDIDATES = 20
-
-
-def finding_of(blame: Blame, spelling: str, language: str) -> Finding:
-    found = blame.conclusion
-    return Finding(
-        spelling=spelling,
-        meaning=blame.meaning,
-        status=found.status,
-        exists=found.exists,
-        reason=found.reason.words(language),
-        evidence=found.evidence,
-        replacement=found.replacement,
-        since=found.since,
-    )
 
 
 class Examiner:

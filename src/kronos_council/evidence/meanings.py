@@ -79,6 +79,11 @@ def meanings(reader: Reader, chain: Chain) -> Meanings:
     return Meanings([Chain(top, chain.steps) for top in tops], settled=len(chain.names) == 3)
 
 
+def module_meant(reader: Reader, name: str) -> str | None:
+    """The module of this name, or the one that is usually imported as it."""
+    return name if name in reader.tops else _aliased(reader, name)
+
+
 def guess_class(reader: Reader, variable: str) -> Guess:
     """The likeliest class first, then its namesakes, such as AsyncClient for Client."""
     shown = reader.names.usual("example", variable) if len(variable) > 1 else None

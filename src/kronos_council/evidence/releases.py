@@ -7,14 +7,15 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import copy
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kronos_council.core.cache import cache_folder
-from kronos_council.core.errors import BadInput, NotFound, SourceFailed
+from kronos_council.core.errors import BadInput, KronosError, NotFound, SourceFailed
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 from kronos_council.evidence import python_versions
@@ -37,12 +38,14 @@ SETTLED_SECONDS = 86_400
 """How long a listing serves questions about the past, which only a yank can change."""
 MAX_PACKAGE_CHARS = 1000
 
-_SETTLED = " in the past"
 _FILE_ENDINGS = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".zip")
 _REQUIREMENT = re.compile(
     rf"({NAME.pattern}) ?(?:\[[\w ,.-]*\])? ?([<>=!~]=.*|[<>].*|)", NAME.flags
 )
 _NEARLY_PINNED = re.compile(rf"({NAME.pattern}) ?[ =@:] ?v?(\d[\w.]*)", NAME.flags)
+
+Required = dict[tuple[str, str, date | None], Release]
+"""The release that each call of `dependency` gave."""
 
 
 class Releases:
@@ -64,8 +67,9 @@ class Releases:
     ) -> None:
         self.notices: list[Message] = []
         """What qualifies an answer, such as a stale listing. `notify` is told of each too."""
-        self.asked: set[str] = set()
-        """A key for each listing that was used, to give to `stamp`."""
+        self.required: Required = {}
+        self.failed = False
+        """Something could not be had, so what was concluded without it is not worth keeping."""
         self._indexes = Indexes(index_settings(index_url, project or Path()), self._notice)
         self._refresh = refresh
         self._language = language
@@ -130,6 +134,11 @@ class Releases:
 
     def dependency(self, name: str, specifier: str, as_of: date | None) -> Release:
         """The release that a requirement gave on a day: the pinned one, if there is a pin."""
+        with self._noting_failure():
+            self.required[name, specifier, as_of] = self._dependency(name, specifier, as_of)
+        return self.required[name, specifier, as_of]
+
+    def _dependency(self, name: str, specifier: str, as_of: date | None) -> Release:
         specifier = f"=={self._pins[name]}" if name in self._pins else specifier
         listed = self.listed(name, SETTLED_SECONDS if as_of else FRESH_SECONDS)
         matching, pinned = _matching(listed, specifier), _is_pin(specifier)
@@ -154,26 +163,38 @@ class Releases:
 
     def listed(self, name: str, max_age: float = FRESH_SECONDS) -> list[Release]:
         """Every release of a package with a canonical name, newest first."""
-        self.asked.add(name + _SETTLED * (max_age == SETTLED_SECONDS))
         key = name, 0 if self._refresh else max_age
         if key not in self._listings:
             self._listings[key] = self._indexes.releases(*key, stale_ok=key[1] > 0)
         return self._listings[key]
 
-    def stamp(self, keys: Iterable[str]) -> str:
-        """Changes whenever any of these listings, or its package's pin, does."""
-        listings = [
-            (self._pins.get(name), self.listed(name, SETTLED_SECONDS if past else FRESH_SECONDS))
-            for name, past, _ in (key.partition(_SETTLED) for key in sorted(keys))
-        ]
-        return hashlib.sha256(repr(listings).encode()).hexdigest()
+    def watching(self) -> "Releases":
+        """The same releases, with a record of its own of what is `required` and what `failed`."""
+        twin = copy(self)
+        twin.required, twin.failed = {}, False
+        return twin
+
+    def still_gives(self, required: Required) -> bool:
+        """Whether each requirement gives the release that it gave before."""
+        with suppress(KronosError):
+            return all(self.dependency(*asked) == then for asked, then in required.items())
+        return False
 
     def archive(self, release: Release) -> "Archive":
         if release not in self._archives:
-            archive = self._fetched(release)
+            with self._noting_failure():
+                archive = self._fetched(release)
             archive.as_of = date.fromisoformat(release.as_of) if release.as_of else None
             self._archives.setdefault(release, archive)
         return self._archives[release]
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except KronosError:
+            self.failed = True
+            raise
 
     def _python(self, specifier: str) -> Release:
         version = python_versions.chosen(specifier)

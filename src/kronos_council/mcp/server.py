@@ -33,6 +33,7 @@ def serve(council: Council) -> None:
         (tools.council_verdict, ToolAnnotations(read_only_hint=True, open_world_hint=False)),
         (tools.council_resume, ToolAnnotations(destructive_hint=False)),
         (tools.check_api, ToolAnnotations(read_only_hint=True)),
+        (tools.scan_code, ToolAnnotations(read_only_hint=True)),
         (tools.list_cases, ToolAnnotations(read_only_hint=True, open_world_hint=False)),
         (tools.council_case, ToolAnnotations(destructive_hint=False, open_world_hint=False)),
     ):

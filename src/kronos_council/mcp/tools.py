@@ -20,7 +20,7 @@ from kronos_council.core.messages import say
 from kronos_council.core.package_names import by_name
 from kronos_council.core.threads import in_thread
 from kronos_council.council import checks
-from kronos_council.council.attachments import Upload
+from kronos_council.council.attachments import MAX_ATTACHMENTS, Upload
 from kronos_council.council.council import Council
 from kronos_council.mcp.debates import Debates
 from kronos_council.mcp.results import Debate, Ruling, debate_of, labelled, ruling_of
@@ -153,6 +153,38 @@ class Tools:
                 )
             )
         return labelled(ruling_of(verdict, notices), spoken)
+
+    async def scan_code(
+        self,
+        files: Annotated[
+            list[Attachment],
+            Field(
+                max_length=MAX_ATTACHMENTS,
+                description="Python, notebooks or a diff, and any requirements or lock file.",
+            ),
+        ],
+        packages: Annotated[
+            tuple[str, ...], Field(description="NAME for its newest release, or NAME==VERSION.")
+        ] = (),
+        upgrade: Annotated[
+            bool, Field(description="Take the newest of every package that the files declare.")
+        ] = False,
+        language: Language = None,
+    ) -> Annotated[CallToolResult, Ruling]:
+        """Find where Python code uses an API that is deprecated or absent, and what replaces it.
+
+        It reads published source, with no model and at no cost, and runs nothing. Only packages
+        that are named or declared are checked. A finding whose status is `unknown` is only likely.
+        """
+        from kronos_council.council.scans import scan_sent
+
+        with self._errors_in(language):
+            spoken, url = self._language(language), self._council.settings.index_url
+            sent = [(file.name, file.text) for file in files]
+            verdict = await in_thread(
+                lambda: scan_sent(sent, packages, upgrade=upgrade, index_url=url, language=spoken)
+            )
+        return labelled(ruling_of(verdict, list(verdict.notices)), spoken)
 
     async def list_cases(self, language: Language = None) -> Cases:
         """List the curated cases: questions whose verdicts are computed from published sources."""

@@ -15,10 +15,11 @@ from kronos_council.core.threads import in_thread
 from kronos_council.core.verdicts import InconclusiveVerdict, VerifiedVerdict
 from kronos_council.council import checks
 from kronos_council.server.caller import Call
-from kronos_council.server.schemas import Cases, NewCheck, PlayedCase
+from kronos_council.server.schemas import Cases, NewCheck, NewScan, PlayedCase, Text
 from kronos_council.server.static import compressed
 from kronos_council.server.views import View
 
+CHECKS_IN_A_SCAN = 3
 CHECKS_IN_A_HISTORY = 5
 T = TypeVar("T")
 
@@ -60,6 +61,28 @@ async def check(request: Request, call: Call, view: View, asked: NewCheck) -> Re
         language=asked.language,
         allow_files=False,
         history=asked.history,
+    )
+    return JSONResponse(view.fields(await _in_a_slot(request, call, read)))
+
+
+@router.post("/scan", response_model=VerifiedVerdict | InconclusiveVerdict)
+async def scan(request: Request, call: Call, view: View, asked: NewScan) -> Response:
+    """Find the uses of deprecated and absent APIs in the files that are sent."""
+    from kronos_council.council.scans import scan_sent
+
+    call.require_welcome()
+    for package in asked.packages:
+        call.require_package(package)
+    for _ in range(CHECKS_IN_A_SCAN):
+        call.server.rates.count("checks", call.visitor)
+    read = partial(
+        scan_sent,
+        [(f.name, f.text if isinstance(f, Text) else f.content) for f in asked.files],
+        asked.packages,
+        upgrade=asked.upgrade,
+        index_url=call.server.settings.index_url,
+        language=asked.language,
+        allowed=call.packages(),
     )
     return JSONResponse(view.fields(await _in_a_slot(request, call, read)))
 

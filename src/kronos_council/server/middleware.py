@@ -22,7 +22,7 @@ BODY_SECONDS = 60
 MAX_OPEN_REQUESTS = 4000
 MAX_OPEN_REQUESTS_A_NETWORK = 1500
 
-_UPLOADS = ("/api/debates", "/api/estimate")
+_UPLOADS = ("/api/debates", "/api/estimate", "/api/scan")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

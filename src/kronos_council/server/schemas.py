@@ -48,6 +48,21 @@ class NewCheck(_Request):
     language: Name = "en"
 
 
+class Text(_Request):
+    name: Name
+    text: str
+
+
+class NewScan(_Request):
+    files: list[Text | File] = Field(
+        max_length=MAX_ATTACHMENTS,
+        description="Python, notebooks or a diff. Requirements or a lock file give the versions.",
+    )
+    packages: list[Name] = Field([], max_length=20, description="NAME or NAME==VERSION.")
+    upgrade: bool = Field(False, description="Take the newest of every declared package.")
+    language: Name = "en"
+
+
 class Started(Frozen):
     id: str
 

@@ -4,6 +4,7 @@ import ast
 import builtins
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Literal
 
 from kronos_council.evidence.chains import (
     Argument,
@@ -50,8 +51,8 @@ class Expressions:
         self.scope = self.module = Scope()
         self.branches: tuple[tuple[Branch, frozenset[Kind]], ...] = ()
         """Each with the kinds of use that it catches."""
-        self.flags: set[str] = set()
-        """Names that hold the answer to a question about what is installed."""
+        self.sources: dict[str, ast.expr | Literal[True]] = {}
+        """What each name was last given. True if it records which way a guard went."""
         self.rebound: dict[str, Value] = {}
         """What to take a name for that functions change by `global` or `nonlocal`."""
         self._built_in = built_in
@@ -200,7 +201,7 @@ class Expressions:
         return value
 
     def guard_of(self, test: ast.expr) -> Guard | None:
-        return Guard() if asks_of_the_release(test, self.flags) else None
+        return Guard() if asks_of_the_release(test, self.sources) else None
 
     @contextmanager
     def guarded(self, branch: Branch, kinds: frozenset[Kind] = EVERY_KIND) -> Iterator[None]:
@@ -254,7 +255,8 @@ class Expressions:
             else:
                 members[name] = either(members.get(name, NOTHING), value)
         elif name:
-            self.outline.patched[name] = None
+            patched, known = self.outline.patched, tuple(filter(None, self.quietly(holder)))
+            patched[name] = tuple(dict.fromkeys((*patched.get(name, NOTHING), *known)))
 
     def _choice(self, node: ast.IfExp) -> Value:
         self.value(node.test)

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 from kronos_council.evidence.code.sites import Branch, Guard, Kind
 
@@ -36,16 +37,20 @@ def last_name(node: ast.AST | None) -> str:
     return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")
 
 
-def asks_of_the_release(test: ast.expr, flags: Container[str]) -> bool:
+def asks_of_the_release(test: ast.expr, sources: Mapping[str, ast.expr | Literal[True]]) -> bool:
     """Whether a condition may be about what is installed. Doubt counts as yes."""
     match test:
         case ast.UnaryOp(op=ast.Not()):
-            return asks_of_the_release(test.operand, flags)
+            return asks_of_the_release(test.operand, sources)
         case ast.BoolOp():
-            return any(asks_of_the_release(value, flags) for value in test.values)
+            return any(asks_of_the_release(value, sources) for value in test.values)
         case ast.Name() | ast.Attribute() if _FLAG.fullmatch(last_name(test)):
             return True
-    return any(name in flags or _ASKS_OF_THE_RELEASE.search(name) for name in _names(test))
+    names = list(_names(test))
+    given = (sources[name] for name in names if name in sources)
+    return any(map(_ASKS_OF_THE_RELEASE.search, names)) or any(
+        source is True or asks_of_the_release(source, {}) for source in given
+    )
 
 
 def caught_by(handler: ast.ExceptHandler, tried: Sequence[ast.stmt]) -> frozenset[Kind]:

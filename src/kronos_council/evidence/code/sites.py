@@ -87,5 +87,5 @@ class Outline:
     definitions: dict[str, Function | Class] = field(default_factory=dict)
     """By a key that no name can have."""
     stars: list[str] = field(default_factory=list)
-    patched: dict[str, None] = field(default_factory=dict)
-    """The attributes that it sets on objects other than `self`."""
+    patched: dict[str, Value] = field(default_factory=dict)
+    """The attributes that it sets on objects other than `self`, and those objects."""

@@ -133,14 +133,11 @@ class _Statements(Expressions):
                 self.bind(alias.asname or alias.name, value)
 
     def _assignment(self, targets: Sequence[ast.expr], source: ast.expr, value: Value) -> None:
-        is_answer = isinstance(source, ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Constant)
-        is_flag = (is_answer and self.branches) or (
-            (is_answer or last_name(source) in ("hasattr", "getattr")) and self.guard_of(source)
-        )
+        is_flag = bool(self.branches) and type(getattr(source, "value", None)) is bool
         for target in targets:
             self.assign(target, value)
-            if is_flag and (name := last_name(target)):
-                self.flags.add(name)
+            if name := last_name(target):
+                self.sources[name] = is_flag or self.sources.get(name) is True or source
             if isinstance(self.scope.owner, Class) and isinstance(target, ast.Name):
                 self.scope.owner.members[target.id] = UNKNOWN  # it may be a descriptor
 
@@ -216,7 +213,7 @@ class _Statements(Expressions):
         goes_on = self.block(node.finalbody) and bool(ways)
         if fallbacks and not succeeds:
             self.branches += ((Branch(guard, 1), EVERY_KIND),)
-        elif fallbacks and len(ways) == 1:
+        elif fallbacks and len(ways) == 1 and not guard.gives_up[1]:
             self.branches += ((Branch(guard, None), EVERY_KIND),)
         return goes_on
 

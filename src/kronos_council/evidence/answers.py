@@ -1,0 +1,68 @@
+"""Answers about one release, which is opened only for a question that no earlier run asked."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+
+from kronos_council.evidence.listing import Release
+from kronos_council.evidence.memory import digest, keep, recall
+from kronos_council.evidence.releases import Releases
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.reader import Reader
+
+MAX_KEPT = 200_000
+
+T = TypeVar("T")
+Given = TypeVarTuple("Given")
+
+
+class Answers:
+    """An answer follows from the release, its dependencies, the question and our own code."""
+
+    def __init__(self, release: Release, releases: Releases) -> None:
+        if not release.sha256:
+            archive = releases.archive(release)
+            release = release._replace(
+                package=archive.package, version=archive.version, sha256=archive.sha256
+            )
+        self.release = release
+        self.releases = releases.watching()
+        self._in_this_run: dict[Hashable, Any] = {}
+        self._has_new = False
+
+    def to(self, question: "Callable[[Reader, *Given], T]", top: str, *given: *Given) -> T:
+        """`top` is the module that it is about, since a release may stand for several others."""
+        key = (question, top, given)
+        if key not in self._in_this_run:
+            # The user's own literals are in the question, so only its digest is stored.
+            mark = digest(f"{question.__name__} {top} {given!r}")[:16]
+            if mark not in self.kept:
+                readers = self._readers
+                reader = next((one for one in readers if top in one.modules), readers[0])
+                self.kept[mark], self._has_new = question(reader, *given), True
+            self._in_this_run[key] = self.kept[mark]
+        answer: T = self._in_this_run[key]
+        return answer
+
+    def save(self) -> None:
+        if self._has_new and not self.releases.failed:
+            kept = self.kept if len(self.kept) <= MAX_KEPT else {}
+            keep((self.releases.required, kept), *self._key)
+
+    @cached_property
+    def kept(self) -> dict[bytes, Any]:
+        required, kept = recall(*self._key) or ({}, {})
+        return kept if self.releases.still_gives(required) else {}
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        return "answers", self.release._replace(url="")
+
+    @cached_property
+    def _readers(self) -> "list[Reader]":
+        from kronos_council.evidence.dependencies import Dependencies
+        from kronos_council.evidence.reader import Reader
+
+        contents = Dependencies(self.releases.archive(self.release), self.releases).contents()
+        return [Reader(archive, self.releases) for archive in contents]

@@ -1,0 +1,79 @@
+"""Names that a release lacks, and that the project or another of its packages adds."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
+from kronos_council.evidence.code.sites import Class
+from kronos_council.evidence.package_names import PYTHON
+from kronos_council.evidence.scan import questions
+from kronos_council.evidence.scan.links import Links
+from kronos_council.evidence.scan.packages import Packages
+from kronos_council.evidence.scan.project import Project
+from kronos_council.evidence.scan.results import Suspect
+
+
+class Additions:
+    def __init__(
+        self,
+        project: Project,
+        packages: Packages,
+        used: set[str],
+        paths: Callable[[], Iterable[str]],
+    ) -> None:
+        self._project, self._packages, self._used, self._list_paths = project, packages, used, paths
+        self._known: dict[tuple[object, ...], bool] = {}
+
+    def may_supply(self, suspect: Suspect) -> bool:
+        chain, blame = suspect.chain, suspect.blame
+        name = questions.member_of(chain)
+        if blame.conclusion.status != "absent" or not blame.meaning.endswith(f".{name}"):
+            return False
+        holder = chain.steps[: len(chain.steps) - 1 - (not isinstance(chain.steps[-1], Attribute))]
+        on_an_object = not all(isinstance(step, Attribute) for step in holder)
+        may_be_derived = on_an_object and holder[-1] != InstanceOf(exact=True)
+        key = name, chain.names[0], on_an_object, may_be_derived, suspect.likely
+        if key not in self._known:
+            self._known[key] = self._by_the_project(*key) or (
+                on_an_object and self._by_a_package(name, suspect.package)
+            )
+        return self._known[key]
+
+    def _by_the_project(
+        self, name: str, top: str, on_an_object: bool, may_be_derived: bool, is_a_guess: bool
+    ) -> bool:
+        for path in self._binding(name):
+            outline = self._project.outline(path)
+            links = Links(self._project, path, outline)
+            if name in outline.patched and (
+                on_an_object or _is_from(top, links.resolve(outline.patched[name], path))
+            ):
+                return True
+            for key, cls in outline.definitions.items() if may_be_derived else ():
+                if not (isinstance(cls, Class) and name in cls.members):
+                    continue
+                if is_a_guess or cls.is_open or _is_from(top, links.ancestors(path, key)):
+                    return True
+        return False
+
+    def _by_a_package(self, name: str, own: str) -> bool:
+        others = map(self._packages.answers, sorted(self._used - {own, PYTHON}))
+        return any(answers and answers.to(questions.patches, "", name) for answers in others)
+
+    def _binding(self, name: str) -> Iterator[str]:
+        """The files that may bind a name."""
+        word, binds = name.encode(), re.compile(rf"""{name}\s*[:=,"']|def {name}""".encode())
+        for path in self._paths:
+            content = self._project.files.read(path) or b""
+            data = content if isinstance(content, bytes) else content.encode(errors="replace")
+            if word in data and binds.search(data) and self._project.mark(path):
+                yield path
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return list(dict.fromkeys(self._list_paths()))
+
+
+def _is_from(top: str, things: Iterable[object]) -> bool:
+    return any(isinstance(thing, Chain) and thing.names[0] == top for thing in things)

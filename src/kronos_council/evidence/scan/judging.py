@@ -1,0 +1,144 @@
+"""Judging the sites of one file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kronos_council.evidence.blame import BROKEN
+from kronos_council.evidence.chains import Attribute, Chain
+from kronos_council.evidence.code.guards import unguarded
+from kronos_council.evidence.code.sites import Outline, Site
+from kronos_council.evidence.package_names import PYTHON, is_standard
+from kronos_council.evidence.scan import questions
+from kronos_council.evidence.scan.links import Links, Thing
+from kronos_council.evidence.scan.packages import Packages
+from kronos_council.evidence.scan.project import Project, Target, home_of
+from kronos_council.evidence.scan.questions import State
+from kronos_council.evidence.scan.results import Judged, Suspect
+from kronos_council.evidence.scan.texts import Code, code_in
+
+_SILENCED = re.compile(r"#.*\bkronos: ?ignore\b", re.IGNORECASE)
+# Whatever a variable is called, these say nothing of its class.
+_OF_PLAIN_DATA = {*dir(dict), *dir(str), *dir(set)}
+
+
+class _Option(NamedTuple):
+    state: State
+    package: str = ""
+    chain: Chain | None = None
+
+
+def judge(
+    target: Target, content: bytes | str | None, project: Project, packages: Packages
+) -> Judged:
+    code = target.excerpt or code_in(target.path, content or "")
+    sites, outline = project.extracted(target.path, content, code)
+    if code is None or sites is None:
+        return Judged(is_read=False)
+    return _File(target, code, outline, project, packages).judged(sites)
+
+
+class _File:
+    def __init__(
+        self, target: Target, code: Code, outline: Outline, project: Project, packages: Packages
+    ) -> None:
+        self._target, self._code, self._outline, self._packages = target, code, outline, packages
+        self._links = Links(project, target.path, outline)
+        self._result = Judged(code.is_whole, consulted=self._links.consulted)
+
+    def judged(self, sites: list[Site]) -> Judged:
+        failures: list[tuple[Site, _Option, bool]] = []
+        unplaced: list[Site] = []
+        settled: dict[tuple[int, tuple[str, ...]], bool] = {}
+        for site in sites:
+            if site.kind == "store":
+                continue
+            options = [o for o in self._options(site) if o.state != "unreached"]
+            states = {option.state for option in options}
+            broken = sorted((o for o in options if o.state in BROKEN), key=lambda o: o.state)
+            is_proved = bool(broken) and len(broken) == len(options)
+            if is_proved or (states == {"deprecated", "unknown"}):
+                failures.append((site, broken[-1], not is_proved))
+            elif site.receiver and "unknown" in states and states <= {"unknown", "absent"}:
+                unplaced.append(site)
+            chain = next((option.chain for option in options if option.chain), None)
+            if chain and self._is_wanted(site.line):
+                key = site.line, chain.names
+                settled[key] = is_proved or (settled.get(key, True) and "current" in states)
+        failures += ((site, option, True) for site in unplaced for option in self._guessed(site))
+        alarms = unguarded(
+            [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
+        )
+        for (site, option, likely), is_alarm in zip(failures, alarms, strict=True):
+            self._result.suspects += self._suspects(site, option, likely) if is_alarm else ()
+        self._result.uses, self._result.unsettled = (
+            len(settled),
+            sum(not s for s in settled.values()),
+        )
+        return self._result
+
+    def _options(self, site: Site) -> Iterator[_Option]:
+        value = (
+            tuple(map(self._as_usually_imported, site.value))
+            if self._code.is_excerpt
+            else site.value
+        )
+        for thing in self._links.used(value):
+            yield self._option(thing, site)
+
+    def _option(self, thing: Thing, site: Site) -> _Option:
+        if not isinstance(thing, Chain):
+            return _Option("exists" if thing else "unknown")
+        top = thing.module.partition(".")[0]
+        if package := self._packages.holder(thing):
+            self._result.packages.add(package)
+            state = self._packages.opened[package].to(questions.state, top, thing)
+            return _Option(state, package, thing)
+        is_imported = site.kind == "import" and self._is_wanted(site.line)
+        if is_imported and not is_standard(top) and not self._packages.is_declared(top):
+            self._result.undeclared.add(top)
+        return _Option("exists")
+
+    def _as_usually_imported(self, chain: Chain | None) -> Chain | None:
+        """In an excerpt, `pd.concat` is what the package's own examples mean by it."""
+        if chain and chain.module == home_of(self._target.path) and chain.steps:
+            head, *rest = chain.steps
+            if isinstance(head, Attribute) and head.name not in self._outline.names:
+                for package in self._packages.named:
+                    answers = self._packages.answers(package)
+                    if answers and (module := answers.to(questions.aliased, "", head.name)):
+                        return Chain(module, tuple(rest))
+        return chain
+
+    def _guessed(self, site: Site) -> Iterator[_Option]:
+        """A member of a variable that is called what one package calls a class of its own."""
+        member = site.member[0]
+        if not isinstance(member, Attribute) or member.name in _OF_PLAIN_DATA:
+            return
+        variable = site.receiver.strip("_")
+        for package in sorted({*self._result.packages, *self._packages.named} - {PYTHON}):
+            answers = self._packages.answers(package)
+            for name in dict.fromkeys(
+                (variable, variable.rpartition("_")[2], variable.rstrip("0123456789"))
+            ):
+                classes, shown = answers.to(questions.guessed, "", name) if answers else ([], False)
+                if answers and classes and (shown or name == variable):
+                    self._result.packages.add(package)
+                    chains = [cls.then(*site.member) for cls in classes]
+                    first, *rivals = (answers.to(questions.state, c.names[0], c) for c in chains)
+                    if first in BROKEN[not shown :] and {"current", "exists"}.isdisjoint(rivals):
+                        yield _Option(first, package, chains[0])
+                    break
+
+    def _suspects(self, site: Site, option: _Option, likely: bool) -> Iterator[Suspect]:
+        _, package, chain = option
+        assert chain
+        lines = self._code.text.split("\n")
+        for blame in self._packages.opened[package].to(questions.faults, chain.names[0], chain):
+            line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
+            marked = {line, site.line, site.span[0], site.span[2]}
+            if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):
+                yield Suspect(package, chain, blame, *self._code.place(line), likely)
+
+    def _is_wanted(self, line: int) -> bool:
+        return self._target.added is None or self._code.place(line)[1] in self._target.added

@@ -1,0 +1,214 @@
+"""Following a chain through the project's own modules, functions and classes, out to a package."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Operation, Step
+from kronos_council.evidence.code.sites import (
+    MAX_OPTIONS,
+    MAX_STEPS,
+    Class,
+    Function,
+    Outline,
+    Value,
+)
+from kronos_council.evidence.scan.project import Project, folders_above, home_of
+
+MAX_DEPTH = 60
+_AWAIT = Operation("await")
+
+
+class Own(NamedTuple):
+    """Something of the project's. `path` is a module's file, or a folder that has none."""
+
+    kind: Literal["module", "folder", "definition", "instance", "super", "coroutine", "value"]
+    path: str = ""
+    key: str = ""
+
+
+OWN_VALUE = Own("value")
+Thing = Chain | Own | None
+"""A chain here is always one in a package."""
+
+
+class Links:
+    """One file's view of the project. `consulted` gathers all that its answers depend on."""
+
+    def __init__(self, project: Project, path: str, outline: Outline) -> None:
+        self.consulted: dict[str, bytes | None] = {}
+        self._project, self._path, self._outline = project, path, outline
+        self._resolved: dict[tuple[Chain, str], list[Thing]] = {}
+        self._modules: dict[tuple[str, str], Thing] = {}
+        self._depth = 0
+
+    def used(self, value: Value) -> list[Thing]:
+        """What a site itself asks of a package. What it only takes from the project is `Own`."""
+        things: list[Thing] = []
+        for chain in value:
+            if chain is None or (found := self._module(chain.module, self._path)) is None:
+                things.append(None)
+            elif isinstance(found, Chain):
+                things.append(chain)
+            elif not chain.steps:
+                things.append(found)
+            else:
+                holders = self.resolve((Chain(chain.module, chain.steps[:-1]),), self._path)
+                things += (t for h in holders for t in self._step(h, chain.steps[-1], fresh=True))
+        return list(dict.fromkeys(things))
+
+    def resolve(self, value: Value, home: str) -> list[Thing]:
+        things = (t for chain in value for t in (self._chain(chain, home) if chain else [None]))
+        distinct = list(dict.fromkeys(things))
+        return distinct if len(distinct) <= MAX_OPTIONS else [None]
+
+    def ancestors(self, path: str, key: str) -> list[Thing]:
+        """A class and the project's classes that it derives from, then what they derive from."""
+        found: list[Thing] = [Own("definition", path, key)]
+        for thing in found:
+            if isinstance(thing, Own) and isinstance(cls := self._definition(thing), Class):
+                bases = [t for base in cls.bases for t in self.resolve(base, thing.path)]
+                found += [base for base in bases if base not in found]
+        return found
+
+    def _chain(self, chain: Chain, home: str) -> list[Thing]:
+        key = chain, home
+        if key not in self._resolved:
+            root = self._module(chain.module, home)
+            if isinstance(root, Chain) or not chain.steps:
+                return [chain if isinstance(root, Chain) else root]
+            if self._depth > MAX_DEPTH:
+                return [None]
+            self._resolved[key] = [None]  # what it is to anything that it depends on
+            self._depth += 1
+            holders = self.resolve((Chain(chain.module, chain.steps[:-1]),), home)
+            self._resolved[key] = [t for h in holders for t in self._step(h, chain.steps[-1])]
+            self._depth -= 1
+        return self._resolved[key]
+
+    def _step(self, thing: Thing, step: Step, *, fresh: bool = False) -> list[Thing]:
+        if not isinstance(thing, Own):
+            return [thing.then(step) if thing and len(thing.steps) < MAX_STEPS else None]
+        definition = self._definition(thing)
+        match step, definition:
+            case Attribute(name), None if thing.kind in ("module", "folder"):
+                return self._in_module(thing, name, fresh)
+            case Attribute(name), Class():
+                return self._member(thing, name, fresh)
+            case InstanceOf(exact), Class() if thing.kind == "definition":
+                return [thing._replace(kind="super" if exact else "instance")]
+            case Call(), Class() if thing.kind == "definition":
+                return (
+                    self._constructor(thing, step) if fresh else [thing._replace(kind="instance")]
+                )
+            case Call(), Function(is_async=True) if thing.kind == "definition":
+                return [thing._replace(kind="coroutine")]
+            case _, Function() if fresh:
+                return [OWN_VALUE]
+            case _, Function() if isinstance(step, Call) or (
+                step == _AWAIT and thing.kind == "coroutine"
+            ):
+                return self.resolve(definition.returns, thing.path) or [None]
+        return [None]
+
+    def _in_module(self, module: Own, name: str, fresh: bool) -> list[Thing]:
+        if name.startswith(" "):
+            return [Own("definition", module.path, name)]
+        outline = self._outline_of(module.path) if module.kind == "module" else Outline()
+        folder = module.path.removesuffix("/__init__.py")
+        is_package = module.kind == "folder" or folder != module.path
+        inner = self._at(f"{folder}/{name}") if is_package else None
+        if name in outline.names:
+            found = [OWN_VALUE] if fresh else self.resolve(outline.names[name], module.path)
+            return [inner] if inner and found == [None] else found or [None]  # `from . import x`
+        if inner or not outline.stars:
+            return [inner or (Own("folder", f"{folder}/{name}") if is_package else None)]
+        starred = self.resolve(tuple(Chain.of(star, name) for star in outline.stars), module.path)
+        # A star may not bring the name, and one that nothing defines may be from anywhere.
+        certain = [t for t in starred if t and getattr(t, "kind", "") != "folder"]
+        if fresh:
+            return [
+                t if isinstance(t, Chain) and t.steps == (Attribute(name),) else None
+                for t in certain
+            ] + [None]
+        return certain or [None]
+
+    def _member(self, holder: Own, name: str, fresh: bool) -> list[Thing]:
+        outside: list[Thing] = []
+        for ancestor in self.ancestors(holder.path, holder.key):
+            cls = self._definition(ancestor) if isinstance(ancestor, Own) else None
+            if not (isinstance(ancestor, Own) and isinstance(cls, Class)):
+                step = InstanceOf(exact=holder.kind == "super")
+                outside.append(
+                    ancestor.then(step, Attribute(name)) if isinstance(ancestor, Chain) else None
+                )
+            elif name in cls.members and not (
+                holder.kind == "super" and ancestor[1:] == holder[1:]
+            ):
+                return [OWN_VALUE] if fresh else self._held(cls.members[name], ancestor.path)
+            elif cls.is_open:
+                outside.append(None)
+        if holder.kind == "definition" and not fresh:
+            return [None]  # called on the class, a method is given its `self` by hand
+        return outside or [OWN_VALUE]
+
+    def _held(self, value: Value, home: str) -> list[Thing]:
+        things: list[Thing] = []
+        for thing in self.resolve(value, home):
+            function = self._definition(thing) if isinstance(thing, Own) else None
+            is_property = isinstance(function, Function) and function.is_property
+            things += self._step(thing, Call()) if is_property else [thing]
+        return things or [None]
+
+    def _constructor(self, cls: Own, call: Call) -> list[Thing]:
+        """The arguments go to a package's class, if nothing of the project's takes them first."""
+        ancestors = self.ancestors(cls.path, cls.key)
+        outside = [thing for thing in ancestors if not isinstance(thing, Own)]
+        own = [self._definition(thing) for thing in ancestors if isinstance(thing, Own)]
+        is_plain = all(
+            isinstance(one, Class)
+            and not (one.is_open or one.has_fields or one.members.keys() & {"__init__", "__new__"})
+            for one in own
+        )
+        if is_plain and len(outside) == 1 and outside[0]:
+            return [outside[0].then(InstanceOf(), Attribute("__init__"), call)]
+        return [OWN_VALUE]
+
+    def _definition(self, thing: Own) -> Function | Class | None:
+        return self._outline_of(thing.path).definitions.get(thing.key) if thing.key else None
+
+    def _outline_of(self, path: str) -> Outline:
+        return self._outline if path == self._path else self._project.outline(path)
+
+    def _module(self, module: str, home: str) -> Thing:
+        key = module, home
+        if key not in self._modules:
+            if module == home_of(home):
+                self._modules[key] = Own("module", home)
+            elif module.startswith("."):
+                path = posixpath.normpath(module).removeprefix(".")
+                self._modules[key] = self._at(path) or Own("folder", path)
+            else:
+                self._modules[key] = next(self._imported(module, home), Chain(module))
+        return self._modules[key]
+
+    def _imported(self, module: str, home: str) -> Iterator[Thing]:
+        """The project's module of that name, in any folder that Python may be run from."""
+        top, path = module.partition(".")[0], module.replace(".", "/")
+        for folder in folders_above(posixpath.dirname(home)):
+            if not self._has(posixpath.join(folder, "__init__.py")):
+                for root in (folder, posixpath.join(folder, "src")):
+                    found = self._at(posixpath.join(root, path))
+                    if found and (found.path != home or home.endswith("/__init__.py")):
+                        yield found
+                    elif top != module and self._has(posixpath.join(root, top, "__init__.py")):
+                        yield None
+
+    def _at(self, path: str) -> Own | None:
+        files = (posixpath.join(path, "__init__.py"), f"{path}.py")
+        return next((Own("module", file) for file in files if self._has(file)), None)
+
+    def _has(self, path: str) -> bool:
+        if path != self._path:
+            self.consulted[path] = self._project.mark(path)
+        return path == self._path or self.consulted[path] is not None

@@ -1,0 +1,175 @@
+"""The user's files, on disk or sent as text, and their outlines. Paths are written with `/`."""
+
+import os
+import pickle
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kronos_council.evidence.code.parsing import parse
+from kronos_council.evidence.code.sites import Outline, Site
+from kronos_council.evidence.code.statements import extract
+from kronos_council.evidence.memory import digest, unpack
+from kronos_council.evidence.scan.declared import is_manifest
+from kronos_council.evidence.scan.texts import Code, code_in
+
+MAX_FILE_BYTES = 5_000_000
+CODE_ENDINGS = (".py", ".pyw", ".ipynb")
+MAX_NOTEBOOK_BYTES = 100_000_000
+
+
+class Target(NamedTuple):
+    """A file to report on."""
+
+    path: str
+    shown: str
+    added: set[int] | None = None
+    """The only lines to report on, if it came from a diff."""
+    excerpt: Code | None = None
+    """All that is known of it, if the file itself is not at hand."""
+
+
+class Files:
+    """Files that were sent. No name of theirs is ever opened."""
+
+    def __init__(self, contents: Mapping[str, bytes | str]) -> None:
+        self._contents: dict[str, bytes | str | None] = dict(contents)
+
+    def read(self, path: str) -> bytes | str | None:
+        return self._contents.get(path)
+
+    def add(self, path: str, content: bytes) -> None:
+        self._contents[path] = content
+
+    def manifests(self, folder: str) -> list[str]:
+        """Those that govern a folder, nearest first."""
+        return [path for one in folders_above(folder) for path in self.manifests_in(one)]
+
+    def manifests_in(self, folder: str) -> list[str]:
+        start = folder and f"{folder}/"
+        names = (path[len(start) :] for path in self._contents if path.startswith(start))
+        return [start + name for name in sorted(names, key=_main_first) if is_manifest(name)]
+
+    def code_beside(self, manifests: list[str]) -> Iterable[str]:
+        """Every Python file of the project that has these manifests."""
+        return [path for path in self._contents if path.endswith(".py")]
+
+
+class Disk(Files):
+    """A path here is absolute, less its first slash."""
+
+    def __init__(self, asked: Iterable[str]) -> None:
+        super().__init__({})
+        self._asked = list(asked)
+        self._manifests: dict[str, list[str]] = {}
+
+    def read(self, path: str) -> bytes | str | None:
+        if path not in self._contents:
+            self._contents[path] = None
+            with suppress(OSError, ValueError):
+                if os.path.isfile(real := on_disk(path)):  # noqa: PTH113
+                    with open(real, "rb") as file:  # noqa: PTH123
+                        size = os.fstat(file.fileno()).st_size
+                        self._contents[path] = file.read(min(size, limit_for(path) + 1))
+        content = self._contents[path]
+        if path.endswith(".ipynb"):  # a notebook's pictures are large, and needed once
+            del self._contents[path]
+        return content
+
+    def manifests(self, folder: str) -> list[str]:
+        """Up to the top of the repository, or else to the first at or above what was asked for."""
+        if folder not in self._manifests:
+            own, parent = self.manifests_in(folder), posixpath.dirname(folder)
+            is_top = parent == folder or os.path.exists(on_disk(f"{folder}/.git"))  # noqa: PTH110
+            if own and not is_top and not any(folder.startswith(f"{a}/") for a in self._asked):
+                above = (f"{one}/.git" for one in folders_above(parent))
+                is_top = not any(map(os.path.exists, map(on_disk, above)))
+            self._manifests[folder] = own if is_top else own + self.manifests(parent)
+        return self._manifests[folder]
+
+    def manifests_in(self, folder: str) -> list[str]:
+        names: list[str] = []
+        with suppress(OSError):
+            names += os.listdir(on_disk(folder))  # noqa: PTH208
+            if "requirements" in names:
+                inner = os.listdir(on_disk(f"{folder}/requirements"))  # noqa: PTH208
+                names += (f"requirements/{name}" for name in inner)
+        found = sorted(filter(is_manifest, names), key=_main_first)
+        return [posixpath.join(folder, name) for name in found]
+
+    def code_beside(self, manifests: list[str]) -> Iterable[str]:
+        from kronos_council.core.folders import files_in
+
+        roots = [posixpath.dirname(m) for m in manifests if not m.endswith(".python-version")]
+        if not roots or min(roots, key=len) in self._asked:
+            return []  # what is being scanned is all that is known to belong to it
+        files = files_in(Path(on_disk(min(roots, key=len))))
+        return [path_of(file) for file in files if file.suffix == ".py"]
+
+
+class Project:
+    """`outlines` is for the next scan: by path, the digests of a file and its outline, and that."""
+
+    def __init__(self, files: Files, outlines: dict[str, tuple[bytes, bytes, bytes]]) -> None:
+        self.files, self.outlines = files, outlines
+        self._marks: dict[str, bytes | None] = {}
+        self._unpacked: dict[str, Outline] = {}
+
+    def mark(self, path: str) -> bytes | None:
+        """The digest of a file's outline, or None if there is no such file."""
+        if path not in self._marks:
+            self._marks[path] = None
+            if (content := self.files.read(path)) is not None:
+                if self.outlines.get(path, (None,))[0] != digest(content):
+                    self.extracted(path, content, code_in(path, content))
+                self._marks[path] = self.outlines[path][1]
+        return self._marks[path]
+
+    def outline(self, path: str) -> Outline:
+        """Of a file that has a mark."""
+        if path not in self._unpacked:
+            self._unpacked[path] = unpack(self.outlines[path][2])
+        return self._unpacked[path]
+
+    def extracted(
+        self, path: str, content: bytes | str | None, code: Code | None
+    ) -> tuple[list[Site] | None, Outline]:
+        """There are no sites if it is not Python, or is nested too deeply to walk."""
+        sites, outline = None, Outline()
+        if code and len(code.text) <= MAX_FILE_BYTES and (tree := parse(code.text)):
+            with suppress(RecursionError):
+                sites, outline = extract(tree, code.text, home_of(path))
+        if content is not None:
+            packed = pickle.dumps(outline)
+            self.outlines[path] = digest(content), digest(packed), packed
+        return sites, outline
+
+
+def home_of(path: str) -> str:
+    """The module of a chain that begins in this file."""
+    return f"./{path.removesuffix('.py')}"
+
+
+def path_of(file: Path) -> str:
+    return os.path.abspath(file).replace(os.sep, "/").lstrip("/")  # noqa: PTH100
+
+
+def on_disk(path: str) -> str:
+    return path if os.path.splitdrive(path)[0] else f"/{path}"
+
+
+def limit_for(name: str) -> int:
+    return MAX_FILE_BYTES if name.lower().endswith((".py", ".pyw")) else MAX_NOTEBOOK_BYTES
+
+
+def folders_above(folder: str) -> Iterator[str]:
+    """Itself first."""
+    yield folder
+    while folder != (folder := posixpath.dirname(folder)):
+        yield folder
+
+
+def _main_first(name: str) -> tuple[int, str]:
+    return len(name), name

@@ -1,0 +1,67 @@
+"""What a scan asks of a release. Each is a function of the release and its arguments alone."""
+
+from typing import TYPE_CHECKING, Literal
+
+from kronos_council.evidence.blame import BROKEN, Blame, blames
+from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.reader import Reader
+
+State = Literal["current", "deprecated", "absent", "exists", "unknown", "unreached"]
+
+
+def state(reader: "Reader", chain: Chain) -> State:
+    """`unreached` is a step after one that fails, which is reported where that is taken."""
+    found = reader.conclude(chain, called=False)
+    if found.status == "absent" and chain.steps:
+        before = reader.conclude(Chain(chain.module, chain.steps[:-1]), called=False)
+        return "unreached" if before.status == "absent" else "absent"
+    return "exists" if found.status == "unknown" and found.exists else found.status
+
+
+def faults(reader: "Reader", chain: Chain) -> list[Blame]:
+    return blames(reader, chain, called=False)
+
+
+def advice(reader: "Reader", chain: Chain) -> list[Blame]:
+    """What an older release says of a use, if it deprecates it."""
+    is_call = bool(chain.steps) and isinstance(chain.steps[-1], Call)
+    return [b for b in blames(reader, chain, called=not is_call) if b.conclusion.status in BROKEN]
+
+
+def shipped(reader: "Reader", names: tuple[str, ...]) -> int:
+    """How many of these names lead to a module. A namespace that others share counts for none."""
+    depth = sum(".".join(names[: n + 1]) in reader.modules for n in range(len(names)))
+    paths = ("/".join(names[: n + 1]) for n in range(depth))
+    is_real = any(
+        f"{path}/__init__.py" in reader.archive.files
+        or f"{path}/__init__.pyi" in reader.archive.files
+        or not any(module.startswith(f"{path.replace('/', '.')}.") for module in reader.modules)
+        for path in paths
+    )
+    return depth * is_real
+
+
+def patches(reader: "Reader", name: str) -> bool:
+    """Whether it sets an attribute of this name on something that may not be its own."""
+    return bool(reader.names.find("patches", name))
+
+
+def aliased(reader: "Reader", name: str) -> str | None:
+    from kronos_council.evidence.meanings import module_meant
+
+    return module_meant(reader, name)
+
+
+def guessed(reader: "Reader", variable: str) -> tuple[list[Chain], bool]:
+    """Instances of the classes that a variable may have, and whether examples show that."""
+    from kronos_council.evidence.meanings import guess_class
+
+    classes, shown = guess_class(reader, variable)
+    return [cls.then(InstanceOf()) for cls in classes], shown
+
+
+def member_of(chain: Chain) -> str:
+    """The name that a chain fetches last, called or not."""
+    return next((s.name for s in reversed(chain.steps[-2:]) if isinstance(s, Attribute)), "")

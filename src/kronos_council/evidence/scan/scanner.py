@@ -1,0 +1,180 @@
+"""Scanning files, each against the packages that govern it."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kronos_council.core.errors import BadInput, KronosError
+from kronos_council.core.messages import Message
+from kronos_council.evidence.answers import Answers
+from kronos_council.evidence.listing import Release
+from kronos_council.evidence.memory import digest, keep, recall
+from kronos_council.evidence.package_names import PYTHON, canonical
+from kronos_council.evidence.releases import Releases, Required
+from kronos_council.evidence.scan import questions
+from kronos_council.evidence.scan.additions import Additions
+from kronos_council.evidence.scan.declared import Declared, declared_in
+from kronos_council.evidence.scan.judging import judge
+from kronos_council.evidence.scan.packages import Packages
+from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk
+from kronos_council.evidence.scan.report import Report
+from kronos_council.evidence.scan.results import Judged, Suspect
+from kronos_council.evidence.scan.texts import decoded
+
+MAX_NAMED = 50
+_IMPORTED = re.compile(rb"\n[ \t]*(?:from|import) (\w+)")
+
+
+@dataclass(frozen=True)
+class Scanner:
+    packages: Sequence[str] = ()
+    upgrade: bool = False
+    index_url: str | None = None
+    language: str = "en"
+    notify: Callable[[str], None] | None = None
+    progress: Callable[[int, int], None] | None = None
+    """Told how many files are done, and of how many."""
+    allow_files: bool = True
+    allowed: Sequence[str] | None = None
+    """The only declared packages that may be read, by canonical name."""
+    only_named: bool = False
+
+    def scan(self, files: Files, targets: Sequence[Target]) -> Report:
+        if len(self.packages) > MAX_NAMED:
+            count = len(self.packages)
+            raise BadInput(Message("check.too_many_packages", count=count, limit=MAX_NAMED))
+        groups: dict[tuple[str, ...], list[Target]] = {}
+        for target in targets:
+            manifests = files.manifests(posixpath.dirname(target.path))
+            groups.setdefault(tuple(manifests), []).append(target)
+        report = Report(self.language)
+        for governing, group in groups.items():
+            self._scan_project(files, list(governing), group, report, len(targets))
+        return report
+
+    def _scan_project(
+        self, files: Files, manifests: list[str], targets: list[Target], report: Report, total: int
+    ) -> None:
+        keeps = isinstance(files, Disk)  # nothing of code that was sent is stored
+        declared = self._declared(files, manifests)
+        packages = self._packages(declared, manifests if keeps else [])
+        key = ("scan", manifests or targets[0].path, declared, packages.named, self.upgrade)
+        judged: dict[str, tuple[bytes, Judged]]
+        stood_on, judged, outlines = (keeps and recall(*key)) or ({}, {}, {})
+        if not _still_holds(stood_on, packages):
+            judged = {}
+        project = Project(files, outlines)
+        results = {target.shown: _recalled(target, judged, project) for target in targets}
+        stale = [target for target in targets if results[target.shown] is None]
+        packages.prefetch(_imports(files, stale))
+        for number, target in enumerate(stale):
+            if self.progress:
+                self.progress(report.files + len(targets) - len(stale) + number, total)
+            content = None if target.excerpt else files.read(target.path)
+            results[target.shown] = result = judge(target, content, project, packages)
+            if content is not None and target.added is None:
+                judged[target.path] = digest(content), result
+        finished = {shown: result for shown, result in results.items() if result}
+        used = {name for result in finished.values() for name in result.packages}
+        additions = Additions(
+            project,
+            packages,
+            used,
+            lambda: [*(t.path for t in targets), *files.code_beside(manifests)],
+        )
+        for shown, result in finished.items():
+            suspects = [s for s in result.suspects if not additions.may_supply(s)]
+            report.add(shown, result, suspects)
+        _advise(report, packages, keeps)
+        report.add_packages(packages, used)
+        if keeps:
+            for answers in packages.opened.values():
+                answers.save()
+            is_sound = not (
+                packages.failures or any(a.releases.failed for a in packages.opened.values())
+            )
+            if stale and is_sound:
+                stood_on = {n: (a.release, a.releases.required) for n, a in packages.opened.items()}
+                keep((stood_on, judged, outlines), *key)
+
+    def _declared(self, files: Files, manifests: list[str]) -> Declared:
+        declared: Declared = {PYTHON: ""} | declared_in(
+            manifests, lambda path: decoded(files.read(path))
+        )
+        if self.allowed is not None:
+            declared = {n: v for n, v in declared.items() if n in self.allowed or n == PYTHON}
+        return declared
+
+    def _packages(self, declared: Declared, manifests: list[str]) -> Packages:
+        # A package that is being changed brings its own dependencies.
+        pinned = {} if self.upgrade or self.packages else declared
+        pins = {n: v[2:] for n, v in pinned.items() if v and re.fullmatch(r"==[\w.!]+", v)}
+        releases = Releases(
+            self.index_url,
+            language=self.language,
+            notify=self.notify,
+            project=Path(on_disk(manifests[0])).parent if manifests else None,
+            pins=pins,
+        )
+        named: dict[str, Release] = {}
+        for typed in self.packages:
+            release = releases.find_named(typed, allow_files=self.allow_files)
+            named[canonical(release.package or releases.archive(release).package)] = release
+        if self.only_named:
+            declared = {name: allowed for name, allowed in declared.items() if name in named}
+        return Packages(releases, declared, named, self.upgrade)
+
+
+def _still_holds(stood_on: dict[str, tuple[Release, Required]], packages: Packages) -> bool:
+    """Whether the packages and their dependencies are the releases that an earlier scan read."""
+    return all(
+        (now := packages.answers(name))
+        and now.release == release
+        and now.releases.still_gives(required)
+        for name, (release, required) in stood_on.items()
+    )
+
+
+def _recalled(
+    target: Target, judged: dict[str, tuple[bytes, Judged]], project: Project
+) -> Judged | None:
+    if target.added is not None or target.path not in judged:
+        return None
+    mark, result = judged[target.path]
+    if mark != digest(project.files.read(target.path) or b""):
+        return None
+    is_same = all(project.mark(path) == then for path, then in result.consulted.items())
+    return result if is_same else None
+
+
+def _imports(files: Files, targets: Iterable[Target]) -> set[str]:
+    contents = (files.read(target.path) for target in targets)
+    data = (c if isinstance(c, bytes) else c.encode(errors="replace") for c in contents if c)
+    return {name.decode() for one in data for name in _IMPORTED.findall(b"\n" + one)}
+
+
+def _advise(report: Report, packages: Packages, keeps: bool) -> None:
+    """What is gone gives no advice, but the release in use now may still warn of it."""
+    for package, entries in report.lacking_advice().items():
+        if older := packages.as_declared(package):
+            for entry in entries:
+                entry.suspect = _advised(entry.suspect, older)
+            if keeps:
+                older.save()
+
+
+def _advised(suspect: Suspect, older: Answers) -> Suspect:
+    blame, chain = suspect.blame, suspect.chain
+    try:
+        said = older.to(questions.advice, chain.names[0], chain)
+    except KronosError:
+        return suspect
+    for then in (b.conclusion for b in said if b.keyword == blame.keyword):
+        if then.status == "deprecated":
+            now = blame.conclusion
+            evidence = (*now.evidence, *then.evidence[:1])
+            now = replace(now, replacement=then.replacement, since=then.since, evidence=evidence)
+            return suspect._replace(blame=blame._replace(conclusion=now))
+    return suspect

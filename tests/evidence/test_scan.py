@@ -1,0 +1,296 @@
+"""Scanning a project's code. A line that must be reported ends in a comment that says as what."""
+
+import json
+import re
+from textwrap import dedent
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kronos_council import BadInput, scan
+from kronos_council.evidence.scan.declared import declared_in
+from kronos_council.evidence.scan.diffs import changes
+
+OLD = """
+    import warnings
+
+    class Frame:
+        def append(self, row):
+            warnings.warn("append is deprecated. Use `concat` instead.", FutureWarning)
+"""
+NEW = '''
+    """
+    >>> import tables as tb
+    >>> df = tb.Frame()
+    """
+    import warnings
+
+    __version__ = "2.0"
+
+    class Frame:
+        def __init__(self, data=None): ...
+        def copy(self):
+            return Frame()
+        def dict(self):
+            warnings.warn("dict is deprecated. Use `dump` instead.", DeprecationWarning)
+        def dump(self): ...
+
+    def read(path, freq="h"):
+        if freq == "H":
+            warnings.warn("'H' is deprecated", FutureWarning)
+        return Frame()
+'''
+_EXPECTED = re.compile(r"# (absent|deprecated|unknown) (\S+)")
+
+
+@pytest.fixture
+def project(wheelhouse, tmp_path, monkeypatch):
+    wheelhouse.publish({"tables/__init__.py": OLD}, "py-tables", "1.0")
+    wheelhouse.publish({"tables/__init__.py": NEW}, "py-tables", "2.0")
+    (root := tmp_path / "project").mkdir()
+    monkeypatch.chdir(root)
+
+    def write(files):
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
+
+    write({"requirements.txt": "py-tables==2.0"})
+    return write
+
+
+def reported(verdict):
+    return {(u.file, u.line, f.status, f.meaning) for f in verdict.findings for u in f.uses}
+
+
+def marked(files):
+    return {
+        (name, number, match[1], f"tables.{match[2]}")
+        for name, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (match := _EXPECTED.search(line))
+    }
+
+
+FOLLOWED = {
+    "app/__init__.py": "",
+    "app/compat.py": """
+        from tables import Frame as Table
+        import tables as tb
+
+        def load():
+            return tb.read("x")
+    """,
+    "app/main.py": """
+        import tables as tb
+        from tables import Panel  # absent Panel
+        from app import compat
+        from .compat import Table, load
+
+        Panel().anything()
+        rows = tb.Frame()
+        for row in range(3):
+            rows = rows.append(row)  # absent Frame.append
+        Table().dict()  # deprecated Frame.dict
+        load().copy().append(1)  # absent Frame.append
+        compat.tb.gone  # absent gone
+        tb.read(
+            "x",
+            sep=",",  # absent read(sep=)
+        )
+        tb.read("x", freq="H")  # deprecated read(freq='H')
+        tb.read("x", freq="h").dump()
+
+        def annotated(one: "Table | None", other, df):
+            one.append(1)  # absent Frame.append
+            other.append(1)
+            df.append(1)  # unknown Frame.append
+
+        class Sheet(tb.Frame):
+            def __init__(self):
+                super().__init__(index=1)  # absent Frame(index=)
+                self.inner = tb.Frame()
+
+            def dict(self):
+                self.own()
+                self.inner.stack()  # absent Frame.stack
+                return super().dict()  # deprecated Frame.dict
+
+            def own(self):
+                self.melt()  # absent Frame.melt
+
+        class Plain(tb.Frame): ...
+
+        Sheet().dict()
+        Plain(dtype=int)  # absent Frame(dtype=)
+        tb.silenced  # kronos: ignore
+    """,
+}
+PROVIDED_FOR = {
+    "shim.py": "import tables\ntables.shimmed = 1",
+    "main.py": """
+        import contextlib
+        import tables as tb
+        from typing import TYPE_CHECKING
+
+        try:
+            from tables import Old
+        except ImportError:
+            from tables import Frame as Old
+        try:
+            from tables import First  # absent First
+        except ImportError:
+            from tables import Second  # absent Second
+        try:
+            import tables.extra  # absent extra
+        except ImportError:
+            raise SystemExit("Install it")
+        try:
+            tb.swallowed()  # absent swallowed
+        except Exception as error:
+            print(error)
+        if TYPE_CHECKING:
+            from tables import OnlyInStubs
+        with contextlib.suppress(AttributeError):
+            tb.maybe
+        chosen = tb.old if tb.__version__ < "2" else tb.read
+        is_old = tb.__version__.startswith("1")
+        if is_old:
+            tb.older()
+        tb.shimmed
+
+        def add(frame: tb.Frame):
+            if not hasattr(frame, "append"):
+                return frame.copy()
+            return frame.append(1)
+
+        def either_way():
+            if tb.__version__ > "1":
+                tb.this  # absent this
+            else:
+                tb.that  # absent that
+
+        def shadowed(tb, flag):
+            tb.nothing
+            thing = Old()
+            if flag:
+                thing = open("x")
+            thing.read()
+            return [Old.x for Old in flag]
+
+        def narrowed(frame: tb.Frame):
+            if isinstance(frame, Wide):
+                frame.width()
+            frame.height()
+    """,
+}
+
+
+@pytest.mark.parametrize("files", [FOLLOWED, PROVIDED_FOR], ids=["followed", "provided for"])
+def test_exactly_the_broken_uses_are_reported(project, files):
+    project(files)
+    assert reported(scan()) == marked(files)
+    assert reported(scan()) == marked(files)  # now from what was kept
+
+
+def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
+    project(
+        {"requirements.txt": "py-tables==1.0", "a.py": "import tables\ntables.Frame().append(1)"}
+    )
+    assert [f.status for f in scan().findings] == ["deprecated"]
+    for options in ({"upgrade": True}, {"packages": ["py-tables"]}):
+        (finding,) = scan(**options).findings
+        assert (finding.status, finding.replacement) == ("absent", "concat")
+
+
+def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheelhouse):
+    project(
+        {"a.py": "import secret_thing, tables\ntables.read(1)", "bad.py": "def (", "c.py": b"\xff"}
+    )
+    verdict = scan()
+    assert (verdict.label, verdict.findings) == ("inconclusive", ())
+    assert verdict.coverage.unread == ("bad.py", "c.py")
+    assert all(name in verdict.rationale for name in ("secret_thing", "bad.py", "py-tables 2.0"))
+    assert not any("secret" in request for request in wheelhouse.requests)
+
+
+def test_a_notebook_is_read_by_cell_past_its_magics(project):
+    sources = ["%matplotlib inline\nimport tables", "not python (", "!ls\ntables.gone"]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    project({"n.ipynb": json.dumps({"cells": cells})})
+    verdict = scan("n.ipynb")
+    assert [(use.cell, use.line) for use in verdict.findings[0].uses] == [(3, 2)]
+    assert verdict.coverage.unread == ("n.ipynb",)
+
+
+DIFF = """\
+diff --git a/a.py b/a.py
+--- a/a.py
++++ b/a.py
+@@ -3,2 +3,2 @@ def f():
+     tb.before
+-    tb.removed
++    tb.added
+"""
+
+
+def test_only_a_diffs_added_lines_are_reported_with_or_without_the_file(project):
+    expected = {("a.py", 4, "absent", "tables.added")}
+    assert reported(scan(diff=DIFF, packages="py-tables")) == expected
+    project({"a.py": "import tables as tb\ndef f():\n    tb.before\n    tb.added\n"})
+    assert reported(scan(diff=DIFF.replace("\n", "\r\n").encode("utf-16"))) == expected
+
+
+def test_what_is_kept_never_outlives_a_change_or_damage(project, wheelhouse, wheel_cache):
+    project({"requirements.txt": "py-tables", "b.py": "from tables import Frame as T"})
+    project({"a.py": "from b import T\nT().dict()"})
+    assert [f.status for f in scan().findings] == ["deprecated"]
+    for file in (wheel_cache / "findings").iterdir():
+        file.write_bytes(file.read_bytes().replace(b"deprecated", b"current..."))
+    assert [f.status for f in scan().findings] == ["deprecated"]
+    project({"b.py": "T = dict"})
+    assert scan().findings == ()
+    project({"b.py": "from tables import Frame as T", "requirements.txt": "py-tables<2"})
+    assert [f.status for f in scan().findings] == ["absent"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("uv.lock", '[[package]]\nname="A_b"\nversion="1"\nsource={registry="x"}', "==1"),
+        ("uv.lock", '[[package]]\nname="a-b"\nversion="1"\nsource={editable="."}', None),
+        ("poetry.lock", '[[package]]\nname="a-b"\nversion="1"\nsource={type="git"}', None),
+        ("pdm.lock", '[[package]]\nname="a-b"\nversion="1+cpu"', "==1"),
+        ("pylock.toml", '[[packages]]\nname="a-b"\nversion="1"', "==1"),
+        ("Pipfile.lock", '{"default": {"a-b": {"version": "==1"}}}', "==1"),
+        ("requirements.txt", "A.B[x] == 1 ; os_name=='nt' \\\r\n --hash=sha256:0 # why", "==1"),
+        ("requirements.txt", "-r requirements.txt\n-e git+ssh://x#egg=a_b", None),
+        ("requirements.txt", "a-b @ file:///x", None),
+        ("pyproject.toml", '[project]\ndependencies=["a-b (>=1, <2)"]', ">=1,<2"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\na-b="^0.3.1"', ">=0.3.1,==0.3.*"),
+    ],
+)
+def test_versions_are_read_as_each_tool_writes_them(name, text, expected):
+    assert declared_in([name], lambda _: text) == {"a-b": expected}
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "cause"),
+    [
+        ({}, "nothing.py", "nothing.py"),
+        ({}, ".", "no Python"),
+        ({"a.py": "", "uv.lock": "["}, ".", "uv.lock"),
+    ],
+)
+def test_bad_input_names_its_cause(project, files, path, cause):
+    project(files)
+    with pytest.raises(BadInput, match=cause):
+        scan(path)
+
+
+@given(st.lists(st.sampled_from([*DIFF.split("\n"), "+try:", "+  else:", "\\ No newline", "+("])))
+def test_any_diff_has_an_excerpt_whose_lines_are_placed(lines):
+    for change in changes("\n".join(lines)):
+        code = change.excerpt()
+        assert len(code.places) == len(code.text.split("\n")) or not code.text
