@@ -22,9 +22,23 @@ EVENTS = [
     samples.review(),
 ]
 PARTS = ["b.py:3", "limit = 0", "Not found in the files", "made", "for x in y:", "    z(x)"]
-PARTS += ["okapi", "zebra", "Do not merge.", "A close call", "Decision: no", "Blocker", "a.py:12"]
-PARTS += ["+ x >= 0", "Use `>`.", "Revert (chosen)", "1. Restore the `check`."]
-PARTS += [*samples.CODE.split("\n"), "Is it public?", "not found: 2"]
+PARTS += [
+    "okapi",
+    "zebra",
+    "Do not merge.",
+    "A close call",
+    "Decision: no",
+    "1. Restore the `check`.",
+]
+PARTS += [
+    *samples.CODE.split("\n"),
+    "Revert (chosen)",
+    "Blocker",
+    "a.py:12",
+    "+ x >= 0",
+    "Use `>`.",
+]
+PARTS += ["Is it public?", "not found: 2"]
 
 
 def shows_every_part(text):

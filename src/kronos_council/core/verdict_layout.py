@@ -18,11 +18,10 @@ def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iter
     yield from _stances(verdict, language, members)
     parts = {
         "rationale": [block("paragraph", verdict.rationale)],
-        # The chair says each thing once, so its answer goes on from these two.
-        "concerns": [_concern(concern, language) for concern in verdict.concerns],
-        "options": [_options(verdict.options, language)] if verdict.options else [],
         "answer": markdown_blocks(verdict.answer) if verdict.answer else [],
         "flagged": list(briefly(verdict.flagged, language)),
+        "options": [_options(verdict.options, language)] if verdict.options else [],
+        "concerns": [_concern(concern, language) for concern in verdict.concerns],
         "conditions": [listed(block("paragraph", one) for one in verdict.conditions)],
         "dissent": [block("paragraph", verdict.dissent)],
         "questions": [block("question", one, data={"text": one}) for one in verdict.questions],
