@@ -1,7 +1,5 @@
 """A real browser in front of the real server."""
 
-import os
-import shutil
 import subprocess
 from contextlib import ExitStack
 
@@ -9,15 +7,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.debates import talkative
-from tests.web.harness import BROWSER_FLAGS, Visit, serving
+from tests.web.harness import BROWSER_FLAGS, Visit, need, serving
 
 AXE = "axe-core@4.14.1"
-
-
-def need(program):
-    if not (path := shutil.which(program)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on the PATH")
-    return path
 
 
 # Playwright keeps an event loop running in this thread, where pytest-asyncio could start none.

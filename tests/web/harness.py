@@ -2,16 +2,25 @@
 
 import asyncio
 import json
+import os
+import shutil
 import socket
 import threading
 import time
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, contextmanager, suppress
 from types import SimpleNamespace
+from unittest.mock import patch
 
+import pytest
 import uvicorn
 from playwright.sync_api import expect
 
 from kronos_council import Council
+from kronos_council.core.errors import ModelFailed
+from kronos_council.core.events import Progress
+from kronos_council.models import embedded
+from kronos_council.models.embedded.model_cache import Source
 from kronos_council.server.app import create_app
 from tests.support.debates import TOPIC
 
@@ -24,10 +33,15 @@ BROWSER_FLAGS = [
     # The address bar would otherwise start two renderers of its own for every visitor.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ]
-PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
+LAPTOP, PHONE, SIDEWAYS = SCREENS = [
+    {"width": width, "height": height} for width, height in ((1366, 657), (360, 560), (640, 360))
+]
 
-# Reports what the policy blocks, and marks the page once it has taken in a whole stream.
+# Keeps what the held clock replaces, reports what the policy blocks, and marks the page once it has
+# taken in a whole stream.
 _WATCH = """
+window.realEntries = performance.getEntries.bind(performance);
+window.realTimers = [setTimeout.bind(window), clearTimeout.bind(window)];
 addEventListener("securitypolicyviolation", (e) => reportError(`Blocked ${e.blockedURI}`));
 const read = ReadableStreamDefaultReader.prototype.read;
 ReadableStreamDefaultReader.prototype.read = async function () {
@@ -38,11 +52,51 @@ ReadableStreamDefaultReader.prototype.read = async function () {
 """
 
 
+def need(program):
+    if not (path := shutil.which(program) or shutil.which(program, path="/usr/sbin")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on the PATH")
+    return path
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
+
+
+def run(coroutine):
+    with ThreadPoolExecutor() as pool:  # This thread's event loop is Playwright's.
+        return pool.submit(asyncio.run, coroutine).result()
+
+
+def pause(on, **options):
+    """Throw or lift the kill switch from outside the server, as `kronos pause` does."""
+
+    async def switch():
+        async with aclosing(Council()) as council:
+            await council.archive.pause(on, **options)
+
+    run(switch())
+
+
+def first_run():
+    """The embedded model as a new machine finds it. No hub is asked, and its download stalls."""
+
+    def download(weights, context_tokens, report, cancelled):
+        for done in (10, 370):
+            report(Progress(step="download", done=done, total=1000))
+        until(cancelled.is_set)
+        raise ModelFailed("Cancelled.")
+
+    source = Source("some/model", "model.gguf", download_bytes=2_500_000_000)
+    weights = embedded.Weights("Qwen3-4B-Instruct", "local:some/model", 16_384, (), source)
+    return patch.multiple(embedded, choose=lambda *_: weights, start=download)
+
+
+def upload(name, content):
+    content = content.encode() if isinstance(content, str) else content
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
 
 
 @contextmanager
@@ -126,14 +180,14 @@ def _hang_up(connection):
 class Visit:
     """One visitor's tab. `visit("#id")` locates."""
 
-    def __init__(self, browser, url, viewport=DESKTOP, locale="en-US", **options):
+    def __init__(self, browser, url, viewport=LAPTOP, locale="en-US", **options):
         options = {"reduced_motion": "reduce"} | options
         context = browser.new_context(base_url=url, viewport=viewport, locale=locale, **options)
         self.page, self.faults = context.new_page(), []
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", lambda dialog: self.faults.append(dialog.message))
         self.page.on("request", lambda r: r.url.startswith(url) or self.faults.append(r.url))
-        self.page.add_init_script(_WATCH)
+        context.add_init_script(_WATCH)
         self.page.clock.install(time=0)
         self.page.clock.pause_at(3600)
         self.press, self.words = self.page.keyboard.press, self(".bubble .words")
@@ -152,6 +206,16 @@ class Visit:
     def submit(self, topic=TOPIC, box="#convene"):
         self(f"{box} textarea").fill(topic)
         self.press("Enter")
+
+    def choose(self, option):
+        self("#more").click()
+        self(option).check()
+        return self
+
+    def open_from_history(self, topic):
+        self("#open-history").click()
+        self("#debates a").get_by_text(topic).click()
+        expect(self("#topic")).to_have_text(topic)
 
     def convene(self, topic=TOPIC, box="#convene"):
         """Start a debate and wait for its first bubble."""

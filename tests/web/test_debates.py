@@ -1,30 +1,25 @@
-"""Convening, watching and reading a live debate."""
+"""Watching, joining and reading a live debate."""
 
 import re
 
 from playwright.sync_api import expect
 
 from kronos_council import Panel, Seat
-from kronos_council.core.errors import ModelFailed
-from kronos_council.core.events import Progress
 from kronos_council.core.panel import COLOURS
-from tests.support.debates import RULING, TOPIC, talkative
-from tests.web.harness import PHONE, Held, until
+from tests.support.debates import RULING, talkative
+from tests.support.documents import pdf
+from tests.web.harness import PHONE, Held, upload
+from tests.web.tour import PAYMENTS, SCRIPTS, Cast
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-DROP = """([name, size]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File(["x".repeat(size)], name));
-  const drop = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
-  document.getElementById("scene").dispatchEvent(drop);
-}"""
 
 
 def test_a_live_debate_from_one_word_to_its_verdict(serve, visit, simulator):
     prices = {"sim": {"input": 1, "output": 2}}
-    tab = visit(serve("sim", base_url=simulator().url, prices=prices, daily_debates=5))
+    five_today = {"daily_debates": 5, "visitor_share": 1, "network_share": 1}
+    tab = visit(serve("sim", base_url=simulator().url, prices=prices, **five_today))
     expect(tab("#today")).to_have_text("5 live left today")
-    expect(tab("#convene .terms")).to_contain_text("kept for 30 days")
+    expect(tab("#terms")).to_contain_text("kept for 30 days")
     tab.convene("microservices")
     expect(tab("#kind")).to_have_text("⚡ unverified")
     expect(tab("#topic")).to_have_text("microservices")
@@ -36,10 +31,11 @@ def test_a_live_debate_from_one_word_to_its_verdict(serve, visit, simulator):
     usage = tab.events("verdict")[0]["usage"]
     expect(tab("#tokens")).to_contain_text(f"{usage['input_tokens'] + usage['output_tokens']:,}")
     expect(tab("#cost")).to_contain_text(f"${usage['cost_usd']:.4f}")
-    expect(tab("#convene textarea")).to_have_value("")
     assert tab.events("convened")[0]["order"] == "in-turn"
     assert tab.transcript() == tab.all_said()
     assert "✅" not in tab("main").inner_text()
+    tab.button("New debate").click()
+    expect(tab("#question")).to_have_value("")
 
 
 def test_the_card_gives_the_whole_ruling_and_its_quotes_jump_to_their_turn(serve, visit):
@@ -54,7 +50,7 @@ def test_the_card_gives_the_whole_ruling_and_its_quotes_jump_to_their_turn(serve
     for part in (ruling["rationale"], ruling["dissent"], *ruling["conditions"]):
         expect(card).to_contain_text(part)
     expect(card).to_contain_text("Sides with Olddoc")
-    expect(card).to_contain_text("nobody said them: 1")
+    expect(card).to_contain_text("were not found: 1")
     tab("button.quote").click()
     expect(tab(".turn[data-speaker=olddoc][data-round='1']")).to_be_focused()
 
@@ -62,28 +58,6 @@ def test_the_card_gives_the_whole_ruling_and_its_quotes_jump_to_their_turn(serve
 def test_the_card_makes_up_nothing_that_the_chair_left_out(serve, visit):
     card = visit(serve(talkative(kronos={"ruling": "Wait."}))).convene().to_verdict()
     expect(card.locator("> div")).to_have_text("Wait.")
-
-
-def test_enter_does_not_submit_during_composition(serve, visit):
-    tab = visit(serve(), locale="ko-KR")
-    tab("#convene textarea").fill("원격 근")
-    browser = tab.page.context.new_cdp_session(tab.page)
-    browser.send("Input.imeSetComposition", {"text": "무", "selectionStart": 1, "selectionEnd": 1})
-    browser.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter"})
-    browser.send("Input.insertText", {"text": "무"})
-    tab.page.keyboard.type("?")
-    tab.press("Enter")
-    expect(tab("#topic")).to_have_text("원격 근무?")
-    assert len(tab.page.request.get("/api/debates").json()["debates"]) == 1
-
-
-def test_a_topic_that_is_empty_or_too_long_is_refused_uncut(serve, visit):
-    tab = visit(serve())
-    tab.submit("  ")
-    expect(tab("#convene .error")).to_contain_text("Type a topic")
-    tab.submit("x" * 4001)
-    expect(tab("#convene .error")).to_contain_text("4,001 characters; the limit is 4,000")
-    expect(tab("#convene textarea")).to_have_value("x" * 4001)
 
 
 def test_hostile_and_long_text_stays_text_inside_a_phone(serve, visit):
@@ -109,7 +83,8 @@ def test_eight_seats_of_a_named_panel_sit_level_on_a_phone(serve, visit, tmp_pat
     seat = '[[seats]]\nname = "Juror {}"\nrole = "juror"\nstance = "Weigh it."\n'
     (tmp_path / "jury.toml").write_text("".join(map(seat.format, range(8))))
     tab = visit(serve(panels={"jury": tmp_path / "jury.toml"}), viewport=PHONE)
-    tab("#convene select").select_option("jury")
+    tab("#more").click()
+    tab("#panel").select_option("jury")
     tab.convene()
     expect(tab(".seat .name")).to_have_text([f"Juror {n}" for n in range(8)])
     seats = tab(".seat").all()
@@ -117,47 +92,6 @@ def test_eight_seats_of_a_named_panel_sit_level_on_a_phone(serve, visit, tmp_pat
     assert len({seat.bounding_box()["y"] for seat in seats}) == 1
     for name in tab(".seat .name").all():
         expect(name).to_be_in_viewport(ratio=1)
-
-
-def test_picked_and_dropped_files_reach_the_council(serve, visit):
-    server = serve(model := talkative())
-    tab = visit(server, server.owner)
-    for name, text in (("계획.md", "The budget is 40 coins."), ("wrong.txt", "Not this one.")):
-        with tab.page.expect_file_chooser() as chooser:
-            tab("#convene .attach").click()
-        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
-    tab.button("Remove wrong.txt").click()
-    tab.page.evaluate(DROP, ["huge.txt", 5_000_001])
-    expect(tab("#convene .error")).to_contain_text("huge.txt is over the limit of 5 MB")
-    tab.page.evaluate(DROP, ["notes.txt", 12])
-    tab.convene()
-    expect(tab("#transcript")).to_contain_text("Attached: 계획.md, notes.txt")
-    prompt = model.requests[0].system + model.requests[0].user
-    assert "40 coins" in prompt and "x" * 12 in prompt and "Not this one" not in prompt
-
-
-def test_a_file_that_cannot_be_used_is_refused_at_the_box(serve, visit):
-    server = serve()
-    visitor = visit(server)
-    expect(visitor("#convene .attach")).to_be_hidden()
-    visitor.page.evaluate(DROP, ["notes.txt", 12])
-    expect(visitor("#convene .error")).to_have_text("This chamber takes no attachments.")
-
-    owner = visitor.go(server.owner)
-    binary = {"name": "a.bin", "mimeType": "application/octet-stream", "buffer": bytes(range(256))}
-    owner("#convene [type=file]").set_input_files(binary)
-    owner.submit()
-    expect(owner("#convene .error")).to_contain_text("a.bin")
-    expect(owner("#convene textarea")).to_have_value(TOPIC)
-
-
-def test_a_follow_up_says_whether_the_ruling_changes(serve, visit):
-    tab = visit(serve(talkative(kronos=[RULING, RULING | {"changed": True}]))).convene()
-    expect(tab("#follow-up")).to_be_hidden()
-    tab.to_verdict()
-    tab.convene("And if the budget is halved?", box="#follow-up")
-    expect(tab("#transcript")).to_contain_text("Follows an earlier debate")
-    expect(tab.to_verdict()).to_contain_text("A compromise · The earlier ruling changes.")
 
 
 def test_the_place_in_the_queue_is_shown(serve, visit):
@@ -171,18 +105,99 @@ def test_the_place_in_the_queue_is_shown(serve, visit):
     expect(second.words).to_be_visible()
 
 
-def test_the_embedded_models_download_is_shown(serve, visit, monkeypatch):
-    def download(weights, context_tokens, report, cancelled):
-        for done in (10, 370):
-            report(Progress(step="download", done=done, total=1000))
-        until(cancelled.is_set)
-        raise ModelFailed("Cancelled.")
+def test_markdown_is_painted_from_its_subset_and_code_can_be_copied(serve, visit):
+    code = "if a < b:\n    print('`x`')"
+    rest = f"{MARKUP} ![pixel](http://127.0.0.1:9/x.png) [safe](http://127.0.0.1:9/away)"
+    answer = f"Use ``a `b` c`` **now**.\n\n3. {rest}\n\n```python\n{code}\n```"
+    model = talkative(
+        livewire=f"Like so.\n\n```python\n{code}\n```", kronos=RULING | {"answer": answer}
+    )
+    tab = visit(serve(model, rounds=1), permissions=["clipboard-read", "clipboard-write"])
+    tab.convene("Is ``x `y` z`` right?").received().press("n")
+    expect(tab("#topic code")).to_have_text("x `y` z")
+    assert tab(".bubble pre").text_content() == code
+    part = tab.to_verdict().locator("[data-part=answer]")
+    expect(part.locator("code")).to_have_text("a `b` c")
+    expect(part.locator("strong")).to_have_text("now")
+    expect(part.locator("ol[start='3']")).to_have_text(rest)
+    assert part.locator("a, img, script").count() == 0
+    for place in (part, tab("#transcript")):
+        tab.page.evaluate("navigator.clipboard.writeText('')")
+        place.get_by_role("button", name="Copy").click()
+        expect(place).to_contain_text("Copied")
+        assert tab.page.evaluate("navigator.clipboard.readText()") == code
 
-    monkeypatch.setattr("kronos_council.models.embedded.start", download)
-    tab = visit(serve("local"))
-    tab.submit()
-    expect(tab(".bubble")).to_contain_text(re.compile(r"Downloading the embedded model.* 37%"))
+
+def test_a_quote_from_a_pdf_opens_at_its_line_and_a_share_link_has_only_its_words(serve, visit):
+    quoted, private = "The budget is 40 coins.", "Salaries are secret."
+    speech = f"The plan says «{quoted}» and also «nothing of the kind here»."
+    server = serve(talkative(olddoc=speech, kronos=RULING | {"quotes": [quoted]}), rounds=1)
+    tab = visit(server, server.owner)
+    tab("#composer [type=file]").set_input_files(upload("plan.pdf", pdf(private, quoted)))
+    tab.convene().to_verdict().locator("button.quote").click()
+    expect(tab("#file-lines mark")).to_have_text(quoted)
+    line = tab("#file-lines li").all_text_contents().index(quoted) + 1
+    expect(tab("#file-title")).to_have_text(f"plan.pdf:{line}")
+    expect(tab("#file-lines")).to_contain_text(private)
+    expect(tab("#transcript button.quote")).to_contain_text("plan.pdf")
+    expect(tab("#transcript [data-part=unfound]")).to_contain_text("nothing of the kind here")
+
+    stranger = visit(server, f"/d/{tab.debate}")
+    expect(stranger.to_verdict().locator("p.quote")).to_contain_text(quoted)
+    assert stranger("button.quote").count() == 0
+    assert private not in stranger.page.content()
+    assert stranger.page.request.get(f"/api/debates/{tab.debate}/files?name=plan.pdf").status == 403
 
 
-def test_a_chamber_that_stores_nothing_says_so(serve, visit):
-    expect(visit(serve(store=False))("#convene .terms")).to_contain_text("not kept here")
+def test_a_deep_review_reads_side_by_side_and_ends_as_a_decision_record(serve, visit):
+    script, cast = SCRIPTS["en"], Cast()
+    cast.set(script, script["review"], {"ruling": "Yes.", "decision": "yes"})
+    server = serve(cast)
+    tab = visit(server, server.owner)
+    tab("#composer [type=file]").set_input_files(upload("payments.py", PAYMENTS))
+    tab.choose("#deep").submit(script["topic"])
+    tab.button("Start").click()
+    expect(tab.words).to_have_text(script["livewire"][0].partition("\n")[0])
+    card = tab.to_verdict()
+    expect(card.locator(".ruling")).to_be_in_viewport(ratio=1)
+    expect(card.locator("[data-part=close]")).to_contain_text(re.compile("close", re.I))
+    expect(card.locator("[data-part=answer] pre")).to_contain_text("idempotency_key")
+    severities = card.locator(".card").evaluate_all("all => all.map((one) => one.dataset.colour)")
+    assert severities == ["blocker", "major", "minor"]
+    tab("#compare").click()
+    boxes = [turn.bounding_box() for turn in tab("#positions .turn").all()]
+    assert len({box["x"] for box in boxes}) == 3 and len({box["y"] for box in boxes}) == 1
+    expect(tab("#positions")).to_contain_text("Refunds and disputes")
+
+
+def test_the_asker_answers_or_passes_between_rounds(serve, visit):
+    server = serve(
+        model := talkative(olddoc=["How big is the team?", "Noted.", "I rest."]), rounds=3
+    )
+    tab = visit(server).choose("#join").convene()
+    expect(tab(".seat .name").last).to_have_text("You")
+    expect(tab("#floor")).to_be_hidden()
+    tab.press("v")
+    expect(tab("#wanted")).to_have_text("Olddoc How big is the team?")
+
+    stranger = visit(server, f"/d/{tab.debate}")
+    stranger.press("v")
+    expect(stranger("#floor")).to_contain_text("waiting for the asker")
+    expect(stranger("#remark")).to_be_hidden()
+
+    tab.submit(" ", "#floor")
+    expect(tab("#floor .error")).to_contain_text("or pass")
+    tab("#remark").fill("We are four.")
+    tab.page.reload()
+    expect(tab("#remark")).to_have_value("We are four.")
+    tab("#remark").press("Enter")
+    expect(tab(".speaking .name")).to_have_text("You")
+    expect(tab.words).to_have_text("We are four.")
+    tab.press("v")
+    expect(tab("#remark")).to_be_visible()
+    expect(tab("#remark")).to_have_value("")
+    tab.button("Pass").click()
+    expect(tab("#floor")).to_be_hidden()
+    tab.to_verdict()
+    expect(tab("#transcript .remark")).to_have_text(["We are four."])
+    assert "We are four." in model.requests[-1].user

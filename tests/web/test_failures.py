@@ -2,13 +2,16 @@
 
 import re
 from contextlib import closing
+from typing import get_args
 
 import pytest
 from playwright.sync_api import expect
 
-from kronos_council.core.errors import ModelFailed
+from kronos_council import ScriptedModel
+from kronos_council.core.errors import Cause, ModelFailed
+from kronos_council.core.messages import say
 from tests.support.debates import RULING, TOPIC, talkative
-from tests.web.harness import Held, Relay
+from tests.web.harness import Held, Relay, pause
 
 
 def fell_back(tab, why):
@@ -20,38 +23,66 @@ def fell_back(tab, why):
     expect(tab("#verdict")).to_be_empty()
 
 
-def test_a_refusal_says_when_to_return_and_takes_a_cases_verdict_off_show(serve, visit):
+def test_a_refusal_says_when_to_return(serve, visit):
     tab = visit(serve(visitor_hourly=1))
     tab.page.request.post("/api/debates", data={"topic": "The one for this hour"})
-    tab(".pick").first.click()
-    tab.to_verdict()
     tab.submit()
     fell_back(tab, re.compile(r"used this hour’s debates\. Try again in \d+ minutes"))
     tab("#language").click()
     expect(tab(".notice")).to_contain_text(re.compile(r"\d+분 후에 다시"))
 
 
-def test_a_chamber_closed_to_visitors_says_so_and_plays_on(serve, visit):
-    tab = visit(serve(visitors=False))
-    expect(tab("#convene textarea")).to_be_disabled()
-    expect(tab("#convene .terms")).to_contain_text("Only the owner may convene")
-    expect(tab.words).to_be_visible()
+def test_each_kind_of_model_failure_has_its_own_advice_and_the_owner_gets_more(serve, visit):
+    def fail(request):
+        raise ModelFailed("The provider's own words.", cause=cause)
+
+    server = serve(ScriptedModel(fail), rounds=1, visitor_hourly=99, network_burst=99)
+    tab = visit(server)
+    for cause in get_args(Cause):
+        tab.submit()
+        expect(tab(".notice p").first).to_have_text(say(f"causes.{cause}", "en"))
+        assert "own words" not in tab.page.content()
+    fell_back(tab, "Adjourned with no verdict")
+    tab("#language").click()
+    expect(tab(".notice p").first).to_have_text(say(f"causes.{cause}", "ko"))
+    failed = f"/d/{tab.debate}"
+    expect(tab.go(server.owner).go(failed)(".notice .detail")).to_contain_text("own words")
 
 
-@pytest.mark.parametrize(
-    ("settings", "why"),
-    [
-        ({"model": "fault-401"}, "The model failed"),
-        ({"model": "fault-stall", "idle_seconds": 0.2}, "The model went silent|Too few seats"),
-    ],
-)
-def test_a_provider_that_fails_or_goes_idle(serve, visit, simulator, settings, why):
+def test_a_providers_refusal_of_the_key_reaches_the_page_without_its_address(
+    serve, visit, simulator
+):
     url = simulator().url
-    tab = visit(serve(base_url=url, **settings))
+    tab = visit(serve("fault-401", base_url=url))
     tab.submit()
-    tab.advance_until(".notice")
-    fell_back(tab, re.compile(why))
+    fell_back(tab, "did not accept this chamber's key")
     assert url not in tab.page.content()
+
+
+def test_a_pause_is_told_as_it_stands_when_it_is_read(serve, visit):
+    tab = visit(serve(model := Held(talkative(), "olddoc"))).convene()
+    tab.press("v")
+    pause(True)
+    expect(tab(".notice")).to_contain_text("paused until the owner lifts the pause")
+    expect(tab.button("Resume")).to_have_count(0)
+    pause(True, minutes=30)
+    tab.page.reload()
+    expect(tab(".notice")).to_contain_text(re.compile(r"paused until \w+ \d+, 20"))
+    pause(False)
+    model.release()
+    tab.advance_until(".notice:has-text('They are open again')")
+    assert "are paused" not in tab("main").inner_text()
+    tab.button("Resume").click()
+    expect(tab("#topic")).to_have_text(TOPIC)
+
+
+def test_stop_says_so_when_the_models_were_already_done(serve, visit):
+    tab = visit(serve()).convene().received()
+    tab.press("x")
+    expect(tab(".notice")).to_contain_text("had already reached their verdict")
+    assert RULING["ruling"] not in tab.page.content()
+    tab(".notice .primary").click()
+    expect(tab("#verdict .ruling")).to_have_text(RULING["ruling"])
 
 
 def test_what_was_said_plays_and_stays_and_the_debate_resumes(serve, visit):
@@ -62,6 +93,8 @@ def test_what_was_said_plays_and_stays_and_the_debate_resumes(serve, visit):
     tab.advance(120)  # Whole cases play meanwhile.
     assert tab.transcript() == tab.all_said()
     expect(tab("#record-kind")).to_have_text("⚡ unverified")
+    tab.page.reload()
+    fell_back(tab, "Adjourned with no verdict")
     tab.button("Resume").click()
     expect(tab("#verdict .ruling")).to_have_text(RULING["ruling"])
     assert tab.transcript() == tab.all_said()
@@ -102,6 +135,17 @@ def test_a_dead_line_is_picked_up_with_nothing_lost_or_repeated(interrupted, fau
     assert tab.transcript() == tab.all_said()
 
 
+def test_a_stop_that_does_not_get_through_is_not_called_one(interrupted):
+    tab, line, _ = interrupted
+    line.cut()
+    tab.press("x")
+    expect(tab(".notice")).to_contain_text("may still be running")
+    line.state = "up"
+    assert tab.record()["state"] == "running"
+    tab.button("Try again").click()
+    tab.advance_until(".notice:has-text('The debate was stopped')")
+
+
 def test_a_server_that_vanishes_and_comes_back(interrupted):
     tab, line, model = interrupted
     line.cut()
@@ -117,18 +161,22 @@ def test_a_server_that_vanishes_and_comes_back(interrupted):
     assert tab.transcript() == tab.all_said()
 
 
-def test_a_reload_returns_to_the_bubble_on_show(serve, visit):
+def test_a_reload_returns_to_the_bubble_on_show_at_the_same_pace(serve, visit):
     tab = visit(serve()).convene().received()
     for _ in range(5):
         tab.press("n")
+    tab.press("s")
+    tab.press("p")
     bubble, read = tab.words.text_content(), tab.transcript()
     tab.page.reload()
     tab.received()
     assert (tab.words.text_content(), tab.transcript()) == (bubble, read)
+    expect(tab("#condition")).to_have_text("Paused")
+    expect(tab("#speed")).to_have_text("1.5×")
     assert RULING["ruling"] not in tab.page.content()
 
 
 def test_a_link_to_nothing_falls_back(serve, visit):
     tab = visit(serve(), "/d/gone")
-    expect(tab(".notice")).to_contain_text("not found")
+    expect(tab(".notice")).to_contain_text("deleted, has expired, or never existed")
     expect(tab("#kind")).to_have_text("A stock case, not your topic")

@@ -51,7 +51,7 @@ def test_the_verdict_is_nowhere_in_the_page_until_the_last_bubble_has_had_its_ti
     expect(tab("#debates li")).to_contain_text("Not yet read to the end")
     tab.advance(said[-1]["dwell"] - MOMENT)
     assert RULING["ruling"] not in tab.page.content()
-    assert "/export" not in tab.page.content()
+    assert "Export as" not in tab.page.content()
     assert tab("#progress").text_content() == "71%"  # five turns of six, and the chair's
     tab.advance(MOMENT)
     assert tab("#verdict .ruling").text_content() == RULING["ruling"]

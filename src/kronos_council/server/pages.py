@@ -56,6 +56,7 @@ async def chamber(call: Call, request: Request, language: str = "en") -> Respons
         max_attachment_bytes=MAX_FILE_BYTES,
         max_attachments=MAX_ATTACHMENTS,
         keep_days=(here.settings.visitor_days if visitor else None) if here.settings.store else 0,
+        visitor_days=here.settings.visitor_days,
         packages=call.packages(),
         panels=[NamedPanel(name=name, seats=one.members(language)) for name, one in panels.items()],
         chair=chair_member(language),

@@ -112,6 +112,7 @@ class ChamberFacts(Frozen):
     max_attachment_bytes: int
     max_attachments: int
     keep_days: int | None = Field(description="0 if nothing is stored; null for no expiry.")
+    visitor_days: int = Field(description="How long visitors' debates are kept.")
     packages: list[str] | None = Field(description="What the caller may check; null for any.")
     panels: list[NamedPanel] = Field(description="The first is the default.")
     chair: Member

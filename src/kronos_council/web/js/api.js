@@ -2,31 +2,37 @@
 
 /** `reason` is the server's code, or `lost` when no answer of the server's own came. */
 export class Failure extends Error {
-  constructor({ reason = "lost", message = "", retry_after = null } = {}) {
+  constructor({ reason = "lost", message = "", detail = null, retry_after = null } = {}) {
     super(message);
-    this.reason = reason;
-    this.retryAfter = retry_after;
+    Object.assign(this, { reason, detail, retryAfter: retry_after });
   }
 }
 
-export async function request(path, options) {
-  const response = await fetch(path, options).catch(() => {
+/** The server words its answer in the page's language. */
+export async function request(path, { query, body, ...options } = {}) {
+  const response = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
+    headers: {
+      "Accept-Language": document.documentElement.lang,
+      ...(body && { "Content-Type": "application/json" }),
+    },
+    body: body && JSON.stringify(body),
+    ...options,
+  }).catch(() => {
     throw new Failure();
   });
-  if (!response.ok) throw new Failure(await response.json().catch(() => ({})));
-  return response;
+  if (response.ok) return response;
+  // A proxy answers in HTML of its own.
+  const fromProxy = response.status === 413 ? { reason: "too_large" } : {};
+  throw new Failure(await response.json().catch(() => fromProxy));
 }
 
-async function call(method, path, body) {
-  const json = body && {
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const response = await request(`/api/${path}`, { method, ...json });
-  return response.status === 204 ? null : response.json();
+async function call(path, options) {
+  const response = await request(`/api/${path}`, options);
+  if (response.status === 204) return null;
+  return response.json().catch(() => {
+    throw new Failure();
+  });
 }
 
-export const get = (path, query) =>
-  call("GET", query ? `${path}?${new URLSearchParams(query)}` : path);
-export const post = (path, body) => call("POST", path, body);
-export const remove = (path) => call("DELETE", path);
+export const get = (path, query, options) => call(path, { query, ...options });
+export const post = (path, body, options) => call(path, { method: "POST", body, ...options });

@@ -1,14 +1,14 @@
 // The stock cases: the list to pick from, and each one's evidence.
 
-import { $, el, fill } from "./dom.js";
+import { verdictCard } from "./blocks.js";
+import { $, el, fill, openDialog } from "./dom.js";
 import { prose } from "./prose.js";
-import { verdictCard } from "./verdict.js";
 import { cases, say } from "./words.js";
 
 export function openEvidence({ question, events }) {
   fill($("case-title"), prose(question));
-  fill($("case-verdict"), verdictCard(events.at(-1), events[0]));
-  $("case-dialog").showModal();
+  fill($("case-verdict"), verdictCard(events.at(-1)));
+  openDialog("case-dialog");
 }
 
 export function showCases(pick) {
@@ -27,7 +27,6 @@ export function showCases(pick) {
       ),
     );
   fill($("case-list"), cases.map(entry));
-  $("cases").hidden = !cases.length;
 }
 
 export function markPlaying(stock) {

@@ -1,82 +1,170 @@
-// A box for a topic or a follow-up. What is typed stays until its debate has a verdict.
+// The one box for a topic or a follow-up. Each place where it can stand keeps a draft of its own.
 
+import { allowance } from "./allowance.js";
+import { Failure, post } from "./api.js";
 import { Attachments } from "./attachments.js";
-import { $, el, fill } from "./dom.js";
-import { explain } from "./notice.js";
-import { chamber, knows, number, retention, say } from "./words.js";
+import { $, el, fill, name } from "./dom.js";
+import { whyPaused } from "./failures.js";
+import { complain, onSubmit, submitOnEnter, words } from "./forms.js";
+import { drafts } from "./storage.js";
+import { chamber, dollars, knows, language, number, retention, say } from "./words.js";
 
-export class Composer {
-  /** `words` prefixes the box's phrase keys; `send(fields)` may throw a Failure to show here. */
-  constructor(section, { words, panels, send }) {
-    this.form = $("composer").content.firstElementChild.cloneNode(true);
-    this.find = (selector) => this.form.querySelector(selector);
-    this.box = this.find("textarea");
-    this.panels = panels;
-    this.attachments = new Attachments(this.form, (text) => this.#complain(text));
-    Object.assign(this.box.dataset, { name: `${words}_name`, hint: `${words}_hint` });
-    this.find(".primary").dataset.say = `${words}_submit`;
-    this.box.oninput = () => this.#complain();
-    this.box.onkeydown = (event) => {
-      // Safari ends a composition before its Enter arrives, and marks that key only by its code.
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229)
-        return;
-      event.preventDefault();
-      this.find(".primary").click();
-    };
-    this.form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#submit(send);
-    };
-    section.append(this.form);
-  }
+const EXAMPLES = ["decision", "choice", "how", "term"];
+const form = $("composer");
+const box = $("question");
+const filesByDraft = new Map(); // too large for the browser's storage
+let place = { draft: "new" };
+let quoted = null; // the worst case of the deep debate as it stands, once the asker has seen it
 
-  /** Show what the chamber allows, in the page's language. */
-  show() {
-    const select = this.find("select");
-    const chosen = select.value;
-    const option = ({ name }) =>
-      new Option(
-        knows(`panel_${name}`) ? say(`panel_${name}`) : name,
-        name,
-        false,
-        name === chosen,
-      );
-    fill(select, chamber.panels.map(option));
-    this.find(".panel").hidden = !this.panels || chamber.panels.length < 2 || !chamber.can_convene;
-    fill(
-      this.find(".terms"),
-      chamber.can_convene ? [retention(), " ", el("span.yours")] : say("why_visitors_closed"),
-    );
-    this.box.disabled = this.find(".primary").disabled = !chamber.can_convene;
-    this.attachments.show();
-  }
+export const attachments = new Attachments(form, () => chamber.attachments);
 
-  /** Empty the box, unless something other than `topic` has been typed since. */
-  clear(topic) {
-    if (this.box.value.trim() !== topic) return;
-    this.box.value = "";
-    this.attachments.clear();
-  }
+const panelName = (panel) => (knows(`panel_${panel}`) ? say(`panel_${panel}`) : panel);
 
-  #complain(...text) {
-    fill(this.find(".error"), text);
-  }
+const typed = () => ({
+  topic: box.value,
+  deep: $("deep").checked,
+  join: $("join").checked,
+  panel: $("panel").value,
+  packages: $("debate-packages").value,
+});
 
-  async #submit(send) {
-    const topic = this.box.value.trim();
-    const [count, limit] = [[...topic].length, chamber.max_topic_characters];
-    if (!topic) return this.#complain(say("no_topic"));
-    if (count > limit)
-      return this.#complain(say("topic_too_long", { count: number(count), limit: number(limit) }));
-    this.#complain();
-    this.find(".primary").disabled = true;
-    try {
-      const panel = this.panels ? this.find("select").value : undefined;
-      await send({ topic, panel, attachments: await this.attachments.encoded() });
-    } catch (failure) {
-      this.#complain(explain(failure));
-    } finally {
-      this.find(".primary").disabled = false;
+/** What is set under Options, with whatever cannot be had here left out. */
+function options() {
+  const { deep, join, panel, packages } = typed();
+  const chosen = {
+    deep: chamber.deep && deep,
+    join: chamber.keep_days !== 0 && join,
+    panel: !place.follows && panel !== chamber.panels[0].name && panel,
+    packages: words(packages).length > 0 && words(packages),
+  };
+  return Object.fromEntries(Object.entries(chosen).filter(([, value]) => value));
+}
+
+function showChoices() {
+  const { deep, join, panel, packages = [] } = options();
+  const chosen = [deep && say("deep"), join && say("joining"), panel && panelName(panel)];
+  const summary = [...chosen, ...packages].filter(Boolean).join(" · ");
+  fill($("chosen"), summary || say("options"));
+  name($("more"), summary ? `${say("options")}: ${summary}` : say("options"));
+  $("more").classList.toggle("set", Boolean(summary));
+  fill($("send"), say(quoted ? "start" : place.follows ? "follow_submit" : "topic_submit"));
+  fill($("estimate"), quoted && worstCase(quoted));
+}
+
+function worstCase({ worst_usd, worst_tokens, calls, notices }) {
+  const values = { calls, tokens: number(worst_tokens), cost: dollars(worst_usd) };
+  const key = worst_usd === null ? "worst_unpriced" : worst_usd ? "worst_cost" : "worst_free";
+  return [el("b", say(key, values)), " ", [say("worst_work", values), ...notices].join(" ")];
+}
+
+export function showTerms() {
+  const left = allowance.visitor_debates_left;
+  const yours = left == null ? "" : ` ${say("left_hour", { count: left })}`;
+  fill($("terms"), allowance.paused ? el("b", whyPaused()) : retention() + yours);
+}
+
+function changed() {
+  quoted = null;
+  drafts.set(place.draft, typed());
+  complain(form);
+  showChoices();
+}
+
+export function write(text) {
+  box.value = text;
+  changed();
+  box.focus();
+  form.scrollIntoView({ block: "nearest" });
+}
+
+export const submit = () => form.requestSubmit();
+
+/** Show the place's draft and what the chamber allows, in the page's language. */
+export function showComposer() {
+  const draft = drafts.get(place.draft) ?? { topic: place.topic ?? "" };
+  const option = ({ name }) => new Option(panelName(name), name, false, name === draft.panel);
+  const example = (kind) => {
+    const text = say(`example_${kind}`);
+    return el("li", el("button", { type: "button", onclick: () => write(text) }, text));
+  };
+  box.value = draft.topic;
+  $("deep").checked = draft.deep;
+  $("join").checked = draft.join;
+  $("debate-packages").value = draft.packages ?? "";
+  fill($("panel"), chamber.panels.map(option));
+  fill($("examples"), place.draft === "new" && EXAMPLES.map(example));
+  name(box, say(place.follows ? "follow_name" : "topic_name"));
+  box.placeholder = say(place.follows ? "follow_hint" : "topic_hint");
+  const offered = {
+    deep: chamber.deep,
+    join: chamber.keep_days !== 0,
+    panel: !place.follows && chamber.panels.length > 1,
+    "debate-packages": chamber.packages?.length !== 0,
+  };
+  for (const [id, shown] of Object.entries(offered)) $(id).closest("label").hidden = !shown;
+  form.hidden = !chamber.can_convene;
+  $("closed").hidden = chamber.can_convene;
+  if (!filesByDraft.has(place.draft)) filesByDraft.set(place.draft, []);
+  attachments.files = filesByDraft.get(place.draft);
+  attachments.show();
+  quoted = null;
+  complain(form);
+  showChoices();
+  showTerms();
+}
+
+function showOptions(open) {
+  $("more").ariaExpanded = open;
+  $("options").hidden = !open;
+}
+
+/** Stand in `slot`, with the draft named `draft` or else the text `topic`. `follows` is a debate's id. */
+export function placeComposer(slot, where) {
+  if (form.parentNode === slot && place.draft === where.draft) return;
+  place = where;
+  slot.append(form);
+  showOptions(false);
+  showComposer();
+}
+
+export function forgetDraft(draft) {
+  drafts.set(draft, null);
+  filesByDraft.delete(draft);
+}
+
+async function asked() {
+  const topic = box.value.trim();
+  const [count, limit] = [[...topic].length, chamber.max_topic_characters];
+  const mistake = !topic
+    ? say("no_topic")
+    : count > limit && say("topic_too_long", { count: number(count), limit: number(limit) });
+  if (mistake) throw new Failure({ reason: "bad_input", message: mistake });
+  const files = await attachments.encoded();
+  const standing = { locale: language, order: "in-turn", follow_up: place.follows };
+  return { topic, attachments: files, ...options(), ...standing };
+}
+
+/** `onStart(id)` follows a debate's start. `onRefusal(failure)` may throw it, to show it here. */
+export function setUpComposer({ onStart, onRefusal }) {
+  submitOnEnter(box);
+  form.oninput = changed;
+  $("more").onclick = () => showOptions($("options").hidden);
+  onSubmit(form, async () => {
+    const [{ draft }, text] = [place, typed()];
+    const request = await asked();
+    if (request.deep && !quoted) {
+      const estimate = await post("estimate", request);
+      if (JSON.stringify(text) === JSON.stringify(typed())) quoted = estimate;
+      showChoices();
+      return $("estimate").scrollIntoView({ block: "nearest" });
     }
-  }
+    const started = await post("debates", request).catch(onRefusal);
+    if (!started) return;
+    // What was typed goes with its debate, and comes back if that falls through.
+    drafts.set(`again:${started.id}`, text);
+    filesByDraft.set(`again:${started.id}`, request.attachments);
+    forgetDraft(draft);
+    place = {};
+    onStart(started.id);
+  });
 }

@@ -1,6 +1,7 @@
 // The playback controls, by button and by key.
 
 import { $, fill, icon, name } from "./dom.js";
+import { preferences } from "./storage.js";
 import { say } from "./words.js";
 
 const SPEEDS = [1, 1.5, 2, 0.75];
@@ -14,13 +15,14 @@ const KEYS = {
   x: "stop",
 };
 let playback;
-let speed = 1;
+
+export const chosenSpeed = () => SPEEDS.find((speed) => speed === preferences.get("speed")) ?? 1;
 
 export function showControls(current) {
   playback = current;
-  const { id, stock, ambient, verdict, paused, pacer, mine, connected } = playback;
+  const { id, stock, ambient, verdict, waiting, paused, pacer, record, connected } = playback;
   const over = Boolean(verdict) && !ambient;
-  const playing = !over && Boolean(id || stock);
+  const playing = !over && !waiting && Boolean(id || stock);
   const focused = document.activeElement;
   const shown = {
     pause: playing,
@@ -37,25 +39,25 @@ export function showControls(current) {
 
   $("pause").dataset.icon = $("pause").dataset.name = paused ? "play" : "pause";
   name(fill($("pause"), icon($("pause").dataset.icon)), say($("pause").dataset.name));
-  name(fill($("speed"), `${speed}×`), `${say("speed")} ${speed}×`);
-  name($("stop"), say(mine ? "stop" : "leave"));
+  name(fill($("speed"), `${chosenSpeed()}×`), `${say("speed")} ${chosenSpeed()}×`);
+  name($("stop"), say(record.mine ? "stop" : "leave"));
   $("skip").ariaPressed = pacer.skipping;
   const condition = connected ? paused && "paused" : "reconnecting";
-  fill($("condition"), condition && !over && say(condition));
+  fill($("condition"), condition && playing && say(condition));
   $("stage").classList.toggle("paused", paused && !over);
   $("stage").classList.toggle("decided", Boolean(verdict));
+  $("stage").classList.toggle("folded", over || Boolean(waiting));
 }
-
-export const chosenSpeed = () => speed;
 
 function onKey(event) {
   const { target, key, code } = event;
-  const typing = target.closest("input, textarea, select, dialog");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const busy = target.closest("input, textarea, select, dialog, pre");
+  if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
   // Space keeps its usual meanings, except on the stage itself.
   if (key === " " && target !== $("stage")) return;
-  // A Korean layout gives Hangul for the letter keys, so those go by their place.
-  const button = $(KEYS[(/^[ -~]+$/.test(key) ? key : code.slice(3)).toLowerCase()]);
+  // A Korean layout gives Hangul for the letter keys, and its IME `Process`: those go by their place.
+  const typed = /^[ -~]+$/.test(key) && key !== "Process" ? key : code.slice(3);
+  const button = $(KEYS[typed.toLowerCase()]);
   if (!button || button.hidden) return;
   event.preventDefault();
   button.click();
@@ -66,8 +68,8 @@ export function setUpControls() {
   $("pause").onclick = () => playback.pause(!playback.paused);
   $("next").onclick = () => playback.pacer.next();
   $("speed").onclick = () => {
-    speed = SPEEDS[(SPEEDS.indexOf(speed) + 1) % SPEEDS.length];
-    playback.pacer.setSpeed(speed);
+    preferences.set("speed", SPEEDS[(SPEEDS.indexOf(chosenSpeed()) + 1) % SPEEDS.length]);
+    playback.pacer.setSpeed(chosenSpeed());
     showControls(playback);
   };
   $("skip").onclick = () => {

@@ -39,3 +39,19 @@ export function name(node, text) {
   if (node.matches("button")) node.title = key ? `${text} (${key})` : text;
   return node;
 }
+
+/** A dialog would otherwise open where it was last scrolled to. */
+export function openDialog(id) {
+  $(id).showModal();
+  $(id).scrollTop = 0;
+}
+
+/** A link that `follow()` follows inside the page, unless it is opened in a new tab. */
+export function link(selector, href, follow, ...children) {
+  const onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    follow();
+  };
+  return el(selector, { href, onclick }, ...children);
+}

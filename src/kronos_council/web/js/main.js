@@ -1,17 +1,21 @@
-// Opening the chamber, and the masthead's switches.
+// Opening the chamber, and wiring its parts to each other.
 
+import { refreshAllowance } from "./allowance.js";
 import { loadArt } from "./art.js";
 import { acceptDrops } from "./attachments.js";
-import { setUpCheck } from "./check.js";
+import { openEvidence, showCases } from "./cases.js";
+import { scanFiles, setUpCheck } from "./check.js";
+import { attachments, setUpComposer, showComposer, showTerms } from "./composer.js";
 import { setUpControls } from "./controls.js";
-import { showCases } from "./cases.js";
 import { $ } from "./dom.js";
-import { setUpHistory } from "./history.js";
-import { showAllowance } from "./meters.js";
+import { showModel } from "./first-run.js";
+import { offerHistory, setUpHistory } from "./history.js";
+import { setUpJoining } from "./joining.js";
+import { showLeftToday } from "./meters.js";
+import { refreshNotice, showNotice } from "./notice.js";
+import * as playlist from "./playlist.js";
 import { preferences } from "./storage.js";
-import { rewordNotice, showNotice } from "./notice.js";
-import { composers, forget, home, pick, replay, playAgain, resume, route } from "./playlist.js";
-import { language, otherLanguage, speak, wordPage } from "./words.js";
+import { chamber, language, otherLanguage, speak, wordPage } from "./words.js";
 
 function showTheme(theme) {
   if (theme) document.documentElement.dataset.theme = theme;
@@ -20,34 +24,51 @@ function showTheme(theme) {
     : matchMedia("(prefers-color-scheme: dark)").matches;
 }
 
+function showAllowance() {
+  showLeftToday();
+  showTerms();
+  refreshNotice();
+}
+
 function showWords() {
   wordPage();
   $("language").lang = otherLanguage();
-  for (const composer of composers) composer.show();
-  showCases(pick);
+  $("open-check").hidden = !chamber.can_convene || chamber.packages?.length === 0;
+  showComposer();
+  showModel();
+  showCases(playlist.pick);
   showAllowance();
 }
 
-$("theme").onclick = () => {
-  preferences.set("theme", $("theme").ariaPressed === "true" ? "light" : "dark");
-  showTheme(preferences.get("theme"));
+async function switchLanguage() {
+  try {
+    await speak(otherLanguage());
+  } catch (failure) {
+    return showNotice(failure, { title: "title_lost" });
+  }
+  preferences.set("language", language);
+  showWords();
+  playlist.playAgain();
+}
+
+const clicks = {
+  theme() {
+    preferences.set("theme", $("theme").ariaPressed === "true" ? "light" : "dark");
+    showTheme(preferences.get("theme"));
+  },
+  language: switchLanguage,
+  home(event) {
+    event.preventDefault();
+    playlist.home();
+  },
+  "new-debate"() {
+    playlist.home();
+    $("question").focus();
+  },
+  stop: playlist.stop,
+  replay: playlist.replay,
+  evidence: () => openEvidence(playlist.playback.stock),
 };
-$("language").onclick = () =>
-  speak(otherLanguage()).then(
-    () => {
-      preferences.set("language", language);
-      showWords();
-      playAgain();
-      rewordNotice();
-    },
-    (failure) => showNotice(failure, { title: "title_lost" }),
-  );
-$("home").onclick = (event) => {
-  event.preventDefault();
-  home();
-};
-for (const dialog of document.querySelectorAll("dialog"))
-  dialog.querySelector(".close").onclick = () => dialog.close();
 
 showTheme(preferences.get("theme"));
 try {
@@ -58,9 +79,20 @@ try {
 }
 showWords();
 $("page").hidden = false;
-route();
-addEventListener("popstate", route);
+playlist.route();
+refreshAllowance();
+offerHistory();
+if (chamber.owner_lapsed) showNotice({ reason: "owner_lapsed" }, { title: "title_visitor" });
+
+for (const [id, onclick] of Object.entries(clicks)) $(id).onclick = onclick;
+for (const dialog of document.querySelectorAll("dialog"))
+  dialog.querySelector(".close").onclick = () => dialog.close();
+addEventListener("popstate", playlist.route);
+addEventListener("focus", refreshAllowance);
+document.addEventListener("allowance", showAllowance);
 setUpControls();
+setUpComposer({ onStart: playlist.started, onRefusal: playlist.refused });
+setUpJoining(playlist.carryOn);
 setUpCheck();
-setUpHistory({ open: replay, resume, deleted: forget });
-acceptDrops(composers);
+setUpHistory({ open: playlist.open, resume: playlist.resume, deleted: playlist.forget });
+acceptDrops([scanFiles, attachments]);

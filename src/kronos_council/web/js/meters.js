@@ -1,8 +1,8 @@
 // The instruments: round, progress, time, tokens and cost. All but time follow the reader.
 
-import { get } from "./api.js";
+import { allowance } from "./allowance.js";
 import { $ } from "./dom.js";
-import { number, say, usageParts } from "./words.js";
+import { chamber, number, say, usageParts } from "./words.js";
 
 const NOTHING = { input_tokens: 0, output_tokens: 0, cost_usd: 0, seconds: 0 };
 let debate, usage, turns, begun;
@@ -46,6 +46,7 @@ export const meters = {
     showUsage({ ...event.usage, seconds: Math.max(event.usage.seconds, usage.seconds) });
   },
 
+  waiting: (event) => showUsage(event.usage),
   adjourned: (event) => showUsage(event.usage),
 
   verdict(event) {
@@ -58,12 +59,9 @@ export const meters = {
 /** Count a second of the models' work. Time in the queue or on a download is not theirs. */
 export const tick = () => begun && showUsage({ ...usage, seconds: usage.seconds + 1 });
 
-export async function showAllowance() {
-  const allowance = await get("allowance").catch(() => null);
-  const today = allowance && say("left_today", { count: number(allowance.debates_left_today) });
-  const yours = allowance?.visitor_debates_left;
-  $("today").textContent = allowance?.paused ? say("live_paused") : (today ?? "");
-  for (const node of document.querySelectorAll(".yours")) {
-    node.textContent = yours == null ? "" : say("left_hour", { count: yours });
-  }
+export function showLeftToday() {
+  const { paused, debates_left_today: left } = allowance;
+  const today =
+    left == null || !chamber.can_convene ? "" : say("left_today", { count: number(left) });
+  $("today").textContent = paused ? say("live_paused") : today;
 }

@@ -1,61 +1,41 @@
-// Saying calmly why something did not go through, and when to try again.
+// The one notice above the stage: what happened, and the ways on.
 
+import { allowance } from "./allowance.js";
 import { $, el, fill, icon, name } from "./dom.js";
-import { knows, language, say } from "./words.js";
-
-// For these the server's own words add the particular cause.
-const DETAILED = [
-  "bad_input",
-  "not_found",
-  "too_large",
-  "model_failed",
-  "source_failed",
-  "context",
-  "debate_tokens",
-];
-
-const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
-
-function when(seconds) {
-  const [unit, length] = UNITS.find(([, span]) => seconds >= 2 * span) ?? UNITS.at(-1);
-  return new Intl.RelativeTimeFormat(language).format(Math.ceil(seconds / length), unit);
-}
-
-export function explain({ reason, message, retryAfter }) {
-  const known = knows(`why_${reason}`);
-  return [
-    say(known ? `why_${reason}` : "why_other"),
-    message && (!known || DETAILED.includes(reason)) && [" ", el("span", { lang: "en" }, message)],
-    retryAfter > 0 && ` ${say("retry", { when: when(retryAfter) })}`,
-  ];
-}
+import { explain } from "./failures.js";
+import { say } from "./words.js";
 
 let shown = null;
 
 export function clearNotice() {
+  if ($("notice").contains(document.activeElement)) $("stage").focus({ preventScroll: true });
   shown = null;
   fill($("notice"));
 }
 
-export const rewordNotice = () => shown && showNotice(...shown);
+/** `title` and `kept` are phrase keys, and an action is `[key, run]`, left out if `run` is false. */
+export function showNotice(failure, details) {
+  shown = { failure, ...details };
+  refreshNotice();
+  $("notice").scrollIntoView({ block: "nearest" });
+}
 
-/** `title`, `kept` and the action's `words` are phrase keys. */
-export function showNotice(failure, { title, kept, action }) {
-  shown = [failure, { title, kept, action }];
+/** Word it for the page's language, and for whether the chamber is paused now. */
+export function refreshNotice() {
+  if (!shown) return;
+  const { failure, title, kept, actions = [] } = shown;
+  if (failure.reason === "kill_switch" && !failure.past && !allowance.paused) return clearNotice();
+  const buttons = actions
+    .filter(([key, run]) => run && !(key === "resume" && allowance.paused))
+    .map(([key, onclick], place) => el(place ? "button" : "button.primary", { onclick }, say(key)));
   const text = el(
     "div",
     el("h2", say(title)),
     el("p", explain(failure)),
+    failure.detail && el("p.detail", el("b", say("for_owner")), " ", failure.detail),
     kept && el("p.quiet", say(kept)),
-    action && el("button.primary", { onclick: action.run }, say(action.words)),
+    buttons.length > 0 && el("p.actions", buttons),
   );
   const close = name(el("button.close", { onclick: clearNotice }, icon("close")), say("close"));
-  const notice = el(
-    "div.notice",
-    { "data-colour": "gold", "data-reason": failure.reason },
-    text,
-    close,
-  );
-  fill($("notice"), notice);
-  notice.scrollIntoView({ block: "nearest" });
+  fill($("notice"), el("div.notice", { "data-colour": "gold" }, text, close));
 }

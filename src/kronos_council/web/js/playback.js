@@ -1,9 +1,11 @@
 // One debate or case being played: its events go through the pacer and out to the views.
 
+import { plain } from "./blocks.js";
 import { meters, tick } from "./meters.js";
-import { bookmarks } from "./storage.js";
 import { Pacer } from "./pacer.js";
+import { positions } from "./positions.js";
 import { stage } from "./stage.js";
+import { bookmarks } from "./storage.js";
 import { follow } from "./stream.js";
 import { transcript } from "./transcript.js";
 import { chamber } from "./words.js";
@@ -11,17 +13,23 @@ import { chamber } from "./words.js";
 const AMBIENT_VERDICT_SECONDS = 8;
 
 export class Playback {
+  /** What the server says of the debate, and of what this viewer may do with it. */
+  record = {};
   convened = null;
   verdict = null;
+  /** The event with which the council gave the asker the floor, while it waits. */
+  waiting = null;
   paused = false;
   connected = true;
+  #sawRunning = false;
   #latest = {};
   #closing = new AbortController();
 
   /**
-   * Plays the debate `id`, or the stock case `stock`. `ambient` is a case that nobody asked for;
-   * `aside`, one that plays after a debate fell through; `unrecorded` leaves the transcript alone.
-   * `onChange()` follows any change of state, `onEnd(failure)` the last event's time.
+   * Plays the debate `id`, or the stock case `stock`. `ambient` is a case that nobody asked for,
+   * which leaves the transcript alone; `aside`, one that plays after a debate fell through.
+   * `onChange(event)` follows any change of state, and `onFailure(failure)` or else `onEnd()` the
+   * last event's time. `goTo.debate(id)` and `goTo.case(stock)` put something else on the stage.
    */
   constructor(options) {
     Object.assign(this, options);
@@ -40,6 +48,7 @@ export class Playback {
   /** The stream stays connected meanwhile, so the models go on. */
   pause(paused) {
     this.paused = paused;
+    if (this.convened) this.#remember({ paused });
     if (paused) this.pacer.skip(false);
     this.pacer.hold(paused || document.hidden);
     this.onChange();
@@ -50,11 +59,19 @@ export class Playback {
     this.pacer.close();
   }
 
+  #remember(place) {
+    if (this.id) bookmarks.set(this.id, { ...bookmarks.get(this.id), ...place });
+  }
+
   async #follow(signal) {
     const read = bookmarks.get(this.id)?.read ?? 0;
     const ticker = setInterval(() => this.connected && !signal.aborted && tick(), 1000);
     const failure = await follow(this.id, {
       signal,
+      onRecord: (record) => {
+        this.record = record;
+        this.#sawRunning ||= record.state === "running";
+      },
       onMessages: (messages) => signal.aborted || this.#queue(messages, read),
       onConnection: (connected) => {
         this.connected = connected;
@@ -78,21 +95,35 @@ export class Playback {
   }
 
   #play({ id, event, dwell }) {
-    if (event.type === "end") return this.onEnd(event.failure ?? this.#adjournment());
+    if (event.type === "end") return this.#end(event.failure);
     this.#latest = event;
     if (event.type === "convened") this.convened = event;
     if (event.type === "verdict") this.verdict = event;
     // A bubble on show is not read yet: a reload shows it again.
-    if (id) bookmarks.set(this.id, { read: dwell ? id - 1 : id, decided: Boolean(this.verdict) });
-    for (const view of this.unrecorded ? [stage, meters] : [stage, meters, transcript])
+    if (id) this.#remember({ read: dwell ? id - 1 : id, decided: Boolean(this.verdict) });
+    for (const view of this.ambient ? [stage, meters] : [stage, meters, transcript, positions])
       view[event.type]?.(event, this);
     if (event === this.convened || event === this.verdict) this.onChange(event);
   }
 
-  #adjournment() {
-    const { type, code, public_reason, retry_after } = this.#latest;
-    return type === "adjourned"
-      ? { reason: code, message: public_reason, retryAfter: retry_after, adjourned: true }
-      : null;
+  #end(failure) {
+    const last = this.#latest;
+    if (failure) this.onFailure(failure);
+    else if (last.type === "adjourned") this.onFailure(this.#adjournment(last));
+    else if (last.type === "waiting") this.onChange((this.waiting = last));
+    else this.onEnd?.();
+  }
+
+  #adjournment({ code, cause, blocks, retry_after }) {
+    const [message, detail] = blocks.map(plain); // Only the owner gets the second.
+    return {
+      reason: code,
+      cause,
+      message,
+      detail,
+      // The wait counted from the adjournment, which may have been days ago.
+      retryAfter: this.#sawRunning && retry_after,
+      past: true,
+    };
   }
 }

@@ -1,163 +1,166 @@
 // What is on the stage: the ambient loop, a picked case or a debate, and the way back from each.
 
+import { refreshAllowance } from "./allowance.js";
 import { get, post } from "./api.js";
-import { Composer } from "./composer.js";
-import { chosenSpeed, showControls } from "./controls.js";
-import { markPlaying, openEvidence } from "./cases.js";
-import { $, fill } from "./dom.js";
-import { meters, showAllowance } from "./meters.js";
-import { bookmarks } from "./storage.js";
+import { markPlaying } from "./cases.js";
+import { forgetDraft } from "./composer.js";
+import { chosenSpeed } from "./controls.js";
+import { $ } from "./dom.js";
+import { openModelHelp } from "./first-run.js";
+import { meters } from "./meters.js";
 import { clearNotice, showNotice } from "./notice.js";
-import { showSharing } from "./sharing.js";
 import { Playback } from "./playback.js";
+import { showScreen } from "./screen.js";
+import { showSharing } from "./sharing.js";
 import { stage } from "./stage.js";
-import { verdictCard } from "./verdict.js";
-import { cases, language, say } from "./words.js";
+import { bookmarks, unread } from "./storage.js";
+import { cases, chamber } from "./words.js";
 
-const MISTAKES = ["bad_input", "too_large"]; // the typist can mend these, so they show at the box
-let playback = null;
-let recorded = null; // the id of the debate in the transcript, which ambient cases never overwrite
-let typed = null; // the debate last convened here: its id, its topic and the box that it came from
-let stopping = null; // the request to stop, which a resume must not overtake
+const STOP_PATIENCE_MS = 8000;
+// Waiting mends none of these, so they show at the box.
+const MISTAKES = [
+  "bad_input",
+  "too_large",
+  "forbidden",
+  "not_found",
+  "source_failed",
+  "model_failed",
+];
+
+export let playback = null;
+let fallen = null; // the debate with no verdict, which keeps the transcript while cases play
 let caseIndex = 0;
 
-const topicBox = new Composer($("convene"), { words: "topic", panels: true, send: convene });
-const followUpBox = new Composer($("follow-up"), { words: "follow", send: followUp });
-export const composers = [followUpBox, topicBox];
-
-function play(options, onEnd = () => {}) {
+function play(options) {
   playback?.close();
-  fill($("verdict"));
   const current = new Playback({
     ...options,
-    onEnd,
-    onChange: (event) => current === playback && show(event),
+    onChange: (event) => current === playback && showScreen(current, event, fallen),
+    goTo: { debate: open, case: pick },
+    onFailure: fallBack,
   });
   playback = current;
   if (!options.stock) {
     stage.clear(options.id ? "convening" : "idle");
     meters.convened({});
   }
-  markPlaying(options.stock);
+  markPlaying(options.ambient ? null : options.stock);
   current.pacer.setSpeed(chosenSpeed());
   current.start();
-  return current;
-}
-
-function show(event) {
-  const { id, ambient, convened, verdict, mine, unrecorded } = playback;
-  if (event && !unrecorded) {
-    recorded = id ?? null;
-    showSharing(playback, Boolean(verdict));
-  }
-  if (event?.type === "verdict" && !ambient) {
-    fill($("verdict"), verdictCard(verdict, convened));
-    if (id && typed?.id === id) typed.composer.clear(typed.topic);
-    if (id) showAllowance();
-  }
-  document.title = `${id && convened ? convened.topic.slice(0, 80) : say("chronopolis")} · Kronos Council`;
-  $("convene").hidden = Boolean(id) && !verdict;
-  $("follow-up").hidden = !(mine && verdict?.label === "unverified");
-  showControls(playback);
 }
 
 function ambient({ aside = false, paused = false } = {}) {
-  const stock = cases[caseIndex % cases.length];
-  play({ stock, ambient: true, aside, paused, unrecorded: Boolean(recorded) }, () => {
+  const onEnd = () => {
     caseIndex += 1;
     ambient(playback);
-  });
+  };
+  play({ stock: cases[caseIndex % cases.length], ambient: true, aside, paused, onEnd });
+}
+
+function watch(id, record = {}) {
+  fallen = null;
+  play({ id, record, paused: bookmarks.get(id)?.paused ?? false });
 }
 
 function go(path) {
   if (location.pathname !== path) history.pushState(null, "", path);
+  fallen = null;
   clearNotice();
   scrollTo(0, 0);
   $("stage").focus({ preventScroll: true });
 }
 
-function watch(id, { mine = false, paused = false } = {}) {
-  const current = play({ id, mine, paused }, (failure) => failure && fallBack(failure));
-  get(`debates/${id}`).then(
-    (summary) => {
-      current.mine = summary.mine;
-      current.onChange();
-    },
-    () => {}, // the stream reports a debate that cannot be had
-  );
-}
-
-const offerToResume = (id) => ({ words: "resume", run: () => resume(id) });
-
 /** Leave a debate that has no verdict: its transcript stays, and the stage returns to ambient. */
 function fallBack(failure) {
-  const { id, convened, mine } = playback;
-  if (convened) showSharing(playback, failure.adjourned);
+  const { id, convened, record } = playback;
+  const gone = failure.reason === "not_found";
+  fallen = gone ? null : playback;
+  if (convened) showSharing(playback, failure.past);
   ambient({ aside: true });
-  if (mine && convened && !topicBox.box.value && !convened.follows)
-    topicBox.box.value = convened.topic;
+  refreshAllowance();
+  if (gone) return showNotice({ reason: "gone" }, { title: "title_gone" });
   const kept = convened && "kept_speech";
-  if (failure.reason === "lost") {
-    const action = { words: "reconnect", run: () => open(id) };
-    showNotice(failure, { title: "title_lost", kept, action });
-  } else {
-    const title = convened ? "title_adjourned" : "title_refused";
-    showNotice(failure, { title, kept, action: mine && convened && offerToResume(id) });
-  }
-  showAllowance();
+  if (!failure.past)
+    return showNotice(failure, {
+      title: "title_lost",
+      kept,
+      actions: [["reconnect", () => open(id)]],
+    });
+  const actions = [
+    ["resume", record.mine && record.stored && chamber.can_convene && (() => resume(id))],
+    ["other_model", chamber.owner && failure.cause && openModelHelp],
+  ];
+  showNotice(failure, { title: "title_adjourned", kept, actions });
 }
 
-function refuse(failure, details) {
-  // A verdict left on show could be taken for the answer to the refused topic.
+/** A debate was not started. Where there is no mistake to mend, a notice says why. */
+export async function refused(failure) {
+  if (MISTAKES.includes(failure.reason) || !playback.ambient) throw failure;
+  await refreshAllowance();
   ambient({ aside: true });
-  showNotice(failure, { title: "title_refused", ...details });
-  showAllowance();
+  showNotice(failure, { title: "title_refused", kept: "kept_topic" });
 }
 
-async function begin(fields, composer) {
-  const { id } = await post("debates", { ...fields, locale: language, order: "in-turn" });
-  typed = { id, topic: fields.topic, composer };
-  open(id, { mine: true });
-  showAllowance();
+export function started(id) {
+  go(`/d/${id}`);
+  watch(id, { mine: true });
+  refreshAllowance();
 }
 
-async function convene(fields) {
-  await begin(fields, topicBox).catch((failure) => {
-    if (MISTAKES.includes(failure.reason)) throw failure;
-    refuse(failure, { kept: "kept_topic" });
+/** Go to a debate's record: to its verdict, unless this tab is part-way through it. */
+export function open(id) {
+  const partWay = unread(id);
+  go(`/d/${id}`);
+  watch(id);
+  if (!partWay) playback.pacer.skip(true);
+}
+
+export function replay() {
+  const { id, stock, record } = playback;
+  if (stock) return pick(stock);
+  bookmarks.set(id, null);
+  go(`/d/${id}`);
+  watch(id, record);
+}
+
+/** Go on with a debate. It throws a Failure if the server will not. */
+export async function carryOn(id, remark) {
+  await post(`debates/${id}/resume`, remark && { remark });
+  bookmarks.set(id, { ...bookmarks.get(id), paused: false });
+  started(id);
+}
+
+export function resume(id) {
+  carryOn(id).catch(async (failure) => {
+    await refreshAllowance();
+    const again = failure.reason !== "not_found" && (() => resume(id));
+    showNotice(failure, { title: "title_refused", actions: [["resume", again]] });
   });
 }
 
-function followUp(fields) {
-  return begin({ ...fields, follow_up: playback.id }, followUpBox);
+function toEnd() {
+  clearNotice();
+  playback.pause(false);
+  playback.pacer.skip(true);
 }
 
-function open(id, options) {
-  go(`/d/${id}`);
-  watch(id, options);
-}
-
-export function replay(id) {
-  if (bookmarks.get(id)?.decided) bookmarks.set(id, null);
-  open(id);
-}
-
-export async function resume(id) {
-  try {
-    await stopping;
-    // The models run ahead of the reader: a debate stopped here may already have its verdict.
-    if ((await get(`debates/${id}`)).state === "adjourned") await post(`debates/${id}/resume`);
-    open(id, { mine: true });
-  } catch (failure) {
-    refuse(failure, { action: failure.reason !== "not_found" && offerToResume(id) });
-  }
-}
-
-function stop() {
-  if (!playback.mine) return home();
-  // If this does not get through, the server stops a debate that nobody watches by itself.
-  stopping = post(`debates/${playback.id}/stop`).catch(() => {});
-  fallBack({ reason: "stopped" });
+/** The models run ahead of the reader, so only the server knows what was left to stop. */
+export async function stop() {
+  const stopping = playback;
+  const { id, record } = stopping;
+  if (!record.mine) return home();
+  stopping.pause(true);
+  const signal = AbortSignal.timeout(STOP_PATIENCE_MS);
+  const outcome = await post(`debates/${id}/stop`, null, { signal })
+    .then(() => get(`debates/${id}`, null, { signal }))
+    .catch((failure) => ({ failure }));
+  if (playback !== stopping) return;
+  if (outcome.failure) {
+    const actions = [["try_again", stop]];
+    showNotice(outcome.failure, { title: "title_not_stopped", kept: "stops_itself", actions });
+  } else if (outcome.state === "decided") {
+    showNotice({ reason: "finished" }, { title: "title_finished", actions: [["skip", toEnd]] });
+  } else toEnd();
 }
 
 export function pick(stock) {
@@ -168,30 +171,29 @@ export function pick(stock) {
 
 export function home() {
   go("/");
-  route();
+  ambient();
 }
 
 export function forget(id) {
-  if (id === recorded || id === playback.id) home();
+  for (const draft of ["after", "again", "remark"]) forgetDraft(`${draft}:${id}`);
+  if (id === (fallen ?? playback).id) home();
+  else if (playback.id) playAgain(); // It may have been part of this thread.
 }
 
 /** Play what the address names. */
 export function route() {
   const id = location.pathname.match(/^\/d\/([^/]+)/)?.[1];
-  recorded = null;
+  fallen = null;
   clearNotice();
   if (id) watch(id);
   else ambient();
 }
 
-/** Play the same thing again in the page's new language. */
+/** Play the same thing from the same place, as the server tells it now. */
 export function playAgain() {
-  const { id, stock, paused } = playback;
-  if (id) watch(id, playback);
-  else if (playback.ambient) ambient(playback);
-  else play({ stock: cases.find((other) => other.id === stock.id), paused });
+  const { id, record, stock, paused, verdict } = fallen ?? playback;
+  if (id) return watch(id, record);
+  if (playback.ambient) return ambient(playback);
+  play({ stock: cases.find((other) => other.id === stock.id), paused });
+  if (verdict) playback.pacer.skip(true);
 }
-
-$("stop").onclick = stop;
-$("replay").onclick = () => (playback.id ? replay(playback.id) : pick(playback.stock));
-$("evidence").onclick = () => openEvidence(playback.stock);

@@ -1,38 +1,43 @@
 // Under the transcript: a debate's share link, and its exports once they spoil nothing.
 
-import { $, el, fill } from "./dom.js";
-import { chamber, say } from "./words.js";
+import { request } from "./api.js";
+import { copy } from "./clipboard.js";
+import { $, el, fill, icon } from "./dom.js";
+import { explain } from "./failures.js";
+import { say } from "./words.js";
 
 const FORMATS = { markdown: "Markdown", html: "HTML", json: "JSON" };
 
-export function showSharing({ id, convened }, ended) {
-  const address = `${location.origin}/d/${id}`;
+/** A plain link would save the server's refusal as if it were the record. */
+async function download(id, format) {
+  const response = await request(`/api/debates/${id}/export`, { query: { format } });
+  const href = URL.createObjectURL(await response.blob());
+  const [, file] = response.headers.get("Content-Disposition").match(/filename="(.+)"/);
+  el("a", { href, download: file }).click();
+  URL.revokeObjectURL(href);
+}
+
+export function showSharing({ id, record }, ended) {
   const outcome = el("p.quiet.shared", { role: "status" });
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(address);
-      fill(outcome, say("copied"));
-    } catch {
-      fill(outcome, el("a", { href: address }, address)); // plain HTTP has no clipboard
-    }
+  const share = async () => {
+    const address = el("span", `${location.origin}/d/${id}`);
+    fill(outcome, address);
+    if (await copy(address)) fill(outcome, say("link_copied"));
   };
-  const link = ([format, title]) =>
-    el(
-      "a",
-      {
-        href: `/api/debates/${id}/export?format=${format}`,
-        download: "",
-        "aria-label": say("export", { title }),
-      },
-      title,
-    );
+  const exporter = ([format, title]) => {
+    const onclick = () =>
+      download(id, format).then(
+        () => fill(outcome),
+        (failure) =>
+          fill(outcome, failure.reason === "not_found" ? say("why_gone") : explain(failure)),
+      );
+    return el("button.plain", { onclick, "aria-label": say("export", { title }) }, title);
+  };
   fill(
     $("sharing"),
-    el("button", { onclick: copy }, say("share")),
-    ended && Object.entries(FORMATS).map(link),
+    el("button", { onclick: share }, icon("link"), say("share")),
+    ended && Object.entries(FORMATS).map(exporter),
     outcome,
   );
-  // The server keeps no visitor's case, so a link to one would not last.
-  const kept = chamber.keep_days !== 0 && (convened.kind === "live" || chamber.owner);
-  $("sharing").hidden = !(id && kept);
+  $("sharing").hidden = !record.stored;
 }

@@ -1,19 +1,20 @@
 // The scene: who sits where, who has the floor, and the one bubble in the air.
 
 import { figure } from "./art.js";
+import { paint } from "./blocks.js";
 import { $, el, fill } from "./dom.js";
-import { findingLabel } from "./evidence.js";
-import { label, labelDebate, memberOf, prose, speech } from "./prose.js";
+import { askerOf, label, labelDebate, memberOf, prose } from "./prose.js";
 import { chamber, number, say } from "./words.js";
 
 let debate;
 let places = new Map();
+let asker;
 let heard = false;
 let aside = false;
 
 const plate = ({ name, role }) => el("div.plate", el("span.name", name), el("span.role", role));
 
-function seatAll({ seats, chair }) {
+function seatAll(seats, chair) {
   const bench = seats.map((seat, place) => el("li.seat", figure(seat, place), plate(seat)));
   places = new Map(seats.map((seat, place) => [seat.id, bench[place]]));
   places.set(chair.id, fill($("chair"), figure(chair), plate(chair)));
@@ -43,8 +44,7 @@ function bubble(member, body, tag) {
 
 /** The page's own words on the proceedings, shown at the chair. */
 const announce = (text, extra) => bubble(debate.chair, [el("p", text), extra]);
-const spoken = (selector, content) =>
-  el(selector, { lang: debate.language, dir: "auto" }, content);
+const spoken = (selector, content) => el(selector, { lang: debate.language, dir: "auto" }, content);
 
 export const stage = {
   /** Seat the default panel, with nothing before it yet. */
@@ -56,15 +56,17 @@ export const stage = {
     announce(say(words));
   },
 
-  convened(event, options) {
+  convened(event, playback) {
     debate = event;
-    aside = options.aside;
+    asker = event.join && askerOf(playback);
+    aside = playback.aside;
     heard = false;
-    $("air").ariaLive = options.ambient ? "off" : "polite";
+    $("air").ariaLive = playback.ambient ? "off" : "polite";
     labelDebate($("kind"), event, aside ? "label_aside" : "label_case");
     fill($("topic"), prose(event.topic)).lang = event.language ?? "";
-    seatAll(event);
-    announce(say("convening"));
+    seatAll(asker ? [...event.seats, asker] : event.seats, event.chair);
+    // A screen reader hears the label before any speech.
+    announce(say("convening"), event.kind && el("span.unseen", $("kind").textContent));
   },
 
   queued: ({ position }) => announce(say("queued", { position })),
@@ -97,7 +99,27 @@ export const stage = {
 
   said(event) {
     heard = true;
-    bubble(memberOf(debate, event.seat), spoken("p.words", speech(event, debate)));
+    const seats = debate.seats.filter(({ id }) => id !== event.seat);
+    // A position's first line is its conclusion. The rest is for the transcript.
+    const blocks = event.kind === "position" ? event.blocks.slice(0, 1) : event.blocks;
+    const words = spoken("div.words", paint(blocks, { seats, passing: true }));
+    bubble(memberOf(debate, event.seat), words);
+  },
+
+  waiting(_, { record }) {
+    announce(say(record.mine ? "floor_yours" : "floor_theirs"));
+    cast("thinking", asker.id);
+  },
+
+  resumed() {
+    heard = false;
+    announce(say("convening"));
+  },
+
+  remark({ text }, playback) {
+    heard = true;
+    if (!asker) seatAll([...debate.seats, (asker = askerOf(playback))], debate.chair);
+    bubble(asker, spoken("p.words.clamp", prose(text)));
   },
 
   finding(event) {
@@ -106,7 +128,11 @@ export const stage = {
       el("code", event.spelling),
       ` · ${say(`status_${event.status}`)}`,
     ];
-    bubble(debate.chair, el("p.clamp", words), findingLabel(event));
+    bubble(
+      debate.chair,
+      el("p.clamp", words),
+      label(event.status === "unknown" ? "inconclusive" : "verified"),
+    );
   },
 
   verdict: (event) =>

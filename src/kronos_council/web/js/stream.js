@@ -1,7 +1,8 @@
 // Following a debate's events across dropped connections, none lost and none repeated.
 // EventSource hides the server's pings, so it could not tell a slow model from a dead line.
 
-import { Failure, request } from "./api.js";
+import { Failure, get, request } from "./api.js";
+import { language } from "./words.js";
 
 const SILENCE_MS = 16_000; // three pings missed
 const PATIENCE_MS = 20_000;
@@ -22,14 +23,17 @@ export function parser() {
 }
 
 /** Yields the messages of each read of one connection. */
-async function* connect(debate, after, signal) {
+async function* connect(debate, after, { signal: closing, onRecord }) {
   const line = new AbortController();
+  const signal = AbortSignal.any([closing, line.signal]);
   const watch = () => setTimeout(() => line.abort(), SILENCE_MS);
   let watchdog = watch();
   try {
-    const response = await request(`/api/debates/${debate}/events?after=${after}`, {
-      signal: AbortSignal.any([signal, line.signal]),
-    });
+    // What the viewer may do with the debate has to be known before any of it is shown.
+    onRecord(await get(`debates/${debate}`, null, { signal }));
+    const query = { after, blocks: language };
+    const response = await request(`/api/debates/${debate}/events`, { query, signal });
+    if (response.status === 204) return;
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     const parse = parser();
     for (let read; !(read = await reader.read()).done;) {
@@ -44,19 +48,21 @@ async function* connect(debate, after, signal) {
 }
 
 /** Resolves when the debate has ended or `signal` is aborted; throws a Failure on giving up. */
-export async function follow(debate, { signal, onMessages, onConnection }) {
-  let last = { id: 0, event: {} };
+export async function follow(debate, { signal, onRecord, onMessages, onConnection }) {
+  let last = { event: {} };
+  let after = 0; // An event that could not be stored has no id.
   let outage = null;
   while (!signal.aborted) {
     try {
-      for await (const messages of connect(debate, last.id, signal)) {
+      for await (const messages of connect(debate, after, { signal, onRecord })) {
         if (outage) onConnection(true);
         outage = null;
         last = messages.at(-1) ?? last;
+        after = messages.findLast(({ id }) => id)?.id ?? after;
         onMessages(messages);
       }
-      // An adjournment is the end only if the server then closes: a resumed debate goes on.
-      if (last.event.type === "adjourned") return;
+      // Either is the end only if the server then closes: a resumed debate goes on.
+      if (["adjourned", "waiting"].includes(last.event.type)) return;
     } catch (failure) {
       if (FINAL.includes(failure.reason)) throw failure;
     }

@@ -1,16 +1,19 @@
 // The transcript. It follows the newest words only while the reader is at its end.
 
 import { figure } from "./art.js";
-import { $, el, fill } from "./dom.js";
-import { exhibit } from "./evidence.js";
+import { paint } from "./blocks.js";
+import { $, el, fill, link } from "./dom.js";
 import { roundTitle } from "./meters.js";
-import { labelDebate, memberOf, prose, speech } from "./prose.js";
-import { say } from "./words.js";
+import { askerOf, labelDebate, memberOf, prose } from "./prose.js";
+import { openFile } from "./source-file.js";
+import { earlierOf } from "./thread.js";
+import { cases, say } from "./words.js";
 
 const scroll = $("transcript");
 let debate;
 let lastEnd = 0;
-let words = null; // the paragraph of the turn in progress
+let afterAdjournment = false; // Going on after the asker's turn is no news.
+let words = null; // the text of the turn in progress
 
 const atEnd = () => scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 32;
 // The end also moves when the pane is resized; only scrolling back means that the reader left it.
@@ -30,45 +33,84 @@ $("latest").onclick = () => {
 
 function write(parent, ...nodes) {
   const following = follows();
-  parent.append(...nodes.flat(Infinity));
+  parent.append(...nodes.flat(Infinity).filter(Boolean));
   if (following) toEnd();
   $("latest").hidden = following;
 }
 
-const note = (text) => write(scroll, el("p.note.quiet", text));
+const note = (...content) => write(scroll, el("div.note", content));
 
-function openTurn({ seat, round }) {
-  const member = memberOf(debate, seat);
-  const portrait = el("div.portrait", figure(member, debate.seats.indexOf(member)));
+export const speaker = ({ seats }, member, tag = "p") => [
+  el("div.portrait", figure(member, seats.indexOf(member))),
+  el(`${tag}.speaker`, el("b", member.name), " ", el("span.quiet", member.role)),
+];
+
+function openTurn(member, round) {
   const marks = {
     "data-colour": member.colour,
-    "data-speaker": seat,
+    "data-speaker": member.id,
     "data-round": round,
     tabindex: -1,
   };
-  words = el("p.words", { lang: debate.language, dir: "auto" });
+  words = el("div.words.text", { lang: debate.language });
+  write(scroll, el("div.turn", marks, speaker(debate, member), words));
+}
+
+/** A turn that was broken off and resumed is in two parts, so the quote's words choose. */
+function jumpTo({ seat, round, text }) {
+  const parts = [...scroll.querySelectorAll(`[data-round="${round}"]`)].filter(
+    (node) => node.dataset.speaker === seat,
+  );
+  const turn =
+    parts.find((part) => part.textContent.includes(text.replaceAll("`", ""))) ?? parts[0];
+  turn?.querySelector("details")?.setAttribute("open", "");
+  turn?.focus({ preventScroll: true });
+  turn?.scrollIntoView({ block: "nearest" });
+}
+
+/** For `paint`: a quote leads to its turn, or to its file for those who may see that. */
+export function quoting({ id, record }) {
+  const opener = (quote) => {
+    if (quote.seat && !quote.attachment) return () => jumpTo(quote);
+    return quote.attachment && record.mine && record.stored ? () => openFile(id, quote) : null;
+  };
+  return { opener };
+}
+
+function speech(event, playback) {
+  const seats = debate.seats.filter(({ id }) => id !== event.seat);
+  const [first, ...rest] = paint(event.blocks, { ...quoting(playback), seats });
+  if (!words) openTurn(memberOf(debate, event.seat), event.round);
+  // Bubbles cut one paragraph, which is joined again here.
+  const last = words.lastElementChild;
+  if (event.kind === "speech" && last?.matches("p:not([class])"))
+    write(last, " ", [...first.childNodes]);
+  else write(words, first);
+  const folded = event.kind === "position" && rest.length > 0;
   write(
-    scroll,
-    el(
-      "div.turn",
-      marks,
-      portrait,
-      el("p", el("b", member.name), " ", el("span.quiet", member.role)),
-      words,
-    ),
+    words,
+    folded ? el("details", el("summary", say("read_whole")), el("div.text", rest)) : rest,
   );
 }
 
 export const transcript = {
-  convened(event) {
+  convened(event, { record, goTo }) {
     debate = event;
     words = null;
     labelDebate($("record-kind"), event);
+    const earlier = earlierOf(record);
+    const stock = cases.find(({ id }) => id === event.offered_case);
+    const pointer = (key, href, follow, text) =>
+      el("p.quiet", say(key), " ", link("a", href, follow, prose(text)));
     fill(
       scroll,
       el("p.subject", { lang: event.language, dir: "auto" }, prose(event.topic)),
       el("p.quiet", say(event.kind === "live" ? "explain_live" : "scripted")),
-      event.follows && el("p.quiet", say("follows")),
+      earlier
+        ? pointer("follows_this", `/d/${earlier.id}`, () => goTo.debate(earlier.id), earlier.topic)
+        : event.follows && el("p.quiet", say("follows")),
+      record.redacted && el("p.quiet", say("redacted")),
+      stock && pointer("case_offered", "/", () => goTo.case(stock), stock.question),
       event.attachments.length > 0 &&
         el("p.quiet", say("attached", { names: event.attachments.join(", ") })),
     );
@@ -78,11 +120,12 @@ export const transcript = {
 
   round: (event) => write(scroll, el("h3", roundTitle(event))),
   thinking: () => (words = null),
+  said: speech,
 
-  said(event) {
-    if (words) words.append(" ");
-    else openTurn(event);
-    write(words, speech(event, debate));
+  remark({ text, round }, playback) {
+    openTurn(askerOf(playback), round);
+    write(words, el("p.remark", { dir: "auto" }, prose(text)));
+    words = null;
   },
 
   turn({ seat, failed }) {
@@ -90,19 +133,13 @@ export const transcript = {
     if (failed) note(`${say("missing")}: ${memberOf(debate, seat).name}`);
   },
 
-  finding: (event) => write(scroll, exhibit(event)),
-  notice: ({ text }) => note(text),
-  resumed: ({ text }) => note(text),
-  adjourned: () => note(say("adjourned")),
-};
+  finding: ({ blocks }) => write(scroll, el("div.exhibit.text", paint(blocks, { brief: true }))),
+  notice: ({ blocks }) => note(paint(blocks)),
+  resumed: ({ blocks }) => afterAdjournment && note(paint(blocks)),
+  waiting: () => (afterAdjournment = false),
 
-/** A turn that was broken off and resumed is in two parts, so the quote's words choose. */
-export function jumpTo({ seat, round, text }) {
-  const parts = [...scroll.querySelectorAll(`[data-round="${round}"]`)].filter(
-    (node) => node.dataset.speaker === seat,
-  );
-  const turn =
-    parts.find((part) => part.textContent.includes(text.replaceAll("`", ""))) ?? parts[0];
-  turn?.focus({ preventScroll: true });
-  turn?.scrollIntoView({ block: "nearest" });
-}
+  adjourned() {
+    afterAdjournment = true;
+    note(say("adjourned"));
+  },
+};

@@ -5,6 +5,7 @@ import { icon, name } from "./dom.js";
 import { preferences } from "./storage.js";
 
 const LANGUAGES = ["en", "ko"];
+const SIZES = Object.entries({ GB: 1e9, MB: 1e6, KB: 1e3 });
 const browsers = navigator.languages.map((tag) => tag.slice(0, 2));
 
 export let language = [preferences.get("language"), ...browsers, "en"].find((code) =>
@@ -19,7 +20,7 @@ export const otherLanguage = () => LANGUAGES.find((code) => code !== language);
 export async function speak(code) {
   [chamber, { cases }] = await Promise.all([
     get("chamber", { language: code }),
-    get("cases", { language: code }).catch(() => ({ cases: [] })),
+    get("cases", { language: code, blocks: code }).catch(() => ({ cases: [] })),
   ]);
   language = code;
 }
@@ -28,19 +29,23 @@ export const knows = (key) => key in chamber.phrases;
 export const say = (key, values) =>
   chamber.phrases[key].replace(/\{(\w+)\}/g, (_, field) => values[field]);
 export const number = (value) => value.toLocaleString(language);
-export const size = (bytes) =>
-  bytes < 1e6
-    ? `${number(Math.ceil(bytes / 1e3))} KB`
-    : `${number(Math.round(bytes / 1e5) / 10)} MB`;
+export const days = (count) =>
+  count.toLocaleString(language, { style: "unit", unit: "day", unitDisplay: "long" });
+
+export function size(bytes) {
+  const [unit, scale] = SIZES.find(([, least]) => bytes >= least) ?? SIZES.at(-1);
+  return `${number(Math.ceil((bytes / scale) * 10) / 10)} ${unit}`;
+}
+
+/** A worst case, so it is rounded up. */
+export function dollars(amount) {
+  const digits = amount < 0.1 ? 3 : 2;
+  return `$${(Math.ceil(amount * 10 ** digits) / 10 ** digits).toFixed(digits)}`;
+}
 
 export function retention() {
   if (chamber.keep_days === 0) return say("not_kept");
-  const days = chamber.keep_days?.toLocaleString(language, {
-    style: "unit",
-    unit: "day",
-    unitDisplay: "long",
-  });
-  return days ? say("kept_days", { days }) : say("kept");
+  return chamber.keep_days ? say("kept_days", { days: days(chamber.keep_days) }) : say("kept");
 }
 
 export function usageParts({ input_tokens, output_tokens, cost_usd, estimated, seconds }) {
