@@ -77,7 +77,7 @@ def conclude(reading: "Reading") -> Conclusion:
 
 
 def _evidence(reading: "Reading", places: "list[Place | None]") -> "tuple[Evidence, ...]":
-    cited = []
+    cited = [reading.refusal.cited] if reading.refusal and reading.refusal.cited else []
     for source, node in filter(None, places):
         if source.archive:
             lines = (

@@ -1,6 +1,7 @@
 """Getting, setting and deleting attributes, as Python's own rules have it."""
 
 import ast
+import re
 from collections.abc import Callable
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
@@ -50,6 +51,7 @@ from kronos_council.evidence.reading.values import (
 )
 
 _METHODS = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
+_SPECIAL = re.compile(r"__(?:[a-z]+|init_subclass|set_name|class_getitem)__")
 _REAL_TYPES = {Items: tuple, Dict: dict, Function: FunctionType, Module: type(ast)}
 
 
@@ -120,7 +122,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
             ):
                 own, wild = (
                     UNSET,
-                    wild if name.startswith("__") else any_of((wild, own)),
+                    wild if _SPECIAL.fullmatch(name) else any_of((wild, own)),
                 )  # a computed name hides no definition
             if is_stale(run, owner, name) and not name.startswith("__"):
                 own = attribute_now(run, owner, name, own)
@@ -398,11 +400,10 @@ def _in_module(run: Run, module: Module, name: str) -> Value:
         def served() -> Value:
             return run.each(serve, lambda s: UNSET if s is UNSET else run.invoke(s, name))
 
-        return (
-            served()
-            if child is UNSET
-            else if_set(rescue(run, served, AttributeError, lambda: child), child)
-        )
+        if child is UNSET:
+            return served()
+        found = if_set(rescue(run, served, AttributeError, lambda: child), child)
+        return child if any(type(option) is Unknown for option in options(found)) else found
 
     return run.present(run.variable(module, name), unbound)
 

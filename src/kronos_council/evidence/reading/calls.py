@@ -193,6 +193,8 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
     removes = not is_minor and bool(_REMOVES.search(code))
     sets = not run.state.aside and (names.has("sets", function.node.name) or "setattr" in code)
+    if run.importing and names.has("meddles", function.node.name):
+        reshape(run, (run.frames[0].caller if run.frames else run.scope).module, result)
     for value in arguments.all:
         disturb(run, value, result, removes=removes)
         if not is_minor:

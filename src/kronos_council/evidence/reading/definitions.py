@@ -83,7 +83,7 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     for node in (node for part in parts for node in ast.walk(part)):
         if isinstance(node, ast.Name | ast.Attribute):
             named.add(last_name(node))
-            own.update([node.id] if isinstance(node, ast.Name) else ())
+            own.add(node.id if isinstance(node, ast.Name) else f".{node.attr}")
         elif isinstance(node, ast.NamedExpr | ast.Global | ast.Import | ast.ImportFrom) or (
             isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
         ):
@@ -409,6 +409,10 @@ def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
     )
     for name in [home] if home else [alias.name for alias in node.names]:
         _bind_child(run, name)
+    if run.scope.source.is_stub:
+        run.scope.module.private |= bound.keys() - {
+            a.name for a in node.names if a.asname == a.name
+        }
     for name, value in bound.items():
         if name == "*":
             _import_star(run, value)

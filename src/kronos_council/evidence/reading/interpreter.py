@@ -47,6 +47,7 @@ from kronos_council.evidence.reading.values import (
 
 MAX_STEPS = 10_000
 """In one piece of work. Past this, calls are no longer followed."""
+MAX_IMPORT_STEPS = 6_000
 MAX_SAMPLE_STEPS = 1_500
 MAX_OVERRUN = 100_000
 MAX_STEPS_IN_QUESTION = 2_000_000
@@ -121,7 +122,11 @@ def _has_one_entrance(circle: list[Lazy]) -> bool:
 class Interpreter(Run):
     def __init__(self, world: World, lazy: Lazy) -> None:
         super().__init__(lazy, world.modules)
-        self.world, self.scope, self.limit = world, world.scope, MAX_STEPS
+        self.world, self.scope, self.limit = (
+            world,
+            world.scope,
+            MAX_IMPORT_STEPS if lazy.importing else MAX_STEPS,
+        )
 
     def complete(self) -> Outcome:
         outcome, lazy = self.outcome, self.lazy
@@ -240,6 +245,7 @@ class Interpreter(Run):
                     )
                 )
             )
+            or modules.has_stand_in(callee)
             or _SPEAKS_OF_WARNING.search(callee.name)
             or not self.asked.keys().isdisjoint(arguments.keywords)
         )

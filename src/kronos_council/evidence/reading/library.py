@@ -10,6 +10,7 @@ from kronos_council.evidence.reading.name_index import NameIndex
 from kronos_council.evidence.reading.syntax import Source, Unreadable
 
 if TYPE_CHECKING:
+    from kronos_council.core.verdicts import Evidence
     from kronos_council.evidence.archives import Archive
     from kronos_council.evidence.dependencies import Dependencies
 
@@ -55,6 +56,10 @@ class Library:
         if file not in self._sources:
             self._sources[file] = Source(self.archive.read(file), file, self.archive)
         return self._sources[file]
+
+    def exclusion(self, module: str) -> "Evidence | None":
+        """The line which shows that this version of Python has no such module."""
+        return self.archive.excluded(module) if self.is_standard else None  # type: ignore[attr-defined]
 
     def holder(self, module: str) -> "Library | None":
         """The library that holds a module: this one, or a required one, which it opens."""

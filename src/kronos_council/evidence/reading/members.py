@@ -8,18 +8,21 @@ from itertools import islice
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.operators import iterate
 from kronos_council.evidence.reading.readings import Refusal
 from kronos_council.evidence.reading.run import ERRORS, Failure, Gap, Run, Stop
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
     LOST,
+    STARS,
     UNREAD,
     UNSET,
     Class,
     External,
     Function,
     Instance,
+    Items,
     Module,
     Native,
     Unknown,
@@ -94,6 +97,10 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         return if_set(if_set(found), Unknown(LOST))
     subject = run.make(Instance(holder, given=True), {}) if isinstance(holder, Class) else holder
     own = _definition(run, subject, name, member)
+    if _is_undeclared(run, subject, name, own):
+        member.refusal = _exclusion(run, subject, name)
+        member.existence_gaps += [] if member.refusal else [Gap("undeclared")]
+        return Unknown(LOST)
     member.warning_gaps += suppliers.alterations(subject, name)
     if type(holder) is Class:
         _weigh_constructor(run, holder, own, member)
@@ -145,6 +152,52 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.warns_on_class = _attempt(run, holder, name)[0] is own or bool(run.state.warned)
         run.state = state
     return mapped(if_set(value), run.opened)
+
+
+def _is_undeclared(run: Run, subject: Module | Instance, name: str, own: Value) -> bool:
+    """Whether it is described by stubs alone, and they do not have the name."""
+    if isinstance(subject, Instance):
+        found = bodies(subject.cls)
+        is_stub = found and found[0].scope.source.is_stub
+        return (
+            bool(is_stub)
+            and not any(name in b.places for b in found)
+            and not hasattr(object, name)
+            and all(
+                type(o) is Unknown or o is UNSET
+                for o in options(class_member(run, subject.cls, name))
+            )
+            and class_member(run, type_of(run, subject.cls), name) is UNSET
+        )
+    if not (subject.source and subject.source.is_stub) or run.submodule(subject, name) is not UNSET:
+        return False
+    if name in subject.private:
+        return (
+            name
+            not in iterate(
+                run, run.get(subject, "__all__") if "__all__" in subject.places else Items()
+            ).values
+        )
+    return (
+        may_be_unset(own)
+        and all(type(o) is Unknown or o is UNSET for o in options(own))
+        and name not in subject.places
+    )
+
+
+def _exclusion(run: Run, subject: Module | Instance, name: str) -> Refusal | None:
+    """The standard library's stubs show what only other versions of Python have."""
+    if isinstance(subject, Instance):
+        places = [body.excluded.get(name) for body in bodies(subject.cls)]
+    else:
+        if line := subject.library.exclusion(f"{subject.name}.{name}"):
+            return Refusal("other_version", name, cited=line)
+        stars = run.contents(subject).get(STARS)
+        homes = [subject, *(stars.values if type(stars) is Items else ())]
+        places = [
+            home.excluded.get(name) for home in homes if type(home) is Module and run.contents(home)
+        ]
+    return next((Refusal("other_version", name, (place,)) for place in places if place), None)
 
 
 def _is_method(run: Run, descriptor: Instance) -> bool:

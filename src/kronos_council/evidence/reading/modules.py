@@ -4,7 +4,7 @@ import ast
 import importlib
 import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from kronos_council.evidence.package_names import is_standard
@@ -41,7 +41,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 
-MAX_STATEMENT_STEPS = 3_000
+MAX_STATEMENT_STEPS = 6_000
 PYTHONS = (11, 12, 13, 14)
 # Looking at these runs nothing of note, and they are alike on every platform.
 _SAFE = {
@@ -52,6 +52,10 @@ _SAFE = {
     "socketserver", "string", "sys", "textwrap", "threading", "types", "typing", "unittest",
     "uuid", "warnings", "weakref",
 }  # fmt: skip
+_BINDS_UNNAMED = re.compile(
+    r"import \*|(?:globals|locals|vars)\(\)|exec\(|sys\.modules|_getframe|__globals__|__getattr__"
+    r"|global_enum|(?<!Logger\()(?<!\.)__name__"
+)
 _STAND_INS = Source(Path(__file__).with_name("stand_ins.txt").read_text("utf-8"))
 
 
@@ -237,6 +241,12 @@ def submodule(run: Run, package: Module, name: str) -> Value:
     return module_named(run, library, dotted) if library and dotted in library.modules else UNSET
 
 
+def has_stand_in(external: External) -> bool:
+    """`attrs` writes its constructors as text, which cannot be followed."""
+    top, _, name = external.name.partition(".")
+    return top in ("attr", "attrs") and f"attr_{name}" in _stand_in_names()
+
+
 def opened(run: Run, external: External) -> Value:
     parts = external.name.split(".")
     if (
@@ -314,7 +324,8 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
 
     def exported(names: Value) -> Value:
         if names is UNSET:
-            return UNSET if name[0] == "_" else variable(run, star, name, visited)
+            is_private = name[0] == "_" or name in star.private
+            return UNSET if is_private else variable(run, star, name, visited)
         items = operators.iterate(run, names)
         if name not in items.values and not any(
             could_be(v, name) for v in (*items.values, items.rest) if v is not UNSET
@@ -333,22 +344,21 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
 
 def may_export(module: Module, name: str) -> bool:
     """False only if the text shows that it cannot, which saves following it."""
-    source, names = module.source, module.library.names
-    return bool(
-        not source
-        or source.is_stub
-        or (
-            name in source.text
-            and re.search(rf"(?:def|class) +{name}\b|{name}\b(?<![\w.]{name})(?!\()", source.text)
-        )
-        or re.search(
-            r"import \*|globals\(\)|locals\(\)|vars\(\)|exec\(|sys\.modules|_getframe|"
-            r"__dict__|__globals__|setattr\(|__getattr__|global_enum|__name__",
-            source.code,
-        )
-        or f"{module.name}.{name}" in module.library.modules
-        or names.has("patches", name)
+    library, named = module.library, module.source and _exportable(module.source)
+    return (
+        named is None
+        or name in named
+        or f"{module.name}.{name}" in library.modules
+        or library.names.has("patches", name)
     )
+
+
+@lru_cache(maxsize=256)
+def _exportable(source: Source) -> set[str] | None:
+    """The words that are more than called, or None if the module may have any name."""
+    if source.is_stub or _BINDS_UNNAMED.search(source.code):
+        return None
+    return set(re.findall(r"(?<![\w.])(?:(?<=def )|(?<=class )|(?!\w++\())\w++", source.text))
 
 
 def spell_out(run: Run, module: Module) -> None:

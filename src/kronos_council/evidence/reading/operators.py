@@ -43,6 +43,7 @@ from kronos_council.evidence.reading.values import (
     by_caller,
     could_be,
     is_exact,
+    join,
     mapped,
     options,
     same,
@@ -498,8 +499,13 @@ def set_item(run: Run, holder: Value, key: Value, value: Value) -> None:
                 items = Items((), any_of((element(items), run.unknown(value, key))))
             run.changing(one.table)[ITEMS] = items
         elif same(one, SYS_MODULES):
-            if type(module := run.invoke(Native("importlib.import_module"), key)) is Module:
-                containers.store(run, module, "<replaced>", value)
+            for module in options(run.invoke(Native("importlib.import_module"), key)):
+                if type(module) is Module:
+                    containers.store(
+                        run, module, "<replaced>", value if type(key) is str else join(value, UNSET)
+                    )
+                for held in module.holds if type(module) is Unknown else ():
+                    containers.reshape(run, held, blend(value))
         else:
             touch(run, [one] * (type(one) is Unknown), "__setitem__", "__delitem__")
             for held in run.unknown(one).holds:

@@ -13,7 +13,6 @@ from kronos_council.evidence.reading.staleness import (
     stirring,
     unsettle,
 )
-from kronos_council.evidence.reading.syntax import words
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
@@ -100,9 +99,9 @@ def _could_stir(callee: Value) -> bool:
         return False
     scope = function.scope
     code = scope.source.code_of(function.node)
-    return not stirring(scope.module.library, scope.source).isdisjoint(words(code)) or bool(
-        REFLECTS.search(code)
-    )
+    return not stirring(scope.module.library, scope.source).isdisjoint(
+        re.findall(r"\.?\w+", code)
+    ) or bool(REFLECTS.search(code))
 
 
 def finish(run: Run, value: Value) -> Value:

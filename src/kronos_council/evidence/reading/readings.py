@@ -1,11 +1,14 @@
 """What was found at the end of a chain, with every gap that bears on it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.run import Gap
 from kronos_council.evidence.reading.syntax import Place
+
+if TYPE_CHECKING:
+    from kronos_council.core.verdicts import Evidence
 
 
 class Refusal(NamedTuple):
@@ -16,6 +19,7 @@ class Refusal(NamedTuple):
     places: tuple[Place | None, ...] = ()
     of_name: bool = True
     replacement: str | None = None
+    cited: "Evidence | None" = None
 
 
 class Deprecation(NamedTuple):

@@ -48,7 +48,7 @@ from kronos_council.evidence.reading.values import (
 REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|\bexec\(")
 _DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
 _CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
-_SET_ON = re.compile(r"(?<![\w.])(\w++)\.\w++ *+[-+|]?=(?!=)|(?:set|del)attr\(\s*(\w++)")
+_DEFINES = re.compile(r"(?m)^(?:def|class|async) ")
 _OWN = r"(?:self|cls|__class__|type\(self\))"
 _OWN_SET = re.compile(
     rf"{_OWN}\.(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
@@ -139,18 +139,33 @@ def _top_names(source: Source) -> set[str]:
 
 @_cached
 def stirring(library: Library, source: Source) -> set[str]:
-    """The names in a file whose use can change its variables, or what they hold."""
+    """The names in a file whose use can change its variables. A method's begins with a dot."""
     found = list(pieces(source.code))
     defined = {name for piece in found if not piece.owner for name in piece.names}
-    users, seeds = Users(), set()
+    held = {
+        name
+        for piece in found
+        if not piece.owner and not _DEFINES.search(piece.code)
+        for name in piece.names
+    }
+    named, seeds = [], set()
     for piece in found:
-        names = [piece.owner] if piece.owner else piece.names
-        users.add(names, words(piece.code) & defined)
-        if piece.is_function or "def " in piece.code or "lambda" in piece.code or piece.owner:
+        is_implicit = not piece.is_function or piece.names[0].startswith("__")
+        names = (
+            piece.names
+            if not piece.owner
+            else [piece.owner]
+            if is_implicit
+            else [f".{piece.names[0]}"]
+        )
+        named.append(names)
+        if piece.owner or "def " in piece.code or "lambda" in piece.code:
             rebound, changed = _changes(library, piece.code)
-            set_on = set(map("".join, _SET_ON.findall(piece.code)))
-            if rebound or (changed | set_on) & defined or REFLECTS.search(piece.code):
+            if rebound or changed & held or REFLECTS.search(piece.code):
                 seeds.update(names)
+    users = Users()
+    for names, piece in zip(named, found, strict=True) if seeds else ():
+        users.add(names, (words(piece.code) & defined) | set(re.findall(r"\.\w+", piece.code)))
     return users.reaching(seeds)
 
 
@@ -202,7 +217,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         return value
     library, within = scope.module.library, scope.function and scope.function.node
     rebound, changed = changes_by_functions(library, scope.source, within)
-    is_rebound, is_changed = name in rebound, name in changed
+    is_rebound, is_changed = name in rebound and not _is_own_flag(run, scope, name), name in changed
     patched = grown = False
     if not within:
         patched, grown = _from_outside(
@@ -222,9 +237,29 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
     )
 
 
+def _is_own_flag(run: Run, scope: Scope, name: str) -> bool:
+    """Whether only a function that is running rebinds it, as one does that warns the first time."""
+    declaration = re.compile(rf"(?:global|nonlocal) [\w, ]*\b{name}\b")
+    code = scope.source.code_of(scope.function.node) if scope.function else scope.source.code
+    running = [
+        frame.function for frame in run.frames if frame.function.scope.source is scope.source
+    ]
+    if (
+        not any(
+            declaration.search(own := scope.source.code_of(f.node)) and WARNS.search(own)
+            for f in running
+        )
+        or run.importing
+    ):
+        return False
+    return scope.function is not None or len(declaration.findall(code)) == 1
+
+
 @_cached
 def _may_run_at_import(library: Library, names: frozenset[str]) -> bool:
-    return any(library.names.has("runs", name) for name in names if not name.startswith("__"))
+    return any(
+        library.names.has("runs", name.lstrip(".")) for name in names if not name.startswith("__")
+    )
 
 
 def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -> Value:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from kronos_council.evidence.reading import (
@@ -16,7 +16,7 @@ from kronos_council.evidence.reading import (
 )
 from kronos_council.evidence.reading.expressions import assign, test
 from kronos_council.evidence.reading.run import ERRORS, Exit, Run, State, Stop, Way
-from kronos_council.evidence.reading.syntax import bound_names
+from kronos_council.evidence.reading.syntax import Place, bound_names
 from kronos_council.evidence.reading.values import (
     CALLER,
     UNSET,
@@ -71,7 +71,26 @@ def _if(run: Run, node: ast.If) -> None:
         is_negated = isinstance(node.test, ast.UnaryOp)
         definitions.declare_for_checkers(run, node.orelse if is_negated else node.body)
     answer = _with_risk(run, lambda: operators.truth(run, run.evaluate(node.test)))
+    if (
+        run.scope.module.library.is_standard
+        and run.scope.source.is_stub
+        and isinstance(answer, bool)
+    ):
+        excluded = dict.fromkeys(
+            _declared_in(node.orelse if answer else node.body), Place(run.scope.source, node)
+        )
+        (run.scope.body or run.scope.module).excluded |= excluded
     run.branch(answer, lambda: run.execute(node.body), lambda: run.execute(node.orelse))
+
+
+def _declared_in(body: list[ast.stmt]) -> Iterator[str]:
+    for node in body:
+        if isinstance(node, ast.If):
+            yield from _declared_in(node.body + node.orelse)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (alias.name for alias in node.names if alias.asname == alias.name)
+        else:
+            yield from [node.name] if isinstance(node, ast.ClassDef) else bound_names(node)
 
 
 def _for(run: Run, node: ast.For | ast.AsyncFor) -> None:

@@ -129,6 +129,10 @@ class Module(Table):
         self.declared: dict[str, tuple[Value, Place]] = {}
         """The names that only type checkers are told of."""
         self.places: dict[str, Place] = {}
+        self.private: set[str] = set()
+        """The names that a stub imports for its own use."""
+        self.excluded: dict[str, Place] = {}
+        """The names that a stub has only for other versions of Python."""
 
 
 class Scope:
@@ -168,6 +172,7 @@ class ClassBody(Table):
         self.node, self.scope = node, scope
         self.annotations: dict[str, ast.AnnAssign] = {}
         self.places: dict[str, Place] = {}
+        self.excluded: dict[str, Place] = {}
 
 
 class Function(Table):

@@ -181,8 +181,9 @@ class Walk:
         library = self.library.holder(name)
         if library and name in library.modules:
             return modules.module_named(run, library, name)
-        member.refusal = Refusal("undefined", name)
-        if not archive.complete and not (self.library.is_standard and archive.excluded(name)):
+        line = self.library.exclusion(name)
+        member.refusal = Refusal("other_version" if line else "undefined", name, cited=line)
+        if not (archive.complete or line):
             member.existence_gaps.append(Gap("unbuilt"))
         return Unknown(LOST)
 
