@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from kronos_council.council import checks
 from tests.evidence.conftest import wheel_cache, wheelhouse  # noqa: F401
 from tests.support.debates import hold, talkative
-from tests.web.harness import run
+from tests.web.harness import run, upload
 from tests.web.tour import publish_releases
 
 
@@ -110,3 +110,30 @@ def test_an_apis_history_is_a_timeline_of_its_releases(serve, visit, wheelhouse)
     expect(tab(".timeline b")).to_have_text(["1.0", "1.4", "2.0"])
     expect(tab(".timeline .tag")).to_contain_text(["current", "deprecated", "absent"])
     expect(tab(".timeline time")).to_have_text(["2021-01-15", "2021-05-15", "2022-01-15"])
+
+
+def test_pasted_and_attached_code_is_scanned_within_a_visitors_limits(serve, visit, wheelhouse):  # noqa: F811
+    publish_releases(wheelhouse)
+    tab = visit(serve(index_url=wheelhouse.url, visitor_packages="demo"))
+    tab("#open-check").click()
+    tab.button("Scan").click()
+    expect(tab("#scan-form .error")).to_contain_text("Paste some code")
+    tab("#code").fill("import demo\n\ndemo.fetch()\n")
+    saved = "\ufeffimport demo\r\ndemo.get()\r\n\r\ndemo.fetch()\r\n"
+    tab("#scan-form [type=file]").set_input_files(upload("app.py", saved))
+    tab("#scan-packages").fill("other")
+    tab.button("Scan").click()
+    expect(tab("#scan-form .error")).to_contain_text("Visitors")
+    tab("#scan-packages").fill("demo")
+    tab.button("Scan").click()
+    expect(tab("#check-verdict h2")).to_contain_text("✅ verified")
+    for part in ("absent", "demo.fetch", "pasted:3", "app.py:4"):
+        expect(tab("#check-verdict .card")).to_contain_text(part)
+
+
+def test_a_term_that_names_a_case_is_debated_and_the_case_is_offered(serve, visit):
+    case = checks.case_list("en")[0]
+    tab = visit(serve()).convene(case.id)
+    tab("#transcript a").click()
+    expect(tab("#topic")).to_have_text(plain(case.question))
+    expect(tab("#kind")).to_have_text("Scripted case")

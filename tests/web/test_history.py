@@ -54,6 +54,7 @@ def test_history_pages_searches_opens_and_deletes(serve, visit):
     expect(tab("#verdict .ruling")).to_have_text(RULING["ruling"])
     tab.button("Replay").click()
     expect(tab.words).to_contain_text("point 1 of livewire")
+    expect(tab.button("Stop watching")).to_be_visible()
 
     tab("#open-history").click()
     tab.button("Delete").dblclick()

@@ -82,6 +82,7 @@ def _starting(tab, server, cast, script):
     yield "first-run", "#model"
     tab("#model button").click()
     yield "stronger-model", "#model-title"
+    tab.choose("#join")("#panel").select_option("design-review")
     tab.submit(script["choice"])
     yield "download", ".bubble progress"
 
@@ -161,6 +162,9 @@ def _checking(tab, server, cast, script):
     tab("#code").fill("import demo\n\nrows = demo.fetch()\n")
     tab("#scan-packages").fill("demo")
     yield "scan-form", "#code"
+    tab("#open-check").click()
+    tab("#scan-form .primary").click()
+    yield "scan", "#check-verdict .verdict"
     tab("#open-check").click()
     tab("#mode-name").check()
     tab("#package").fill("demo")

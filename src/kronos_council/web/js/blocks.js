@@ -3,7 +3,7 @@
 import { copyButton } from "./clipboard.js";
 import { el } from "./dom.js";
 import { markSeats } from "./prose.js";
-import { say } from "./words.js";
+import { language, say } from "./words.js";
 
 const LABELS = ["verified", "unverified", "inconclusive"];
 const STATUS_COLOURS = { current: "green", deprecated: "amber", absent: "rose", unknown: "slate" };
@@ -23,8 +23,13 @@ function inline({ spans = [] }, { seats = [] }) {
 function line(selector, block, context) {
   const words = inline(block, context);
   if (!block.lead && !words.length) return null;
-  const lead = block.lead && [el("b", block.lead), " "];
-  return el(selector, { dir: "auto", "data-part": block.role, ...toned(block) }, lead, words);
+  const lead = block.lead && [el("b", { lang: language }, block.lead), " "];
+  return el(
+    selector,
+    { lang: context.lang, dir: "auto", "data-part": block.role, ...toned(block) },
+    lead,
+    words,
+  );
 }
 
 /** It scrolls sideways, so the keyboard must be able to reach it. */
@@ -91,7 +96,7 @@ const PAINTERS = {
     const cell = (one, column) =>
       el("td", { "data-head": heads[column]?.textContent }, el("span", inline(one, context)));
     const body = rows.map((row) => el("tr", { "data-part": row.role }, row.children.map(cell)));
-    return el("table", el("thead", el("tr", heads)), el("tbody", body));
+    return el("table", el("thead", el("tr", heads)), el("tbody", { lang: context.lang }, body));
   },
 
   card: (block, context) =>
@@ -114,7 +119,7 @@ const PAINTERS = {
     return el(
       onclick ? "button.quote" : "p.quote",
       { ...toned(block), "data-part": block.role, onclick },
-      el("q", inline(block, {})),
+      el("q", { lang: context.lang }, inline(block, {})),
       el("cite", block.lead),
     );
   },
@@ -126,7 +131,7 @@ const PAINTERS = {
 const other = (block, context) => [line("p", block, context), paint(block.children, context)];
 
 /**
- * `context` may hold the `seats` whose names are marked, `opener(quote)`, which gives
+ * `context` may hold the text's `lang`, the `seats` whose names are marked, `opener(quote)`, which gives
  * what a click on that quote does, and `onQuestion(text, now)`. What is `passing` gets no controls,
  * and what is `brief` has its evidence folded.
  */
@@ -138,7 +143,7 @@ export function paint(blocks = [], context = {}) {
 export function verdictCard({ label, blocks }, context = {}) {
   const [head, ...rest] = blocks;
   const isSmallPrint = ({ role }) => role === "footnotes";
-  const smallPrint = rest.filter(isSmallPrint).map(({ children }) => paint(children, context));
+  const smallPrint = rest.filter(isSmallPrint).map(({ children }) => paint(children));
   const [ruling, ...parts] = rest.filter((block) => !isSmallPrint(block));
   const isStance = ({ kind }) => kind === "stance";
   const stances = paint(parts.filter(isStance));
@@ -149,7 +154,7 @@ export function verdictCard({ label, blocks }, context = {}) {
     el("header", el("h2", `${say("verdict")} · ${head.lead}`), el("p", plain(head))),
     el(
       "div.text",
-      paint([ruling]),
+      paint([ruling], context),
       stances.length > 0 && el("div.stances", stances),
       paint(body, context),
     ),

@@ -70,14 +70,19 @@ function changed() {
   showChoices();
 }
 
-export function write(text) {
+function write(text) {
   box.value = text;
   changed();
   box.focus();
   form.scrollIntoView({ block: "nearest" });
 }
 
-export const submit = () => form.requestSubmit();
+/** Take up a verdict's open question: `now`, unless that would send or lose a draft. */
+export function takeUp(question, now) {
+  const draft = box.value.trim();
+  write(`${draft}\n\n${question}\n`.trimStart());
+  if (now && !draft) form.requestSubmit();
+}
 
 /** Show the place's draft and what the chamber allows, in the page's language. */
 export function showComposer() {

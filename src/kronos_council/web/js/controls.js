@@ -40,7 +40,7 @@ export function showControls(current) {
   $("pause").dataset.icon = $("pause").dataset.name = paused ? "play" : "pause";
   name(fill($("pause"), icon($("pause").dataset.icon)), say($("pause").dataset.name));
   name(fill($("speed"), `${chosenSpeed()}×`), `${say("speed")} ${chosenSpeed()}×`);
-  name($("stop"), say(record.mine ? "stop" : "leave"));
+  name($("stop"), say(record.mine && playback.live ? "stop" : "leave"));
   $("skip").ariaPressed = pacer.skipping;
   const condition = connected ? paused && "paused" : "reconnecting";
   fill($("condition"), condition && playing && say(condition));

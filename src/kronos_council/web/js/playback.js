@@ -19,9 +19,10 @@ export class Playback {
   verdict = null;
   /** The event with which the council gave the asker the floor, while it waits. */
   waiting = null;
+  /** It was still running when this tab came to it. */
+  live = false;
   paused = false;
   connected = true;
-  #sawRunning = false;
   #latest = {};
   #closing = new AbortController();
 
@@ -70,7 +71,7 @@ export class Playback {
       signal,
       onRecord: (record) => {
         this.record = record;
-        this.#sawRunning ||= record.state === "running";
+        this.live ||= record.state === "running";
       },
       onMessages: (messages) => signal.aborted || this.#queue(messages, read),
       onConnection: (connected) => {
@@ -122,7 +123,7 @@ export class Playback {
       message,
       detail,
       // The wait counted from the adjournment, which may have been days ago.
-      retryAfter: this.#sawRunning && retry_after,
+      retryAfter: this.live && retry_after,
       past: true,
     };
   }

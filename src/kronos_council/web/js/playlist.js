@@ -57,9 +57,9 @@ function ambient({ aside = false, paused = false } = {}) {
   play({ stock: cases[caseIndex % cases.length], ambient: true, aside, paused, onEnd });
 }
 
-function watch(id, record = {}) {
+function watch(id, { record = {}, live = false } = {}) {
   fallen = null;
-  play({ id, record, paused: bookmarks.get(id)?.paused ?? false });
+  play({ id, record, live, paused: bookmarks.get(id)?.paused ?? false });
 }
 
 function go(path) {
@@ -103,7 +103,7 @@ export async function refused(failure) {
 
 export function started(id) {
   go(`/d/${id}`);
-  watch(id, { mine: true });
+  watch(id, { record: { mine: true }, live: true });
   refreshAllowance();
 }
 
@@ -116,11 +116,11 @@ export function open(id) {
 }
 
 export function replay() {
-  const { id, stock, record } = playback;
+  const { id, stock } = playback;
   if (stock) return pick(stock);
   bookmarks.set(id, null);
   go(`/d/${id}`);
-  watch(id, record);
+  watch(id);
 }
 
 /** Go on with a debate. It throws a Failure if the server will not. */
@@ -147,8 +147,8 @@ function toEnd() {
 /** The models run ahead of the reader, so only the server knows what was left to stop. */
 export async function stop() {
   const stopping = playback;
-  const { id, record } = stopping;
-  if (!record.mine) return home();
+  const { id, record, live } = stopping;
+  if (!record.mine || !live) return home();
   stopping.pause(true);
   const signal = AbortSignal.timeout(STOP_PATIENCE_MS);
   const outcome = await post(`debates/${id}/stop`, null, { signal })
@@ -191,8 +191,8 @@ export function route() {
 
 /** Play the same thing from the same place, as the server tells it now. */
 export function playAgain() {
-  const { id, record, stock, paused, verdict } = fallen ?? playback;
-  if (id) return watch(id, record);
+  const { id, stock, paused, verdict } = fallen ?? playback;
+  if (id) return watch(id, fallen ?? playback);
   if (playback.ambient) return ambient(playback);
   play({ stock: cases.find((other) => other.id === stock.id), paused });
   if (verdict) playback.pacer.skip(true);

@@ -2,7 +2,7 @@
 
 import { refreshAllowance } from "./allowance.js";
 import { verdictCard } from "./blocks.js";
-import { placeComposer, submit, write } from "./composer.js";
+import { placeComposer, takeUp } from "./composer.js";
 import { showControls } from "./controls.js";
 import { $, fill } from "./dom.js";
 import { showFloor } from "./joining.js";
@@ -11,11 +11,6 @@ import { showSharing } from "./sharing.js";
 import { earlierOf, showThread } from "./thread.js";
 import { quoting } from "./transcript.js";
 import { cases, chamber, say } from "./words.js";
-
-function askFollowUp(text, now) {
-  write(now ? text : `${text}\n`);
-  if (now) submit();
-}
 
 /** The box comes back with the words of a debate that fell through, in the same thread. */
 function placeAgain({ id, convened, record }) {
@@ -52,8 +47,11 @@ export function showScreen(playback, event, fallen) {
   }
   if (!verdict || atHome) fill($("verdict"));
   else if (event === verdict) {
-    const onQuestion = mayFollowUp && askFollowUp;
-    fill($("verdict"), verdictCard(verdict, { ...quoting(debate), onQuestion }));
+    const onQuestion = mayFollowUp && takeUp;
+    fill(
+      $("verdict"),
+      verdictCard(verdict, { ...quoting(debate), onQuestion, lang: convened.language }),
+    );
     if (id) refreshAllowance();
   }
   if (!convened || (event && !fallen)) {

@@ -119,7 +119,7 @@ export const stage = {
   remark({ text }, playback) {
     heard = true;
     if (!asker) seatAll([...debate.seats, (asker = askerOf(playback))], debate.chair);
-    bubble(asker, spoken("p.words.clamp", prose(text)));
+    bubble(asker, spoken("div.words", el("p", prose(text))));
   },
 
   finding(event) {
