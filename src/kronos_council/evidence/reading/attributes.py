@@ -390,9 +390,13 @@ def _of_module(run: Run, module: Module, name: str) -> Value:
     return _in_module(run, module, name)
 
 
+def module_hook(run: Run, module: Table) -> Value:
+    return run.get(module, "__getattr__") if "__getattr__" in run.contents(module) else UNSET
+
+
 def _in_module(run: Run, module: Module, name: str) -> Value:
     def unbound() -> Value:
-        serve, child = run.get(module, "__getattr__"), run.submodule(module, name)
+        serve, child = module_hook(run, module), run.submodule(module, name)
         is_listed = name == run.sought and module.source and quotes(module.source.text, name)
         if child is not UNSET and not is_listed:
             return child

@@ -137,7 +137,7 @@ def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> b
         return False
     if sum(frame.function is function for frame in run.frames) > 1:
         return False
-    if run.asked and _carries_asked(run, arguments):
+    if (run.asked or run.written) and _carries_asked(run, arguments):
         return run.aside_steps < 4 * MAX_ASIDE_STEPS or not run.state.aside
     if not run.state.aside:
         return not _is_beside_the_point(run, function, arguments)
@@ -169,6 +169,7 @@ def _callables(values: tuple[Value, ...]) -> list[Value]:
 def _carries_asked(run: Run, arguments: Arguments) -> bool:
     return any(
         (type(value) is Unknown and value.origin & ASKED)
+        or (type(value) is str and value in run.written)
         or any(name in arguments.keywords for name in run.asked)
         for value in outside.reached(run, arguments.all)
     )
@@ -176,6 +177,8 @@ def _carries_asked(run: Run, arguments: Arguments) -> bool:
 
 def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     outside.note_forwarded(run, arguments)
+    if run.written and could_warn(run, function):
+        outside.note_written(run, arguments, "cut_short", function.node.name)
     is_minor = run.state.aside or _is_beside_the_point(run, function, arguments)
     # Going round again on the caller's values, a function that is being followed does nothing new.
     is_repeat = any(f.function is function for f in run.frames) and any(
@@ -219,6 +222,7 @@ def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
         warning_calls.marked(run, forms[0][0].mark)
     if not any(frame.function.scope.source.archive for frame in run.frames):
         run.gap("compiled", place=function.place)
+    outside.note_written(run, arguments, "value_compiled", function.node.name)
     result = outside.hand_over(run, arguments.all, UNREAD)
     returned = {ast.dump(node.returns) if node.returns else "" for _, node in forms}
     if len(returned) > 1 or not (run.sought or not run.frames):

@@ -307,7 +307,7 @@ def _by_other_means(run: Run, module: Module, name: str, value: Value, member: M
         is_supplied = (
             run.contents(module).get("<replaced>")
             or hook(run, module, "__getattr__") is not UNSET
-            or run.get(module, "__getattr__") is not UNSET
+            or attributes.module_hook(run, module) is not UNSET
         )
         if declared is not UNSET and is_supplied and run.state.warned is None:
             run.state.gap = (
@@ -336,7 +336,7 @@ def _weigh_hook(
     hooks = (
         hook(run, subject, "__getattr__"),
         hook(run, subject, "__getattribute__"),
-        run.get(subject, "__getattr__"),
+        attributes.module_hook(run, subject),
     )
     is_replaced = type(subject) is Module and "<replaced>" in run.contents(subject)
     if (all(one is UNSET for one in hooks) and not is_replaced) or value is member.hidden:

@@ -21,12 +21,17 @@ from kronos_council.evidence.reading.values import (
     UNREAD,
     UNSET,
     Contents,
+    Dict,
+    Either,
     External,
+    Instance,
     Items,
     Lazy,
+    List,
     Module,
     Native,
     Scope,
+    Table,
     Unknown,
     Value,
     blend,
@@ -88,7 +93,7 @@ def _new_module(library: Library, name: str, source: Source | None) -> Module:
     module = Module(library, name, source)
     package = name if module.is_package else name.rpartition(".")[0]
     given: Contents = dict.fromkeys(
-        ("__doc__", "__spec__", "__loader__", "__builtins__", "__path__")[: 4 + module.is_package],
+        ("__doc__", "__loader__", "__builtins__", "__path__")[: 3 + module.is_package],
         scalar(),
     )
     module.initial = given | {
@@ -117,6 +122,9 @@ def _follow(run: Run, module: Module) -> Value:
     source = module.source
     run.scope = Scope(module, module, source or _STAND_INS)
     run.outcome.libraries |= {module.library} if source is not _STAND_INS else set()
+    described: Contents = {"name": module.name, "parent": module.initial["__package__"]}
+    spec = Instance(Native("importlib.machinery.ModuleSpec"))
+    run.changing(module)["__spec__"] = run.make(spec, described)
     try:
         body = source.tree.body if source else []
     except Unreadable as error:
@@ -249,11 +257,7 @@ def has_stand_in(external: External) -> bool:
 
 def opened(run: Run, external: External) -> Value:
     parts = external.name.split(".")
-    if (
-        len(parts) == 2
-        and parts[0] in ("attr", "attrs")
-        and f"attr_{parts[1]}" in _stand_in_names()
-    ):
+    if has_stand_in(external):
         return standard(run, f"attr.{parts[1]}")
     for length in range(1, len(parts) + 1):
         name = ".".join(parts[:length])
@@ -271,13 +275,17 @@ def opened(run: Run, external: External) -> Value:
 def from_module(run: Run, module: Value, name: str) -> Value:
     """What a `from` import that succeeds gives."""
     found = if_set(attributes.optional_attribute(run, module, name))
-    if (
-        type(module) is Module
-        and module.library.is_standard is False
-        and type(found) is Unknown
-        and not found.name
-    ):
-        found = found._replace(name=name)
+    found = mapped(
+        found,
+        lambda o: (
+            o._replace(name=name)
+            if type(o) is Unknown
+            and type(module) is Module
+            and name not in module.places
+            and not o.name
+            else o
+        ),
+    )
     return (
         Unknown(LOST if type(module) is Module else UNREAD, name=name) if found is UNSET else found
     )
@@ -298,6 +306,11 @@ def variable(
                 break
     if may_be_unset(value) and module.maker.run and module.maker not in run.inside:
         value = if_set(value, join(run.force(module.maker), UNSET))  # it may yet be bound
+    if isinstance(value, Dict | List) and type(value.table) is Table:
+        # A container is changed under the name that it has at home, wherever it is imported to.
+        home, its_name = value.table.home = getattr(value.table, "home", (module, name))
+        if home is not module and staleness.is_stale(run, home, its_name):
+            staleness.variable_now(run, scope_of(home), its_name, value)
     if module.source and staleness.is_stale(run, module, name):
         value = staleness.variable_now(run, Scope(module, module, module.source), name, value)
     return mapped(value, lambda option: identified(option, (module, name)))
@@ -305,6 +318,8 @@ def variable(
 
 def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = frozenset()) -> Value:
     """What `from star import *` binds to a name."""
+    if type(star) is Either:
+        return mapped(star, lambda option: starred(run, option, name, visited))
     if type(star) is External:
         star = opened(run, star)
     if star is UNSET or star in visited:
@@ -401,7 +416,12 @@ def note_import(run: Run, module: Value) -> None:
     is_ours = type(module) is Module and not run.importing and module.source
     if not is_ours and (type(module) is not Native or not is_surely_standard(module.name)):
         run.risks |= OUTSIDE
-    if type(module) is Module and module.source and not run.state.aside:
+    if (
+        type(module) is Module
+        and module.source
+        and not run.state.aside
+        and not f"{run.scope.module.name}.".startswith(f"{module.name}.")
+    ):
         if module.library.names.has("announces", module.source.file):
             run.gap("may_warn", GAP, Place(module.source))
 

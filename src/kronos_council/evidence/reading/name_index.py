@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE_BYTES = 500_000_000
 AT_IMPORT = "^"
-_FORMAT = 2  # raise it whenever the facts below change
+_FORMAT = 3  # raise it whenever the facts below change
 
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
@@ -52,6 +52,7 @@ _SETATTR = re.compile(
 )
 _NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|(\w++)\.__dict__){CHANGE}")
 _FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__|getmodule\(")
+_GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*\n|f_globals\n|f_locals\n)")
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}")
 _SETS = re.compile(
     rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
@@ -204,7 +205,7 @@ class _Survey:
             if not piece.owner:
                 self._function_users.add(names, used)
                 self._callees.add(used, names)
-            if _FINDS_MODULES.search(code) and _WRITES.search(code):
+            if (_FINDS_MODULES.search(code) and _WRITES.search(code)) or _GIVES_MODULE.search(code):
                 self._seeds["meddles"].update(names)
             if ("attr(" in code or "__dict__" in code or "vars(" in code) and _SETS.search(code):
                 self._seeds["sets"].update(names)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from kronos_council.evidence.reading import attributes
 from kronos_council.evidence.reading.containers import disturb, element, items_of, reshape
-from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.run import Gap, Run
 from kronos_council.evidence.reading.staleness import (
     REFLECTS,
     bodies,
@@ -86,9 +86,12 @@ def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
 
 def may_call(run: Run, callee: Value, given: Unknown) -> None:
     """Follow a call that other code may make, if it could warn or, at import, bind a name."""
-    if callee not in run.tried and (
-        _could_stir(callee) if run.importing else could_warn(run, callee)
-    ):
+    matters = (
+        run.lazy.home and not given.origin & UNREAD and _could_stir(callee)
+        if run.importing
+        else could_warn(run, callee)
+    )
+    if matters and callee not in run.tried:
         run.tried.add(callee)
         run.maybe(lambda: finish(run, run.call(callee, Arguments(more=given))))
 
@@ -145,9 +148,16 @@ def note_forwarded(run: Run, arguments: Arguments) -> None:
             run.outcome.keywords[name].add("forwarded")
 
 
+def note_written(run: Run, arguments: Arguments, why: str, name: str) -> None:
+    if any(type(value) is str and value in run.written for value in arguments.all):
+        run.outcome.unread = run.outcome.unread or Gap(why, run.place, name)
+
+
 def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     """Call something that is not known, but may be a thing that it was made from."""
     note_forwarded(run, arguments)
+    if callee.origin & UNREAD and "." not in callee.name and not by_caller(callee):
+        note_written(run, arguments, "value_compiled", callee.name)
     if callee.origin & LOST and not callee.origin & CALLER:
         if run.scope.module.library.names.has("warns", callee.name or "*"):
             run.gap("unfollowed", callee.name or "…")

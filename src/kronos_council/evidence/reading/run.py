@@ -162,6 +162,8 @@ class Outcome:
     put_off: list[Lazy] = field(default_factory=list)
     """Work that it put off, and that could warn."""
     libraries: set[Library] = field(default_factory=set)
+    unread: Gap | None = None
+    """Where a value that the caller wrote out went unseen, to code that may warn of it."""
     keywords: dict[str, set[str]] = field(default_factory=dict)
     """For each keyword in question, whether it was `taken`, `rejected` or `forwarded` unseen."""
 
@@ -190,6 +192,8 @@ class Run(ABC):
         """Code that was not followed may have changed even this run's own variables."""
         self.sought = ""
         """The attribute in question."""
+        self.written: set[str] = set()
+        """The strings that the caller wrote out as arguments."""
         self.asked: dict[str, Value] = {}
         """The keywords in question, with their values."""
         self.decorator: Place | None = None

@@ -135,8 +135,9 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     name,
                     lambda n, first=first: _root(n) in (*first, "type", "super"),
                 ):  # type: ignore[misc]
-                    makes = re.search(
-                        r"setattr\w*\([^\n]*, *(?!getattr)[\w.]+\(|lambda|\n\s+def ", own
+                    value = getattr(gap.place and gap.place.node, "args", [None])[-1:]
+                    makes = re.search(r"lambda|\n\s+def ", own) or any(
+                        isinstance(v, ast.Call) and last_name(v) != "getattr" for v in value
                     )
                     yield (
                         gap

@@ -116,7 +116,9 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
         if type(one) is Module:
             _read_import(world, reading, one, is_sure=one is value)
         elif type(one) is Unknown and one.origin & UNREAD and not _is_data(one, member):
-            reading.warning_gaps.append(Gap("compiled", definition))
+            reading.warning_gaps.append(
+                Gap("elsewhere" if "." in one.name else "compiled", definition, one.name)
+            )
         elif type(one) is Unknown and one.origin == LOST and not any(map(definition_of, one.holds)):
             reading.warning_gaps.append(
                 Gap("altered" if len(usual(value)) > 1 else "untraced", definition)
@@ -227,6 +229,7 @@ def arguments_for(run: Run, call: Call, member: Member) -> Arguments:
         elif more in (UNSET, REQUIRED) and not (member.by_class and member.takes_self):
             positional.append(value)
     run.asked = keywords
+    run.written = {v for v in (*positional, *keywords.values()) if isinstance(v, str) and v}
     run.outcome.keywords = {name: set() for name in keywords}
     return Arguments(tuple(positional), keywords, more, more_keywords)
 
@@ -297,6 +300,7 @@ def read_call(
                 outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
             )
     _note(reading, outcome, definition)
+    reading.warning_gaps += filter(None, [outcome.unread])
     usual_places = {notice.place for notice in plain.notices}
     for notice in outcome.notices:
         if notice.place not in usual_places:

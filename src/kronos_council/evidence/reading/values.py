@@ -90,7 +90,9 @@ class Items(NamedTuple):
 class Table:
     """Anything that code can change. Its contents depend on the path taken: ask the run."""
 
-    __slots__ = ("born", "final", "initial", "maker")
+    __slots__ = ("born", "final", "home", "initial", "maker")
+    home: "tuple[Module, str]"
+    """For a container, the variable from which it was first read."""
     born: int
     maker: "Lazy"
     initial: Contents

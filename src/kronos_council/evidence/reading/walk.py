@@ -76,7 +76,7 @@ class Walk:
                     break
             if (
                 member.refusal
-                or (member.existence_gaps and (is_last or member.declared is UNSET))
+                or (member.existence_gaps and member.declared is UNSET and not member.is_catch_all)
                 or is_last
             ):
                 self._read_end(reading, stage, called=called and is_last)
@@ -116,13 +116,11 @@ class Walk:
             member = stage.member
             if member.refusal and member.refusal.why == "refused":
                 break
-            if (
-                member.refusal
-                or (member.existence_gaps and member.declared is UNSET and not member.place)
-                or member.is_catch_all
+            if member.refusal or (
+                member.existence_gaps and member.declared is UNSET and not member.place
             ):
                 return None
-        return stage
+        return None if member.is_catch_all else stage
 
     def _import_outcome(self, value: Value) -> Outcome:
         return self.world.outcome(value.maker) if type(value) is Module else Outcome()
