@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from tests.cli.helpers import events_in
+from tests.evidence.conftest import wheel_cache, wheelhouse  # noqa: F401
 
 
 @pytest.mark.parametrize(
@@ -79,3 +81,28 @@ def test_a_scan_fails_only_for_what_is_proved_and_writes_sarif(kronos, shelf, tm
     place = result["locations"][0]["physicalLocation"]
     assert place["artifactLocation"]["uri"].endswith("my%20app.py")
     assert (result["level"], place["region"]["startLine"]) == ("warning", 2)
+
+
+def test_a_repeated_check_is_the_same_until_anything_that_it_rests_on_changes(
+    kronos,
+    wheelhouse,
+    wheel_cache,
+    monkeypatch,  # noqa: F811
+):
+    def said():
+        done = kronos("check", "demo", "demo.Table.pile")
+        return done.status, done.out
+
+    wheelhouse.publish({"demo/__init__.py": "from base import Table"}, requires=["base"])
+    wheelhouse.publish({"base/__init__.py": "class Table:\n  def pile(self): ..."}, "base")
+    first = said()
+    shutil.rmtree(wheel_cache / "wheels")
+    assert said() == first and first[0] == 0 and not (wheel_cache / "wheels").exists()
+    for file in (wheel_cache / "findings").iterdir():
+        file.write_bytes(file.read_bytes().replace(b"current", b"damaged"))
+    assert said() == first
+    monkeypatch.setenv("KRONOS_LANGUAGE", "ko")
+    assert "현행" in said()[1]
+    wheelhouse.publish({"base/__init__.py": "class Table: ..."}, "base", "2.0")
+    shutil.rmtree(wheel_cache / "listings")
+    assert said()[0] == 1

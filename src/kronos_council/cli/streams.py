@@ -45,8 +45,13 @@ def is_terminal() -> bool:
 
 def write(text: str = "", end: str = "\n") -> None:
     """Write to standard output at once. A reader that has left, as `head` does, interrupts."""
+    write_styled(printable(text) + end)
+
+
+def write_styled(text: str) -> None:
+    """The same, for text whose escapes are our own."""
     try:
-        print(printable(text), end=end, flush=True)
+        print(text, end="", flush=True)
     except OSError as error:
         # Python would try the write again at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,14 +8,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_config_path
 from pydantic import ValidationError
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.files import explain, read_toml, tidy_keys, user_path
 from kronos_council.core.messages import Message
 from kronos_council.core.model import split_spec
-from kronos_council.core.settings import APP_NAME, PriceSetting, Settings
+from kronos_council.core.settings import PriceSetting, Settings
+from kronos_council.core.settings_file import settings_file
 
 _PREFIX = "KRONOS_"
 _TABLES = ("seat_models", "prices", "panels")
@@ -31,9 +31,7 @@ class Configuration:
 
 def configure(config: str | Path | None = None, **given: Any) -> Configuration:
     """A value of None in `given` means that it was not given."""
-    named = config or os.environ.get(f"{_PREFIX}CONFIG")
-    # Never the working folder, where a stranger's repository could redirect a key.
-    file = user_path(named or user_config_path(APP_NAME, appauthor=False) / "config.toml")
+    file, named = settings_file(config)
     layers = {
         str(file): _from_file(file) if named or file.exists() else {},
         "environment": _from_environment(),

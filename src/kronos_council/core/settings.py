@@ -11,8 +11,8 @@ from kronos_council.core.events import Order
 from kronos_council.core.files import user_path
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.messages import Message
+from kronos_council.core.settings_file import APP_NAME
 
-APP_NAME = "kronos-council"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_ROUNDS = 10
 _MOST = 10**9  # fits every database column

@@ -194,8 +194,10 @@ class Coverage(Frozen):
     files: int
     releases: tuple[str, ...]
     uses: int
+    only_exist: int
+    """Of those uses, the ones that are there, but that may give a warning or an error."""
     unsettled: int
-    """Of those uses, the ones that the source proves neither current nor broken."""
+    """The ones of which the source does not even prove that."""
     unread: tuple[str, ...]
     """Files that are not Python, in whole or in part."""
     undeclared: tuple[str, ...]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
+from kronos_council.core.memory import digest, keep, recall
 from kronos_council.evidence.listing import Release
-from kronos_council.evidence.memory import digest, keep, recall
 from kronos_council.evidence.releases import Releases
 
 if TYPE_CHECKING:
@@ -31,16 +31,13 @@ class Answers:
         self._in_this_run: dict[Hashable, Any] = {}
         self._has_new = False
 
-    def to(self, question: "Callable[[Reader, *Given], T]", top: str, *given: *Given) -> T:
-        """`top` is the module that it is about, since a release may stand for several others."""
-        key = (question, top, given)
+    def to(self, question: "Callable[[Reader, *Given], T]", *given: *Given) -> T:
+        key = (question, given)
         if key not in self._in_this_run:
             # The user's own literals are in the question, so only its digest is stored.
-            mark = digest(f"{question.__name__} {top} {given!r}")[:16]
+            mark = digest(f"{question.__name__} {given!r}")[:16]
             if mark not in self.kept:
-                readers = self._readers
-                reader = next((one for one in readers if top in one.modules), readers[0])
-                self.kept[mark], self._has_new = question(reader, *given), True
+                self.kept[mark], self._has_new = question(self._reader, *given), True
             self._in_this_run[key] = self.kept[mark]
         answer: T = self._in_this_run[key]
         return answer
@@ -60,9 +57,7 @@ class Answers:
         return "answers", self.release._replace(url="")
 
     @cached_property
-    def _readers(self) -> "list[Reader]":
-        from kronos_council.evidence.dependencies import Dependencies
+    def _reader(self) -> "Reader":
         from kronos_council.evidence.reader import Reader
 
-        contents = Dependencies(self.releases.archive(self.release), self.releases).contents()
-        return [Reader(archive, self.releases) for archive in contents]
+        return Reader(self.releases.archive(self.release), self.releases)

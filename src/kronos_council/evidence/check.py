@@ -1,5 +1,6 @@
 """The verdict on some spellings, by one fixed rule: the newest living source wins."""
 
+import json
 from collections.abc import Callable, Sequence
 
 from kronos_council.core.errors import BadInput
@@ -12,6 +13,7 @@ from kronos_council.core.verdicts import (
     VerifiedVerdict,
 )
 from kronos_council.evidence.findings import Examiner
+from kronos_council.evidence.past_checks import recalled, remember
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import MAX_SPELLINGS, parse_spellings
 
@@ -31,10 +33,19 @@ def check(
     """
     require_spellings(spellings)
     releases = Releases(index_url, language=language, notify=notify)
-    examiner = Examiner(releases.named(package, allow_files=allow_files), releases, language)
+    chosen = releases.find_named(package, allow_files=allow_files)
+    if earlier := recalled(chosen, releases, spellings, language):
+        is_verified = json.loads(earlier)["verified"]
+        return (VerifiedVerdict if is_verified else InconclusiveVerdict).model_validate_json(
+            earlier
+        )
+    examiner = Examiner(releases.archive(chosen), releases, language)
     findings = [found for typed in dict.fromkeys(spellings) for found in examiner.findings(typed)]
     release = f"{examiner.archive.package} {examiner.archive.version}"
-    return verdict_on(findings, release, releases.notices, language)
+    verdict = verdict_on(findings, release, releases.notices, language)
+    if allow_files:  # a remote caller is not to fill the disk
+        remember(verdict.model_dump_json(), chosen, releases, spellings, language)
+    return verdict
 
 
 def require_spellings(spellings: Sequence[str]) -> None:

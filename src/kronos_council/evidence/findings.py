@@ -7,7 +7,6 @@ from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.blame import Blame, blames, finding_of, named
 from kronos_council.evidence.chains import Chain
-from kronos_council.evidence.dependencies import Dependencies
 from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings
 from kronos_council.evidence.reader import Reader
 from kronos_council.evidence.releases import Releases
@@ -21,7 +20,7 @@ class Examiner:
 
     def __init__(self, archive: Archive, releases: Releases, language: str = "en") -> None:
         self.archive = archive
-        self._readers = [Reader(a, releases) for a in Dependencies(archive, releases).contents()]
+        self._reader = Reader(archive, releases)
         self._language = language
 
     def findings(self, typed: str) -> list[Finding]:
@@ -46,7 +45,9 @@ class Examiner:
     def _of_chain(
         self, spelling: Spelling, chain: Chain | None, qualified: bool
     ) -> Iterator[Finding]:
-        reader, meant = self._meanings(chain, qualified)
+        reader, meant = self._reader, Meanings([])
+        if chain and (not qualified or may_be_qualified(reader, chain)):
+            meant = meanings(reader, chain)
         if qualified and not meant.qualified:
             return
         chains = meant.chains
@@ -58,16 +59,6 @@ class Examiner:
                 yield from (finding_of(blame, spelling.text, self._language) for blame in first)
                 return
         yield self._unsettled(spelling, [named(reader, c) for c in chains], chain)
-
-    def _meanings(self, chain: Chain | None, qualified: bool) -> tuple[Reader, Meanings]:
-        each = [
-            (reader, meanings(reader, chain))
-            for reader in self._readers
-            if chain and (not qualified or may_be_qualified(reader, chain))
-        ]
-        if len(each) > 1:  # a package that stands for several others
-            each = [(reader, meant) for reader, meant in each if meant.qualified]
-        return each[0] if each else (self._readers[0], Meanings([]))
 
     def _unsettled(
         self, spelling: Spelling, names: list[str], chain: Chain | None = None

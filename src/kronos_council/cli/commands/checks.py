@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kronos_council.cli import streams
+from kronos_council.cli import repeats, streams
 from kronos_council.cli.arguments import Arguments
-from kronos_council.cli.settings import read_settings
 from kronos_council.cli.words import readable
 from kronos_council.core.errors import BadInput, os_cause
+from kronos_council.core.languages import parse_language
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 
@@ -28,9 +28,15 @@ _SECONDS_BETWEEN_REDRAWS = 0.2
 
 
 def check(arguments: Arguments) -> int:
-    from kronos_council.council import checks
+    from kronos_council.council.past_checks import past_check
 
     index_url, language = _index_and_language(arguments)
+    if not arguments.history:
+        earlier = past_check(*arguments.words, index_url=index_url, language=language)
+        if earlier and (exit_status := repeats.shown_again(earlier, arguments)) is not None:
+            return exit_status
+    from kronos_council.council import checks
+
     with closing(_Status(arguments)) as status:
         verdict = checks.check(
             *arguments.words,
@@ -39,8 +45,12 @@ def check(arguments: Arguments) -> int:
             notify=status.tell,
             history=arguments.history,
         )
-    _show(verdict, arguments, language)
-    return 0 if all(found.status == "current" for found in verdict.findings) else NOT_CURRENT
+
+    def show() -> int:
+        _show(verdict, arguments, language)
+        return 0 if all(found.status == "current" for found in verdict.findings) else NOT_CURRENT
+
+    return repeats.show_and_keep(verdict.model_dump_json(), arguments, show)
 
 
 def scan(arguments: Arguments) -> int:
@@ -69,12 +79,10 @@ def scan(arguments: Arguments) -> int:
 
 
 def _index_and_language(arguments: Arguments) -> tuple[str | None, str]:
-    from kronos_council.core.languages import parse_language
-
-    settings = read_settings(arguments)
+    index_url, chosen = repeats.index_and_language(arguments)
     # What a script reads does not change with the locale.
     spoken = arguments.reader if _is_for_a_person(arguments) else "en"
-    return settings.index_url, parse_language(settings.language or spoken)
+    return index_url, parse_language(chosen or spoken)
 
 
 def _is_for_a_person(arguments: Arguments) -> bool:

@@ -59,7 +59,7 @@ class Additions:
 
     def _by_a_package(self, name: str, own: str) -> bool:
         others = map(self._packages.answers, sorted(self._used - {own, PYTHON}))
-        return any(answers and answers.to(questions.patches, "", name) for answers in others)
+        return any(answers and answers.to(questions.patches, name) for answers in others)
 
     def _binding(self, name: str) -> Iterator[str]:
         """The files that may bind a name."""

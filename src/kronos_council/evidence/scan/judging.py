@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from kronos_council.evidence.blame import BROKEN
@@ -48,33 +49,29 @@ class _File:
 
     def judged(self, sites: list[Site]) -> Judged:
         failures: list[tuple[Site, _Option, bool]] = []
-        unplaced: list[Site] = []
-        settled: dict[tuple[int, tuple[str, ...]], bool] = {}
-        for site in sites:
-            if site.kind == "store":
-                continue
-            options = [o for o in self._options(site) if o.state != "unreached"]
+        unplaced: list[tuple[Site, set[str]]] = []
+        uses: dict[tuple[int, tuple[str, ...]], set[State]] = {}
+        for site in (site for site in sites if site.kind != "store"):
+            options = [option for option in self._options(site) if option.state != "unreached"]
             states = {option.state for option in options}
             broken = sorted((o for o in options if o.state in BROKEN), key=lambda o: o.state)
             is_proved = bool(broken) and len(broken) == len(options)
-            if is_proved or (states == {"deprecated", "unknown"}):
+            if is_proved or states == {"deprecated", "unknown"}:
                 failures.append((site, broken[-1], not is_proved))
-            elif site.receiver and "unknown" in states and states <= {"unknown", "absent"}:
-                unplaced.append(site)
+            elif states - {"absent"} == {"unknown"} and _is_of_a_variable(site, options):
+                unplaced.append((site, {option.package for option in options} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
             if chain and self._is_wanted(site.line):
-                key = site.line, chain.names
-                settled[key] = is_proved or (settled.get(key, True) and "current" in states)
-        failures += ((site, option, True) for site in unplaced for option in self._guessed(site))
-        alarms = unguarded(
-            [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
-        )
-        for (site, option, likely), is_alarm in zip(failures, alarms, strict=True):
+                uses.setdefault((site.line, chain.names), set()).update(states)
+        # By now it is known which packages the file uses.
+        failures += ((s, o, True) for s, came_from in unplaced for o in self._guessed(s, came_from))
+        errors = [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
+        for (site, option, likely), is_alarm in zip(failures, unguarded(errors), strict=True):
             self._result.suspects += self._suspects(site, option, likely) if is_alarm else ()
-        self._result.uses, self._result.unsettled = (
-            len(settled),
-            sum(not s for s in settled.values()),
-        )
+        open_ones = [states for states in uses.values() if states.isdisjoint(BROKEN)]
+        self._result.uses = len(uses)
+        self._result.unsettled = sum("unknown" in states for states in open_ones)
+        self._result.only_exist = sum(states - {"current"} == {"exists"} for states in open_ones)
         return self._result
 
     def _options(self, site: Site) -> Iterator[_Option]:
@@ -92,7 +89,7 @@ class _File:
         top = thing.module.partition(".")[0]
         if package := self._packages.holder(thing):
             self._result.packages.add(package)
-            state = self._packages.opened[package].to(questions.state, top, thing)
+            state = self._packages.opened[package].to(questions.state, thing)
             return _Option(state, package, thing)
         is_imported = site.kind == "import" and self._is_wanted(site.line)
         if is_imported and not is_standard(top) and not self._packages.is_declared(top):
@@ -106,26 +103,28 @@ class _File:
             if isinstance(head, Attribute) and head.name not in self._outline.names:
                 for package in self._packages.named:
                     answers = self._packages.answers(package)
-                    if answers and (module := answers.to(questions.aliased, "", head.name)):
+                    if answers and (module := answers.to(questions.aliased, head.name)):
                         return Chain(module, tuple(rest))
         return chain
 
-    def _guessed(self, site: Site) -> Iterator[_Option]:
+    def _guessed(self, site: Site, came_from: set[str]) -> Iterator[_Option]:
         """A member of a variable that is called what one package calls a class of its own."""
         member = site.member[0]
         if not isinstance(member, Attribute) or member.name in _OF_PLAIN_DATA:
             return
         variable = site.receiver.strip("_")
-        for package in sorted({*self._result.packages, *self._packages.named} - {PYTHON}):
+        for package in sorted(
+            (came_from or {*self._result.packages, *self._packages.named}) - {PYTHON}
+        ):
             answers = self._packages.answers(package)
             for name in dict.fromkeys(
                 (variable, variable.rpartition("_")[2], variable.rstrip("0123456789"))
             ):
-                classes, shown = answers.to(questions.guessed, "", name) if answers else ([], False)
+                classes, shown = answers.to(questions.guessed, name) if answers else ([], False)
                 if answers and classes and (shown or name == variable):
                     self._result.packages.add(package)
                     chains = [cls.then(*site.member) for cls in classes]
-                    first, *rivals = (answers.to(questions.state, c.names[0], c) for c in chains)
+                    first, *rivals = (answers.to(questions.state, c) for c in chains)
                     if first in BROKEN[not shown :] and {"current", "exists"}.isdisjoint(rivals):
                         yield _Option(first, package, chains[0])
                     break
@@ -133,12 +132,24 @@ class _File:
     def _suspects(self, site: Site, option: _Option, likely: bool) -> Iterator[Suspect]:
         _, package, chain = option
         assert chain
-        lines = self._code.text.split("\n")
-        for blame in self._packages.opened[package].to(questions.faults, chain.names[0], chain):
+        lines = self._lines
+        for blame in self._packages.opened[package].to(questions.faults, chain):
             line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
             marked = {line, site.line, site.span[0], site.span[2]}
             if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):
                 yield Suspect(package, chain, blame, *self._code.place(line), likely)
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._code.text.split("\n")
+
     def _is_wanted(self, line: int) -> bool:
         return self._target.added is None or self._code.place(line)[1] in self._target.added
+
+
+def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
+    """Not of something imported, whose name is no hint."""
+    holders = (o.chain.steps[: -len(site.member)] for o in options if o.chain)
+    return bool(site.receiver) and not any(
+        all(isinstance(step, Attribute) for step in steps) for steps in holders
+    )

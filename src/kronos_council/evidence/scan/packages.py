@@ -89,9 +89,7 @@ class Packages:
     def _depth(self, name: str, names: tuple[str, ...]) -> int:
         depths = [0]
         if answers := self.answers(name):
-            self._attempt(
-                name, lambda: depths.append(answers.to(questions.shipped, names[0], names))
-            )
+            self._attempt(name, lambda: depths.append(answers.to(questions.shipped, names)))
         return depths[-1]
 
     def _candidates(self, names: tuple[str, ...]) -> list[str]:

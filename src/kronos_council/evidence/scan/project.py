@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kronos_council.core.memory import digest, unpack
 from kronos_council.evidence.code.parsing import parse
 from kronos_council.evidence.code.sites import Outline, Site
 from kronos_council.evidence.code.statements import extract
-from kronos_council.evidence.memory import digest, unpack
 from kronos_council.evidence.scan.declared import is_manifest
 from kronos_council.evidence.scan.texts import Code, code_in
 

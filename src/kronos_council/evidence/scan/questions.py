@@ -8,6 +8,7 @@ from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
 
+_INITS = ("__init__.py", "__init__.pyi")
 State = Literal["current", "deprecated", "absent", "exists", "unknown", "unreached"]
 
 
@@ -33,14 +34,13 @@ def advice(reader: "Reader", chain: Chain) -> list[Blame]:
 def shipped(reader: "Reader", names: tuple[str, ...]) -> int:
     """How many of these names lead to a module. A namespace that others share counts for none."""
     depth = sum(".".join(names[: n + 1]) in reader.modules for n in range(len(names)))
-    paths = ("/".join(names[: n + 1]) for n in range(depth))
-    is_real = any(
-        f"{path}/__init__.py" in reader.archive.files
-        or f"{path}/__init__.pyi" in reader.archive.files
-        or not any(module.startswith(f"{path.replace('/', '.')}.") for module in reader.modules)
-        for path in paths
+    files = reader.archive.files
+    is_shared = all(
+        any(module.startswith(".".join(names[: n + 1]) + ".") for module in reader.modules)
+        and not any("/".join((*names[: n + 1], init)) in files for init in _INITS)
+        for n in range(depth)
     )
-    return depth * is_real
+    return 0 if is_shared and reader.archive.has_modules else depth
 
 
 def patches(reader: "Reader", name: str) -> bool:

@@ -32,7 +32,7 @@ class Report:
         self.files = 0
         self._language = language
         self._entries: dict[tuple[object, ...], _Entry] = {}
-        self._uses = self._unsettled = 0
+        self._uses = self._only_exist = self._unsettled = 0
         self._unread: list[str] = []
         self._undeclared: set[str] = set()
         self._releases: set[str] = set()
@@ -42,6 +42,7 @@ class Report:
     def add(self, file: str, result: Judged, suspects: Sequence[Suspect]) -> None:
         self.files += 1
         self._uses += result.uses
+        self._only_exist += result.only_exist
         self._unsettled += result.unsettled
         self._unsettled += sum(not s.likely for s in result.suspects if s not in suspects)
         self._unread += [one_line(file)] * (not result.is_read)
@@ -89,6 +90,7 @@ class Report:
             files=self.files,
             releases=tuple(sorted(self._releases)),
             uses=self._uses,
+            only_exist=self._only_exist,
             unsettled=self._unsettled,
             unread=tuple(self._unread),
             undeclared=tuple(sorted(self._undeclared)),
@@ -143,6 +145,8 @@ def _gaps(coverage: Coverage) -> Iterator[Message]:
         yield Message("scan.undeclared", names=_listed(coverage.undeclared))
     if coverage.unsettled:
         yield Message("scan.unsettled", count=coverage.unsettled)
+    if coverage.only_exist:
+        yield Message("scan.only_exist", count=coverage.only_exist)
     yield Message("scan.untyped")
 
 

@@ -26,6 +26,7 @@ class Judged:
     suspects: list[Suspect] = field(default_factory=list)
     packages: set[str] = field(default_factory=set)
     uses: int = 0
+    only_exist: int = 0
     unsettled: int = 0
     undeclared: set[str] = field(default_factory=set)
     """What it imports that no declared package is known to ship."""

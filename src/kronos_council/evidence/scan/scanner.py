@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kronos_council.core.errors import BadInput, KronosError
+from kronos_council.core.memory import digest, keep, recall
 from kronos_council.core.messages import Message
 from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.listing import Release
-from kronos_council.evidence.memory import digest, keep, recall
 from kronos_council.evidence.package_names import PYTHON, canonical
 from kronos_council.evidence.releases import Releases, Required
 from kronos_council.evidence.scan import questions
@@ -168,7 +168,7 @@ def _advise(report: Report, packages: Packages, keeps: bool) -> None:
 def _advised(suspect: Suspect, older: Answers) -> Suspect:
     blame, chain = suspect.blame, suspect.chain
     try:
-        said = older.to(questions.advice, chain.names[0], chain)
+        said = older.to(questions.advice, chain)
     except KronosError:
         return suspect
     for then in (b.conclusion for b in said if b.keyword == blame.keyword):

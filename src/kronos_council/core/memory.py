@@ -13,19 +13,7 @@ from typing import Any
 from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import SourceFailed
 
-_PLAIN_DATA = {
-    "datetime": {"date"},
-    "kronos_council.core.messages": {"Message"},
-    "kronos_council.core.verdicts": {"Evidence"},
-    "kronos_council.evidence.blame": {"Blame"},
-    "kronos_council.evidence.chains": {
-        *("Argument", "Attribute", "Call", "Chain", "InstanceOf", "Operation")
-    },
-    "kronos_council.evidence.code.sites": {"Class", "Function", "Outline"},
-    "kronos_council.evidence.conclusion": {"Conclusion"},
-    "kronos_council.evidence.listing": {"Release"},
-    "kronos_council.evidence.scan.results": {"Judged", "Suspect"},
-}
+_PLAIN_CLASSES = ("date", "Evidence", "Message")
 
 
 def digest(data: bytes | str) -> bytes:
@@ -35,7 +23,7 @@ def digest(data: bytes | str) -> bytes:
 def recall(*key: object) -> Any:
     """None unless `keep` was given the same key."""
     path = _path(key)
-    with suppress(OSError):
+    with suppress(OSError, pickle.UnpicklingError):
         data = path.read_bytes()
         if data[:32] == digest(path.name.encode() + data[32:]):
             return unpack(data[32:])
@@ -54,9 +42,13 @@ def unpack(data: bytes) -> Any:
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if name not in _PLAIN_DATA.get(module, ()):
-            raise pickle.UnpicklingError(name)
-        return super().find_class(module, name)
+        """Only our own records, so that nothing in a cache is ever run."""
+        if module == "datetime" or module.startswith("kronos_council."):
+            cls = super().find_class(module, name)
+            is_record = hasattr(cls, "__match_args__") and getattr(cls, "__module__", "") == module
+            if is_record or name in _PLAIN_CLASSES:
+                return cls
+        raise pickle.UnpicklingError(name)
 
 
 def _path(key: object) -> Path:
