@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.conclusion import Conclusion, conclude
 from kronos_council.evidence.dependencies import Dependencies
+from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.library import Shelf
 from kronos_council.evidence.reading.readings import Reading
 from kronos_council.evidence.reading.run import Gap
@@ -28,7 +29,8 @@ class Reader:
         shelf = Shelf(dependencies)
         self._root = shelf.library(archive)
         self._libraries = [shelf.library(each) for each in dependencies.contents()]
-        self._walk = Walk(self._root)
+        self._world = World(self._root)
+        self._walk, self._hunt = (Walk(self._root, self._world, hunting=h) for h in (False, True))
         self.modules = set().union(*(library.modules for library in self._libraries))
         """The dotted name of every module and package that it ships, or stands for."""
 
@@ -42,14 +44,15 @@ class Reader:
         """Which files define or mention a name."""
         return self._libraries[0].names
 
-    def conclude(self, chain: Chain, *, called: bool = True) -> Conclusion:
+    def conclude(self, chain: Chain, *, called: bool = True, hunting: bool = False) -> Conclusion:
         """Judge the last step. An earlier one decides only if it is absent or cannot be followed.
 
         If `called`, a chain that ends in a function or class is judged by a plain call too.
+        `hunting` looks only for what is broken: it is quicker, and never finds a use current.
         """
         try:
             with self._question():
-                reading = self._walk.read(chain, called=called)
+                reading = (self._hunt if hunting else self._walk).read(chain, called=called)
         except Unreadable as error:
             reading = Reading(len(chain.steps), existence_gaps=[Gap(error.why, None, error.detail)])
         reading.libraries.add(self._root)
@@ -59,14 +62,14 @@ class Reader:
         """A mark that is the same for all chains to one thing, or None if it leads nowhere."""
         try:
             with self._question():
-                return self._walk.identify(chain)
+                return self._hunt.identify(chain)
         except Unreadable:
             return ".".join(chain.names)  # so that it is judged, and the cause is told
 
     def class_of(self, chain: Chain) -> Chain | None:
         """Where the class is defined that the chain gives, or gives an instance of."""
         with suppress(Unreadable), self._question():
-            return self._walk.class_of(chain)
+            return self._hunt.class_of(chain)
         return None
 
     @contextmanager
@@ -76,4 +79,4 @@ class Reader:
         except RecursionError:
             raise Unreadable("too_much") from None
         finally:
-            self._walk.world.forget_tangles()
+            self._world.forget_tangles()

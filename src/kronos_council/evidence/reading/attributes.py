@@ -325,9 +325,9 @@ def _of_instance(run: Run, instance: Instance, name: str, member: Value) -> Valu
     if instance.given and own is UNSET:
         is_sought = name == run.sought
         is_set = any(name in changes_by_methods(body)[2] for body in bodies(instance.cls))
-        if member is not UNSET and not (is_set or is_sought):
+        if member is not UNSET and not (is_set or (is_sought and not run.hunting)):
             return UNSET
-        if run.state.aside:
+        if run.state.aside or (run.hunting and not is_sought):
             return Unknown(CALLER, name=name)
         own = mapped(
             run.sample(instance),

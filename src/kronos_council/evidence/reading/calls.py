@@ -8,7 +8,7 @@ from functools import lru_cache
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import disturb, further, reshape
-from kronos_council.evidence.reading.outline import CHANGE
+from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.run import Frame, Run, Stop, Way
 from kronos_council.evidence.reading.staleness import could_warn, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
@@ -139,6 +139,13 @@ def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> b
         return False
     if (run.asked or run.written) and _carries_asked(run, arguments):
         return run.aside_steps < 4 * MAX_ASIDE_STEPS or not run.state.aside
+    if run.hunting and run.depth and not run.sought:
+        is_near = (
+            function.scope.function
+            or function.node.name in ("__init__", "__new__")
+            or WARNS.search(function.node.name + function.scope.source.code_of(function.node))
+        )
+        return bool(is_near) and not run.state.aside and run.depth < 5 and could_warn(run, function)
     if not run.state.aside:
         return not _is_beside_the_point(run, function, arguments)
     depth = sum(
@@ -177,9 +184,9 @@ def _carries_asked(run: Run, arguments: Arguments) -> bool:
 
 def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     outside.note_forwarded(run, arguments)
-    if run.written and could_warn(run, function):
+    if run.written and not run.hunting and could_warn(run, function):
         outside.note_written(run, arguments, "cut_short", function.node.name)
-    is_minor = run.state.aside or _is_beside_the_point(run, function, arguments)
+    is_minor = run.state.aside or run.hunting or _is_beside_the_point(run, function, arguments)
     # Going round again on the caller's values, a function that is being followed does nothing new.
     is_repeat = any(f.function is function for f in run.frames) and any(
         map(by_caller, arguments.all)

@@ -48,6 +48,7 @@ from kronos_council.evidence.reading.values import (
 MAX_STEPS = 10_000
 """In one piece of work. Past this, calls are no longer followed."""
 MAX_IMPORT_STEPS = 6_000
+MAX_HUNTING_STEPS = 2_000
 MAX_SAMPLE_STEPS = 1_500
 MAX_OVERRUN = 100_000
 MAX_STEPS_IN_QUESTION = 2_000_000
@@ -125,7 +126,11 @@ class Interpreter(Run):
         self.world, self.scope, self.limit = (
             world,
             world.scope,
-            MAX_IMPORT_STEPS if lazy.importing else MAX_STEPS,
+            MAX_IMPORT_STEPS
+            if lazy.importing
+            else MAX_HUNTING_STEPS
+            if lazy.hunting
+            else MAX_STEPS,
         )
 
     def complete(self) -> Outcome:

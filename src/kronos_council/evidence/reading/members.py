@@ -43,6 +43,7 @@ _NONSENSE = "zq_no_such_name_qz"
 class Member:
     """What a step came to, beside its value."""
 
+    hunting: bool = False
     name: str = ""
     refusal: Refusal | None = None
     existence_gaps: list[Gap] = field(default_factory=list)
@@ -101,8 +102,8 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.refusal = _exclusion(run, subject, name)
         member.existence_gaps += [] if member.refusal else [Gap("undeclared")]
         return Unknown(LOST)
-    member.warning_gaps += suppliers.alterations(subject, name)
-    if type(holder) is Class:
+    member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
+    if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)
     serves_data = own is UNSET and _serves_only_data(run, subject, name)
     value, errors = _attempt(run, subject, name, hooks=not serves_data)
@@ -118,10 +119,12 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     if value is UNSET:
         _explain_failure(run, subject, name, own, errors, member)
         member.existence_gaps += [Gap("stored")] * serves_data
-        if member.refusal and all(gap.why == "stored" for gap in member.existence_gaps):
-            # What the caller stored in an object is no member of its class, and no method.
-            member.existence_gaps[:] = [] if member.by_class else member.existence_gaps
-            member.if_called = member.refusal
+        # What is later stored in an object is no member of its class. Unless the caller gives it
+        # a name and a value at will, it is no method either.
+        whys = {gap.why for gap in member.existence_gaps}
+        member.if_called = member.refusal if whys <= {"stored"} else None
+        if member.by_class and whys <= {"stored", "given"}:
+            member.existence_gaps.clear()
         return Unknown(LOST)
     failures = [e for e in errors if not e.aside and _is_of_lookup(e)]
     if (
@@ -393,7 +396,7 @@ def _explain_failure(
         )
         for gap in found:
             member.existence_gaps.insert(0, gap)
-            if gap.why != "stored":
+            if gap.why not in ("stored", "given"):
                 break
         replaced = run.contents(subject).get("<replaced>", UNSET)
         for other_one in options(replaced):

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE_BYTES = 500_000_000
 AT_IMPORT = "^"
-_FORMAT = 3  # raise it whenever the facts below change
+_FORMAT = 4  # raise it whenever the facts below change
 
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
@@ -52,7 +52,7 @@ _SETATTR = re.compile(
 )
 _NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|(\w++)\.__dict__){CHANGE}")
 _FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__|getmodule\(")
-_GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*\n|f_globals\n|f_locals\n)")
+_GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}")
 _SETS = re.compile(
     rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
@@ -228,7 +228,8 @@ class _Survey:
         self._at_import |= {
             real.get(name, name) for name in referred_to(code, imported) & set(_RUN.findall(code))
         }
-        if "(" in code and not code.startswith(("from ", "class ")):
+        code = re.sub(r"(?m)^class [^:]*", "", code)
+        if "(" in code and not code.startswith("from "):
             handed, called = (
                 {real.get(name, name) for name in used.intersection(p.findall(code))}
                 for p in (_BARE, _CALLED)

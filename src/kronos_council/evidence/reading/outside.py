@@ -16,6 +16,7 @@ from kronos_council.evidence.reading.staleness import (
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
+    GAP,
     LOST,
     OUTSIDE,
     UNREAD,
@@ -44,6 +45,7 @@ from kronos_council.evidence.reading.values import (
 _PROTOCOL = re.compile(
     r"__(?!init|new|set|del|class_|getattr|get__|deepcopy|copy|reduce|a?enter|a?exit|post_)\w+__"
 )
+_MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 FRAME = Native("builtins.frame")
 _MAX_REACHED = 10_000
 
@@ -71,7 +73,7 @@ def reached(run: Run, values: Iterable[Value]) -> list[Value]:
 
 def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
     """Python may call these special methods of the values, or any if none is named."""
-    if run.state.aside:
+    if run.state.aside or run.hunting:
         return
     for value in reached(run, values):
         if type(value) is Instance:
@@ -91,7 +93,7 @@ def may_call(run: Run, callee: Value, given: Unknown) -> None:
         if run.importing
         else could_warn(run, callee)
     )
-    if matters and callee not in run.tried:
+    if matters and not run.hunting and callee not in run.tried:
         run.tried.add(callee)
         run.maybe(lambda: finish(run, run.call(callee, Arguments(more=given))))
 
@@ -202,7 +204,7 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         changes=not is_callers and bool(origin & (LOST | UNREAD) or not callee.name),
         calls=not is_callers,
     )
-    return blend(result, callee)
+    return blend(result, callee)._replace(text=GAP * (callee.name in _MAKE_TEXT))
 
 
 def _may_call_member(run: Run, held: Instance | Class, name: str, given: Unknown) -> None:

@@ -174,6 +174,8 @@ class Run(ABC):
     def __init__(self, lazy: Lazy, modules: dict[tuple[Library, str], Module]) -> None:
         self.modules = modules
         self.lazy, self.importing = lazy, lazy.importing
+        self.hunting = lazy.hunting
+        """It looks only for proof that a use is broken, and so may pass over much."""
         self.inside = {lazy}
         """Itself, and the runs that put it off. It sees their tables as they were then."""
         while lazy.parent:

@@ -587,6 +587,7 @@ def _update_wrapper(run: Run, arguments: Arguments) -> Value:
     if isinstance(wrapper, Function | Instance | Class):
         if type(wrapped) is Function:
             merge_into(run, wrapper, wrapped)
+            run.changing(wrapper).pop("__deprecated__", None)  # it may never call what is marked
         for name in ("__name__", "__qualname__", "__module__"):
             store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
         store(run, wrapper, "__wrapped__", wrapped)

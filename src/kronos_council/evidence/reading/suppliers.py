@@ -142,7 +142,9 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     yield (
                         gap
                         if node.name in constructing or makes or first != ["self"]
-                        else gap._replace(why="stored")
+                        else gap._replace(
+                            why="given" if re.search(r"\.items\(|\.update\(", own) else "stored"
+                        )
                     )
             if any(
                 callee in setters

@@ -32,14 +32,19 @@ from kronos_council.evidence.reading.values import (
     Arguments,
     Bound,
     Class,
+    Contents,
     Function,
     Instance,
     Lazy,
+    Mark,
     Module,
     Native,
+    Table,
     Unknown,
     Value,
     choice,
+    may_be_unset,
+    text_of,
     usual,
 )
 
@@ -53,7 +58,7 @@ def definition_of(value: Value) -> Place | None:
     if type(value) is Bound:
         return definition_of(value.function)
     if type(value) is Function:
-        held = [value.initial, *(value.final or {}).values()][-1].get("__wrapped__", UNSET)
+        held = _last_contents(value).get("__wrapped__", UNSET)
         return (held is not UNSET and held is not value and definition_of(held)) or (
             value.place if value.scope.source.archive else None
         )
@@ -83,11 +88,25 @@ def _note(reading: Reading, outcome: Outcome, definition: Place | None) -> None:
         reading.warning_gaps.append(outcome.gap)
 
 
-def _marks(value: Value) -> list[Notice]:
+def _last_contents(table: Table) -> Contents:
+    return [table.initial, *(table.final or {}).values()][-1]
+
+
+def _mark(thing: Value, definition: Place | None) -> Mark | None:
+    """A library's own decorator may leave the same attribute as the standard one does."""
+    if not isinstance(thing, Function | Class):
+        return None
+    said = _last_contents(thing).get("__deprecated__", UNSET)
+    if thing.mark or may_be_unset(said) or definition is None:
+        return thing.mark
+    return Mark(text_of(said), definition, warns=False)
+
+
+def _marks(value: Value, definition: Place | None) -> list[Notice]:
     """The `@deprecated` marks of a thing, if every form of it has one."""
     things = [one.function if type(one) is Bound else one for one in usual(value)]
     marks = [
-        getattr(form, "mark", None)
+        _mark(form, definition)
         for one in things
         for form in getattr(one, "overloads", ()) or (one,)
     ]
@@ -110,11 +129,11 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
     if member.is_computed:
         reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
         return
-    for notice in _marks(value)[:1]:
+    for notice in _marks(value, definition)[:1]:
         reading.deprecation = reading.deprecation or reported(notice, definition)
     for one in usual(value):
         if type(one) is Module:
-            _read_import(world, reading, one, is_sure=one is value)
+            _read_import(world, reading, one, is_sure=one is value, is_thorough=not member.hunting)
         elif type(one) is Unknown and one.origin & UNREAD and not _is_data(one, member):
             reading.warning_gaps.append(
                 Gap("elsewhere" if "." in one.name else "compiled", definition, one.name)
@@ -139,7 +158,9 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
     reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
 
 
-def _read_import(world: World, reading: Reading, module: Module, *, is_sure: bool) -> None:
+def _read_import(
+    world: World, reading: Reading, module: Module, *, is_sure: bool, is_thorough: bool
+) -> None:
     outcome = world.outcome(module.maker)
     if module.source is None:
         reading.warning_gaps.append(
@@ -154,7 +175,7 @@ def _read_import(world: World, reading: Reading, module: Module, *, is_sure: boo
                 Gap("may_raise", error.place, members.refusal_by(error).detail)
             )
     elif is_sure:
-        for each in (outcome, *map(world.outcome, outcome.put_off)):
+        for each in (outcome, *map(world.outcome, outcome.put_off * is_thorough)):
             if each is outcome or not each.warned:
                 _note(reading, each, None) if each.notices or each is outcome else None
             else:
@@ -258,7 +279,7 @@ def _called(
 
         return run.each(choice(usual(value)), use)
 
-    return world.outcome(Lazy(follow, importing=False))
+    return world.outcome(Lazy(follow, importing=False, hunting=member.hunting))
 
 
 def read_call(

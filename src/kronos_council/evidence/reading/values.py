@@ -247,10 +247,22 @@ class Suspended(Table):
 class Lazy:
     """Work that is done once, on its own, when its value is first needed."""
 
-    __slots__ = ("heap", "home", "importing", "outcome", "parent", "run", "tangled", "work")
+    __slots__ = (
+        "heap",
+        "home",
+        "hunting",
+        "importing",
+        "outcome",
+        "parent",
+        "run",
+        "tangled",
+        "work",
+    )
 
-    def __init__(self, work: "Callable[[Any], Value]", *, importing: bool = True) -> None:
-        self.work, self.importing = work, importing
+    def __init__(
+        self, work: "Callable[[Any], Value]", *, importing: bool = True, hunting: bool = False
+    ) -> None:
+        self.work, self.importing, self.hunting = work, importing, hunting
         self.parent: Lazy | None = None
         self.home: Module | None = None
         """The module whose top level it follows, if it does."""

@@ -43,17 +43,17 @@ MAX_REMEMBERED = 20_000
 class Stage:
     """The end of one step."""
 
-    def __init__(self, work: Callable[[Run, Member], Value]) -> None:
+    def __init__(self, work: Callable[[Run, Member], Value], *, hunting: bool) -> None:
         def follow(run: Run) -> Value:
-            self.member = Member()
+            self.member = Member(hunting=hunting)
             return work(run, self.member)
 
-        self.member, self.lazy = Member(), Lazy(follow, importing=False)
+        self.member, self.lazy = Member(), Lazy(follow, importing=False, hunting=hunting)
 
 
 class Walk:
-    def __init__(self, library: Library) -> None:
-        self.library, self.world = library, World(library)
+    def __init__(self, library: Library, world: World, *, hunting: bool) -> None:
+        self.library, self.world, self._hunting = library, world, hunting
         self._stages: dict[Chain, Stage] = {}
 
     def read(self, chain: Chain, *, called: bool) -> Reading:
@@ -83,7 +83,7 @@ class Walk:
                 break
             if member.name and (outcome.warned or self._import_outcome(outcome.value).warned):
                 earlier.append(Gap("owner_deprecated", member.place))
-        reading.warning_gaps += earlier
+        reading.warning_gaps += [*earlier, *[Gap("not_sought")] * self._hunting]
         return reading
 
     def identify(self, chain: Chain) -> str | None:
@@ -160,7 +160,9 @@ class Walk:
         top, *inner = chain.module.split(".")
         prefix = Chain(top)
         if prefix not in self._stages:
-            self._stages[prefix] = Stage(lambda run, member: self._top(run, top, member))
+            self._stages[prefix] = Stage(
+                lambda run, member: self._top(run, top, member), hunting=self._hunting
+            )
         path = [self._stages[prefix]]
         for number, step in enumerate((*map(Attribute, inner), *chain.steps)):
             is_import = number < len(inner)
@@ -169,7 +171,8 @@ class Walk:
                 self._stages[prefix] = Stage(
                     lambda run, member, s=step, before=path[-1], i=is_import: _take(
                         run, before, s, member, is_import=i
-                    )
+                    ),
+                    hunting=self._hunting,
                 )  # type: ignore[misc]
             path.append(self._stages[prefix])
         return path
@@ -269,6 +272,18 @@ def _take(run: Run, before: Stage, step: Step, member: Member, *, is_import: boo
         member.declared = uses.declared_result(run, before.member, holder)
         if member.declared is not UNSET and not uses.is_async(before.member):
             return member.declared
+        if (
+            run.hunting
+            and type(holder) is Class
+            and all(
+                type(m) is Native
+                for m in (
+                    attributes.class_member(run, holder, "__new__"),
+                    attributes.class_member(run, holder.meta, "__call__"),
+                )
+            )
+        ):
+            return run.make(Instance(holder, given=True), {})
         return run.call(holder, uses.arguments_for(run, step, before.member))
     if step.kind == "await":
         member.declared = before.member.declared
