@@ -1,4 +1,4 @@
-"""Kronos beside LangGraph, AutoGen and pyright, on the simulated server, in one run."""
+"""Kronos beside LangGraph and AutoGen, on the simulated server, in one run."""
 
 import argparse
 import json
@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 from rig import (
     KRONOS,
@@ -95,25 +94,13 @@ class Race:
         rows.append(["kronos --help", until_it_prints([KRONOS, "--help"], "doctor")])
         print_table(["From process start", "Median"], rows)
 
-    def check(self):
-        python = self.peers / "python"
-        ask_version = "import importlib.metadata as m; print(m.version('pandas'))"
-        version = subprocess.check_output([python, "-c", ask_version], text=True).strip()
-        (probe := self.folder / "probe.py").write_text("import pandas\npandas.DataFrame.append\n")
-        ours = [KRONOS, "check", f"pandas=={version}", "pandas.DataFrame.append", "--json"]
-        theirs = [Path(self.peers, "pyright"), "--pythonpath", python, probe]
-        rows = [["kronos check", until_it_prints(ours, '"verdict"')]]
-        rows.append(["pyright", until_it_prints(theirs, "informations")])
-        print_table([f"One question on pandas {version}", "Median"], rows)
-
 
 def main():
-    parts = ["one", "many", "start", "check"]
+    parts = ["one", "many", "start"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     chosen = parser.parse_args().only
     with own_environment() as folder, simulator() as origin:
-        os.environ["PYRIGHT_PYTHON_IGNORE_WARNINGS"] = "1"  # or it asks an index for its version
         race = Race(folder, origin)
         for part in chosen:
             getattr(race, part)()

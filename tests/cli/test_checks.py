@@ -85,9 +85,9 @@ def test_a_scan_fails_only_for_what_is_proved_and_writes_sarif(kronos, shelf, tm
 
 def test_a_repeated_check_is_the_same_until_anything_that_it_rests_on_changes(
     kronos,
-    wheelhouse,
-    wheel_cache,
-    monkeypatch,  # noqa: F811
+    wheelhouse,  # noqa: F811
+    wheel_cache,  # noqa: F811
+    monkeypatch,
 ):
     def said():
         done = kronos("check", "demo", "demo.Table.pile")

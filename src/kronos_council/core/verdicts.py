@@ -194,10 +194,10 @@ class Coverage(Frozen):
     files: int
     releases: tuple[str, ...]
     uses: int
-    only_exist: int
-    """Of those uses, the ones that are there, but that may give a warning or an error."""
     unsettled: int
-    """The ones of which the source does not even prove that."""
+    """Of those uses, the ones that the source proves neither to be there nor to be broken."""
+    unsettled_names: dict[str, str]
+    """What they use, each with the first place that does."""
     unread: tuple[str, ...]
     """Files that are not Python, in whole or in part."""
     undeclared: tuple[str, ...]

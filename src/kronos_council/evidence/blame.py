@@ -35,15 +35,15 @@ def finding_of(blame: Blame, spelling: str, language: str) -> Finding:
     )
 
 
-def blames(reader: "Reader", chain: Chain, *, called: bool) -> list[Blame]:
+def blames(reader: "Reader", chain: Chain, *, called: bool, hunting: bool = False) -> list[Blame]:
     """One for each keyword at fault, or else one for the use as a whole."""
-    whole = reader.conclude(chain, called=called)
+    whole = reader.conclude(chain, called=called, hunting=hunting)
     if whole.status not in BROKEN or not isinstance(call := chain.steps and chain.steps[-1], Call):
         return [Blame(named(reader, chain), whole)]
     callee = Chain(chain.module, chain.steps[:-1])
     name = named(reader, callee)
     keywords = [argument for argument in call.arguments if argument.keyword]
-    plain = reader.conclude(callee.then(Call()))
+    plain = reader.conclude(callee.then(Call()), hunting=True)
     if plain.status == whole.status or not call.arguments:
         return [Blame(name, whole)]
     found = [blame for a in keywords if (blame := _of_keyword(reader, callee, name, a, whole))]
@@ -54,7 +54,7 @@ def _of_keyword(
     reader: "Reader", callee: Chain, name: str, given: Argument, whole: Conclusion
 ) -> Blame | None:
     for argument in dict.fromkeys((Argument(given.keyword), given)):
-        alone = reader.conclude(callee.then(Call((argument,))))
+        alone = reader.conclude(callee.then(Call((argument,))), hunting=True)
         if alone.status == whole.status:
             return Blame(name + _brackets([argument]), alone, argument.keyword)
     return None

@@ -45,7 +45,7 @@ def meanings(reader: Reader, chain: Chain) -> Meanings:
     head, rest = _head(chain), chain.steps[1:]
     member = rest[0].name if rest and isinstance(rest[0], Attribute) else ""
     if head == SOMETHING:
-        return _members(reader, rest)
+        return members(reader, rest)
     if module := _module_called(reader, head):
         return Meanings(_module_or_class(reader, Chain(module), rest), qualified=True)
     exported = _exported(reader, head)
@@ -70,8 +70,8 @@ def meanings(reader: Reader, chain: Chain) -> Meanings:
         )
         return Meanings(list(dict.fromkeys(chains)), not head.islower(), is_sure)
     if is_variable:
-        return _members(reader, rest)._replace(settled=False)
-    if not member and (found := _members(reader, chain.steps).chains):
+        return members(reader, rest)._replace(settled=False)
+    if not member and (found := members(reader, chain.steps).chains):
         return Meanings(found, settled=not head.istitle())
     if near := _respelt(reader, head, exactly=not member):
         return Meanings([thing.then(*rest) for thing in near], settled=False)
@@ -162,7 +162,7 @@ def _defined(reader: Reader, name: str) -> list[Chain]:
     return _distinct(reader, chains)
 
 
-def _members(reader: Reader, steps: tuple[Step, ...]) -> Meanings:
+def members(reader: Reader, steps: tuple[Step, ...]) -> Meanings:
     """The classes with such a member. Those that the top of the package exports come alone."""
     if not isinstance(member := steps[0], Attribute):
         return Meanings([])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
 from kronos_council.evidence.chains import Attribute, Chain
 from kronos_council.evidence.code.guards import unguarded
@@ -68,10 +69,11 @@ class _File:
         errors = [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
         for (site, option, likely), is_alarm in zip(failures, unguarded(errors), strict=True):
             self._result.suspects += self._suspects(site, option, likely) if is_alarm else ()
-        open_ones = [states for states in uses.values() if states.isdisjoint(BROKEN)]
         self._result.uses = len(uses)
-        self._result.unsettled = sum("unknown" in states for states in open_ones)
-        self._result.only_exist = sum(states - {"current"} == {"exists"} for states in open_ones)
+        for (line, names), states in uses.items():
+            if "unknown" in states and states.isdisjoint(BROKEN):
+                self._result.unsettled += 1
+                self._result.unsettled_names.setdefault(".".join(names), self._code.place(line))
         return self._result
 
     def _options(self, site: Site) -> Iterator[_Option]:
@@ -108,26 +110,24 @@ class _File:
         return chain
 
     def _guessed(self, site: Site, came_from: set[str]) -> Iterator[_Option]:
-        """A member of a variable that is called what one package calls a class of its own."""
-        member = site.member[0]
+        """A member of something whose class is not known, judged on the class that it may be."""
+        member, *call = site.member
         if not isinstance(member, Attribute) or member.name in _OF_PLAIN_DATA:
             return
-        variable = site.receiver.strip("_")
-        for package in sorted(
-            (came_from or {*self._result.packages, *self._packages.named}) - {PYTHON}
-        ):
-            answers = self._packages.answers(package)
-            for name in dict.fromkeys(
-                (variable, variable.rpartition("_")[2], variable.rstrip("0123456789"))
-            ):
-                classes, shown = answers.to(questions.guessed, name) if answers else ([], False)
-                if answers and classes and (shown or name == variable):
-                    self._result.packages.add(package)
-                    chains = [cls.then(*site.member) for cls in classes]
-                    first, *rivals = (answers.to(questions.state, c) for c in chains)
-                    if first in BROKEN[not shown :] and {"current", "exists"}.isdisjoint(rivals):
-                        yield _Option(first, package, chains[0])
-                    break
+        has_keywords = any(a.keyword for step in call for a in getattr(step, "arguments", ()))
+        for package in sorted(came_from or {*self._result.packages, *self._packages.named}):
+            if package == PYTHON or not (answers := self._packages.answers(package)):
+                continue
+            classes, shown = _classes_called(site.receiver, answers)
+            if not classes and (came_from or has_keywords):
+                classes = answers.to(questions.owners, member.name)
+            self._result.packages.add(package)
+            chains = [cls.then(*site.member) for cls in classes]
+            states = [answers.to(questions.state, chain) for chain in chains]
+            # Nearly anything is absent from a class that was guessed wrongly.
+            is_broken = states[:1] == ["deprecated"] or (shown and states[:1] == ["absent"])
+            if is_broken and "exists" not in states:
+                yield _Option(states[0], package, chains[0])
 
     def _suspects(self, site: Site, option: _Option, likely: bool) -> Iterator[Suspect]:
         _, package, chain = option
@@ -150,6 +150,17 @@ class _File:
 def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
     """Not of something imported, whose name is no hint."""
     holders = (o.chain.steps[: -len(site.member)] for o in options if o.chain)
-    return bool(site.receiver) and not any(
+    return bool(site.member) and not any(
         all(isinstance(step, Attribute) for step in steps) for steps in holders
     )
+
+
+def _classes_called(variable: str, answers: Answers) -> tuple[list[Chain], bool]:
+    """For `sales_df` and `df2` too, if the package's examples show what a `df` is."""
+    variable = variable.strip("_")
+    stems = variable, variable.rpartition("_")[2], variable.rstrip("0123456789")
+    for stem in filter(None, dict.fromkeys(stems)):
+        classes, shown = answers.to(questions.guessed, stem)
+        if classes and (shown or stem == variable):
+            return classes, shown
+    return [], False

@@ -8,27 +8,34 @@ from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
 
+_MANY_DEFINITIONS = 30
 _INITS = ("__init__.py", "__init__.pyi")
-State = Literal["current", "deprecated", "absent", "exists", "unknown", "unreached"]
+State = Literal["deprecated", "absent", "exists", "unknown", "unreached"]
 
 
 def state(reader: "Reader", chain: Chain) -> State:
     """`unreached` is a step after one that fails, which is reported where that is taken."""
-    found = reader.conclude(chain, called=False)
+    found = reader.conclude(chain, called=False, hunting=True)
     if found.status == "absent" and chain.steps:
-        before = reader.conclude(Chain(chain.module, chain.steps[:-1]), called=False)
+        before = reader.conclude(Chain(chain.module, chain.steps[:-1]), called=False, hunting=True)
         return "unreached" if before.status == "absent" else "absent"
-    return "exists" if found.status == "unknown" and found.exists else found.status
+    if found.status == "absent" or found.status == "deprecated":
+        return found.status
+    return "exists" if found.exists else "unknown"
 
 
 def faults(reader: "Reader", chain: Chain) -> list[Blame]:
-    return blames(reader, chain, called=False)
+    return blames(reader, chain, called=False, hunting=True)
 
 
 def advice(reader: "Reader", chain: Chain) -> list[Blame]:
     """What an older release says of a use, if it deprecates it."""
     is_call = bool(chain.steps) and isinstance(chain.steps[-1], Call)
-    return [b for b in blames(reader, chain, called=not is_call) if b.conclusion.status in BROKEN]
+    return [
+        b
+        for b in blames(reader, chain, called=not is_call, hunting=True)
+        if b.conclusion.status in BROKEN
+    ]
 
 
 def shipped(reader: "Reader", names: tuple[str, ...]) -> int:
@@ -60,6 +67,15 @@ def guessed(reader: "Reader", variable: str) -> tuple[list[Chain], bool]:
 
     classes, shown = guess_class(reader, variable)
     return [cls.then(InstanceOf()) for cls in classes], shown
+
+
+def owners(reader: "Reader", member: str) -> list[Chain]:
+    """Instances of the few classes that define a member. None, if there are many."""
+    from kronos_council.evidence.meanings import members
+
+    if len(reader.names.find("defines", member)) > _MANY_DEFINITIONS:
+        return []
+    return [Chain(c.module, c.steps[:-1]) for c in members(reader, (Attribute(member),)).chains]
 
 
 def member_of(chain: Chain) -> str:

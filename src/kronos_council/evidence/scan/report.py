@@ -32,7 +32,8 @@ class Report:
         self.files = 0
         self._language = language
         self._entries: dict[tuple[object, ...], _Entry] = {}
-        self._uses = self._only_exist = self._unsettled = 0
+        self._uses = self._unsettled = 0
+        self._unsettled_names: dict[str, str] = {}
         self._unread: list[str] = []
         self._undeclared: set[str] = set()
         self._releases: set[str] = set()
@@ -42,7 +43,10 @@ class Report:
     def add(self, file: str, result: Judged, suspects: Sequence[Suspect]) -> None:
         self.files += 1
         self._uses += result.uses
-        self._only_exist += result.only_exist
+        for name, (cell, line) in result.unsettled_names.items():
+            if name not in self._unsettled_names:
+                place = Use.model_construct(file=one_line(file), line=line, cell=cell)
+                self._unsettled_names[name] = place.words(self._language)
         self._unsettled += result.unsettled
         self._unsettled += sum(not s.likely for s in result.suspects if s not in suspects)
         self._unread += [one_line(file)] * (not result.is_read)
@@ -90,7 +94,7 @@ class Report:
             files=self.files,
             releases=tuple(sorted(self._releases)),
             uses=self._uses,
-            only_exist=self._only_exist,
+            unsettled_names=self._unsettled_names,
             unsettled=self._unsettled,
             unread=tuple(self._unread),
             undeclared=tuple(sorted(self._undeclared)),
@@ -145,8 +149,6 @@ def _gaps(coverage: Coverage) -> Iterator[Message]:
         yield Message("scan.undeclared", names=_listed(coverage.undeclared))
     if coverage.unsettled:
         yield Message("scan.unsettled", count=coverage.unsettled)
-    if coverage.only_exist:
-        yield Message("scan.only_exist", count=coverage.only_exist)
     yield Message("scan.untyped")
 
 

@@ -26,8 +26,9 @@ class Judged:
     suspects: list[Suspect] = field(default_factory=list)
     packages: set[str] = field(default_factory=set)
     uses: int = 0
-    only_exist: int = 0
     unsettled: int = 0
+    unsettled_names: dict[str, tuple[int | None, int]] = field(default_factory=dict)
+    """Each with the cell and line of its first use."""
     undeclared: set[str] = field(default_factory=set)
     """What it imports that no declared package is known to ship."""
     consulted: dict[str, bytes | None] = field(default_factory=dict)
