@@ -64,9 +64,11 @@ def test_only_the_owner_sees_the_model_and_how_to_choose_another(serve, visit, s
     tab = visit(server)
     expect(tab("#model")).to_be_hidden()
     expect(tab.go(server.owner)("#model")).to_contain_text(re.compile(r"sim .* at most \$0\.0"))
+    tab("#question").fill(TOPIC)
     tab.button("Change the model").click()
     expect(tab("#model-dialog")).to_contain_text("kronos serve --model")
     assert tab("#model-dialog :is(input, textarea)").count() == 0
+    assert tab(".busy").count() == 0 and tab.debate == ""  # The topic was not sent.
 
 
 def test_the_embedded_models_download_is_announced_and_shown(serve, visit):

@@ -57,6 +57,7 @@ def publish_releases(index):
     for version, source in RELEASES.items():
         date = {"upload-time": f"202{version[0]}-0{int(version[2]) + 1}-15T00:00:00Z"}
         index.publish({"demo/__init__.py": source}, version=version, **date)
+    index.publish({"foggy/__init__.py": "def __getattr__(name): return find(name)"}, name="foggy")
 
 
 def tour(serve, visit, index, language):
@@ -172,3 +173,9 @@ def _checking(tab, server, cast, script):
     tab("#with-history").check()
     tab("#check-form .primary").click()
     yield "timeline", "#check-verdict .timeline"
+    tab("#open-check").click()
+    tab("#package").fill("foggy")
+    tab("#spellings").fill("foggy.anything")
+    tab("#with-history").uncheck()
+    tab("#check-form .primary").click()
+    yield "inconclusive", "#check-verdict .verdict[data-label=inconclusive]"

@@ -51,7 +51,7 @@ export class Attachments {
         this.#changed();
         this.button.focus();
       };
-      const remover = el("button", { type: "button", onclick }, icon("close"));
+      const remover = el("button", { onclick }, icon("close"));
       return el("li", el("span", file.name), name(remover, say("detach", file)));
     };
     fill(this.form.querySelector(".files"), this.files.map(entry));

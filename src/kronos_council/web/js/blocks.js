@@ -48,14 +48,14 @@ function release({ data, children }) {
 }
 
 /** Excerpts of source go together at the end, where they can be folded away. */
-function withEvidence(blocks = [], context) {
+function withEvidence({ role: part, children: blocks = [] }, context) {
   const isEvidence = ({ kind, role }) => kind === "evidence" || role === "archive";
   const evidence = paint(blocks.filter(isEvidence));
   const rest = blocks.filter((block) => !isEvidence(block));
   const folder = el(
     "details",
     { open: context.brief ? null : "" },
-    el("summary", say("evidence")),
+    el("summary", say(part === "history" ? "evidence_by_release" : "evidence")),
     el("div.text", evidence),
   );
   return [paint(rest, context), evidence.length > 0 && folder];
@@ -69,12 +69,12 @@ const PAINTERS = {
   heading: (block, context) => line("p.heading", block, context),
   quotation: (block, context) => el("blockquote", paint(block.children, context)),
 
-  section: ({ lead, role, children }, context) =>
+  section: (block, context) =>
     el(
       "section",
-      { "data-part": role },
-      lead && el(context.nested ? "h4" : "h3", lead),
-      withEvidence(children, { ...context, nested: true }),
+      { "data-part": block.role },
+      block.lead && el(context.nested ? "h4" : "h3", block.lead),
+      withEvidence(block, { ...context, nested: true }),
     ),
 
   list: ({ children = [], data }, context) =>
@@ -100,7 +100,7 @@ const PAINTERS = {
   },
 
   card: (block, context) =>
-    el("div.card", toned(block), line("p", block, context), withEvidence(block.children, context)),
+    el("div.card", toned(block), line("p", block, context), withEvidence(block, context)),
 
   question(block, context) {
     const act = (key, now) =>

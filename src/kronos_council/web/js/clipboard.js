@@ -22,5 +22,5 @@ export function copyButton(node) {
     fill(words, say((await copy(node)) ? "copied" : "selected"));
     setTimeout(() => fill(words, say("copy")), CONFIRMED_MS);
   };
-  return el("button.copy", { type: "button", onclick }, icon("copy"), words);
+  return el("button.copy", { onclick }, icon("copy"), words);
 }

@@ -90,7 +90,7 @@ export function showComposer() {
   const option = ({ name }) => new Option(panelName(name), name, false, name === draft.panel);
   const example = (kind) => {
     const text = say(`example_${kind}`);
-    return el("li", el("button", { type: "button", onclick: () => write(text) }, text));
+    return el("li", el("button", { onclick: () => write(text) }, text));
   };
   box.value = draft.topic;
   $("deep").checked = draft.deep;

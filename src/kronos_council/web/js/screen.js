@@ -6,6 +6,7 @@ import { placeComposer, takeUp } from "./composer.js";
 import { showControls } from "./controls.js";
 import { $, fill } from "./dom.js";
 import { showFloor } from "./joining.js";
+import { clearNotice } from "./notice.js";
 import { positions } from "./positions.js";
 import { showSharing } from "./sharing.js";
 import { earlierOf, showThread } from "./thread.js";
@@ -52,6 +53,7 @@ export function showScreen(playback, event, fallen) {
       $("verdict"),
       verdictCard(verdict, { ...quoting(debate), onQuestion, lang: convened.language }),
     );
+    clearNotice();
     if (id) refreshAllowance();
   }
   if (!convened || (event && !fallen)) {

@@ -1,7 +1,7 @@
 // The scene: who sits where, who has the floor, and the one bubble in the air.
 
 import { figure } from "./art.js";
-import { paint } from "./blocks.js";
+import { paint, plain } from "./blocks.js";
 import { $, el, fill } from "./dom.js";
 import { askerOf, label, labelDebate, memberOf, prose } from "./prose.js";
 import { chamber, number, say } from "./words.js";
@@ -70,6 +70,8 @@ export const stage = {
   },
 
   queued: ({ position }) => announce(say("queued", { position })),
+
+  notice: ({ blocks }) => announce(plain(blocks[0])),
 
   progress({ step, done, total }) {
     const share = total ? ` ${number(Math.floor((done / total) * 100))}%` : "";
