@@ -46,7 +46,7 @@ def test_the_working_folder_is_never_read(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KRONOS_CONFIG")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    assert Council().configuration.sources == {"home": "KRONOS_HOME"}
+    assert set(Council().configuration.sources) == {"home", "reasoning_tokens"}  # the tests' own
 
 
 def test_settings_as_people_save_them(write):

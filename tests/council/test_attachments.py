@@ -30,7 +30,8 @@ async def test_the_chairs_quotes_of_a_file_are_checked():
     quotes = ["The old system loses one invoice a week.", "The old system is perfect."]
     model = talkative(kronos=RULING | {"quotes": quotes})
     verdict = (await attach(model, Upload("plan.md", NOTES.encode())))[-1]
-    assert [(quote.text, quote.attachment) for quote in verdict.quotes] == [(quotes[0], "plan.md")]
+    as_written = "The old system loses\none invoice a week."
+    assert [(quote.text, quote.attachment) for quote in verdict.quotes] == [(as_written, "plan.md")]
     assert verdict.dropped_quotes == 1
 
 

@@ -177,20 +177,21 @@ async def test_a_database_outage_is_a_503_that_names_no_server(serve, own, clust
 async def test_a_failed_chair_keeps_the_transcript_and_resuming_pays_for_the_chair_alone(
     serve, own, database_url
 ):
-    failures = [error(401, "No credit.")]
+    has_credit = False
 
     def answer(call):
-        return failures.pop() if call.is_chair and failures else normal(call)
+        return error(401, "No credit.") if call.is_chair and not has_credit else normal(call)
 
     with provider(answer) as model:
         owner = own(serve(model, database_url=database_url))
         before = await owner.events(debate := await owner.convene())
-        assert (before[-1]["type"], len(model.calls)) == ("adjourned", 4)
+        assert before[-1]["code"] == "chair_failed"
         later = own(serve(model, database_url=database_url, panel="pre-mortem", rounds=5))
+        has_credit, paid = True, len(model.calls)
         assert (await later.post(f"/api/debates/{debate}/resume")).status_code == 202
         after = await later.events(debate)
     assert after[: len(before)] == before and after[-1]["type"] == "verdict"
-    assert [call.is_chair for call in model.calls[4:]] == [True]
+    assert [call.is_chair for call in model.calls[paid:]] == [True, True]  # its two readings
 
 
 async def test_the_kill_switch_stops_a_running_server(serve, own):

@@ -52,7 +52,7 @@ async def spending(database_url):
 async def test_200_requests_through_two_servers_admit_exactly_the_cap(serve, model, database_url):
     servers = [serve(database_url=database_url, daily_debates=10, **ROOMY) for _ in range(2)]
     assert await flood(servers) == {"verdict": 10, "daily_debates": 190}
-    assert model.stats()["calls"] == 10 * 4
+    assert model.stats()["calls"] == 10 * 5
 
 
 async def test_what_the_provider_counts_never_prices_above_the_dollar_cap(
