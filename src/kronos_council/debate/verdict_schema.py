@@ -63,7 +63,7 @@ def schema_of(
         "dissent": line if small else line | {"minLength": 0},
         "questions": lines,
         "side": text | {"enum": [*names] if small else [*names, COMPROMISE]},
-        "quotes": lines,
+        "quotes": lines | {"maxItems": 1} if small else lines,
         "changed": flag,
     }
     return _object({field: every[field] for field in fields})
