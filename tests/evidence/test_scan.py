@@ -202,6 +202,8 @@ def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
     for options in ({"upgrade": True}, {"packages": ["py-tables"]}):
         (finding,) = scan(**options).findings
         assert (finding.status, finding.replacement) == ("absent", "concat")
+    project({"a.py": "import tables\ntables.Frame().from_a_plugin()"})
+    assert [f.status for f in scan(upgrade=True).findings] == ["unknown"]
 
 
 def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheelhouse):

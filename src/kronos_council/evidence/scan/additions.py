@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
+from kronos_council.evidence.chains import Chain, InstanceOf
 from kronos_council.evidence.code.sites import Class
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.scan import questions
@@ -26,14 +26,11 @@ class Additions:
         self._known: dict[tuple[object, ...], bool] = {}
 
     def may_supply(self, suspect: Suspect) -> bool:
-        chain, blame = suspect.chain, suspect.blame
-        name = questions.member_of(chain)
-        if blame.conclusion.status != "absent" or not blame.meaning.endswith(f".{name}"):
+        if not (name := suspect.missing):
             return False
-        holder = chain.steps[: len(chain.steps) - 1 - (not isinstance(chain.steps[-1], Attribute))]
-        on_an_object = not all(isinstance(step, Attribute) for step in holder)
-        may_be_derived = on_an_object and holder[-1] != InstanceOf(exact=True)
-        key = name, chain.names[0], on_an_object, may_be_derived, suspect.likely
+        on_an_object = bool(way := suspect.way_to_object)
+        may_be_derived = on_an_object and way[-1] != InstanceOf(exact=True)
+        key = name, suspect.chain.names[0], on_an_object, may_be_derived, suspect.likely
         if key not in self._known:
             self._known[key] = self._by_the_project(*key) or (
                 on_an_object and self._by_a_package(name, suspect.package)

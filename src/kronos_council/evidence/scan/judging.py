@@ -120,7 +120,7 @@ class _File:
                 continue
             classes, shown = _classes_called(site.receiver, answers)
             if not classes and (came_from or has_keywords):
-                classes = answers.to(questions.owners, member.name)
+                classes, shown = answers.to(questions.owners, member.name), True
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
             states = [answers.to(questions.state, chain) for chain in chains]

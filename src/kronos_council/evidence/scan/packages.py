@@ -29,6 +29,7 @@ class Packages:
             name: allowed for name, allowed in declared.items() if allowed is not None
         }
         self._upgrade = upgrade
+        self._older: dict[str, Answers | None] = {}
         self._holders: dict[tuple[str, ...], str | None] = {}
 
     def holder(self, chain: Chain) -> str | None:
@@ -45,12 +46,18 @@ class Packages:
 
     def as_declared(self, name: str) -> Answers | None:
         """The release in use now, if another one is being tried."""
-        with suppress(KronosError):
-            if name in self._declared:
-                release = self.releases.find(name, self._allowed_now(name))
-                if release.version != self.opened[name].release.version:
-                    return Answers(release, self.releases)
-        return None
+        if name not in self._older:
+            self._older[name] = None
+            with suppress(KronosError):
+                if name in self._declared and (self._upgrade or name in self.named):
+                    release = self.releases.find(name, self._allowed_now(name))
+                    if release.version != self.opened[name].release.version:
+                        self._older[name] = Answers(release, self.releases)
+        return self._older[name]
+
+    def save(self) -> None:
+        for answers in filter(None, (*self.opened.values(), *self._older.values())):
+            answers.save()
 
     def prefetch(self, imported: Iterable[str]) -> None:
         """Download side by side what these top-level modules will need."""

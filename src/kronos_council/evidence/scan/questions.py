@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from kronos_council.evidence.blame import BROKEN, Blame, blames
+from kronos_council.evidence.blame import Blame, blames
 from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def advice(reader: "Reader", chain: Chain) -> list[Blame]:
     return [
         b
         for b in blames(reader, chain, called=not is_call, hunting=True)
-        if b.conclusion.status in BROKEN
+        if b.conclusion.status == "deprecated"
     ]
 
 
@@ -76,8 +76,3 @@ def owners(reader: "Reader", member: str) -> list[Chain]:
     if len(reader.names.find("defines", member)) > _MANY_DEFINITIONS:
         return []
     return [Chain(c.module, c.steps[:-1]) for c in members(reader, (Attribute(member),)).chains]
-
-
-def member_of(chain: Chain) -> str:
-    """The name that a chain fetches last, called or not."""
-    return next((s.name for s in reversed(chain.steps[-2:]) if isinstance(s, Attribute)), "")

@@ -24,7 +24,6 @@ MAX_LISTED = 8
 class _Entry:
     suspect: Suspect
     places: set[tuple[str, int, int]] = field(default_factory=set)
-    is_new: bool = True
 
 
 class Report:
@@ -41,6 +40,7 @@ class Report:
         self._notices: list[Message] = []
 
     def add(self, file: str, result: Judged, suspects: Sequence[Suspect]) -> None:
+        """`suspects` are those of the result that nothing has cleared."""
         self.files += 1
         self._uses += result.uses
         for name, (cell, line) in result.unsettled_names.items():
@@ -48,7 +48,7 @@ class Report:
                 place = Use.model_construct(file=one_line(file), line=line, cell=cell)
                 self._unsettled_names[name] = place.words(self._language)
         self._unsettled += result.unsettled
-        self._unsettled += sum(not s.likely for s in result.suspects if s not in suspects)
+        self._unsettled += len(result.suspects) - len(suspects)
         self._unread += [one_line(file)] * (not result.is_read)
         self._undeclared |= result.undeclared
         proved = {(s.cell, s.line, s.blame.meaning) for s in suspects if not s.likely}
@@ -58,16 +58,6 @@ class Report:
                 key = meaning, found.status, suspect.likely, found.evidence[0].version
                 entry = self._entries.setdefault(key, _Entry(suspect))
                 entry.places.add((one_line(file), suspect.cell or 0, suspect.line))
-
-    def lacking_advice(self) -> dict[str, list[_Entry]]:
-        """By package, the absent APIs with no replacement that were added since the last call."""
-        lacking: dict[str, list[_Entry]] = {}
-        for entry in self._entries.values():
-            found = entry.suspect.blame.conclusion
-            if entry.is_new and found.status == "absent" and not found.replacement:
-                lacking.setdefault(entry.suspect.package, []).append(entry)
-            entry.is_new = False
-        return lacking
 
     def add_packages(self, packages: Packages, used: set[str]) -> None:
         for name in used | packages.named.keys():

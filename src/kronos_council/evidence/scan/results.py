@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kronos_council.evidence.blame import Blame
-from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.chains import Attribute, Chain, Step
 
 
 class Suspect(NamedTuple):
@@ -17,6 +17,20 @@ class Suspect(NamedTuple):
     line: int
     likely: bool
     """The code does not prove what it is a member of."""
+
+    @property
+    def missing(self) -> str:
+        """The name that is absent, unless the fault is in a call's arguments or is a warning."""
+        name = self.chain.names[-1]
+        is_absent = self.blame.conclusion.status == "absent"
+        return name if is_absent and self.blame.meaning.endswith(f".{name}") else ""
+
+    @property
+    def way_to_object(self) -> tuple[Step, ...]:
+        """The steps to what lacks that name, unless it is a module or a class."""
+        steps = self.chain.steps
+        way = steps[: -1 if isinstance(steps[-1], Attribute) else -2] if steps else ()
+        return way if self.missing and not all(isinstance(s, Attribute) for s in way) else ()
 
 
 @dataclass(slots=True)

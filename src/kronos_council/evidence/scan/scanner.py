@@ -3,24 +3,23 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from kronos_council.core.errors import BadInput, KronosError
+from kronos_council.core.errors import BadInput
 from kronos_council.core.memory import digest, keep, recall
 from kronos_council.core.messages import Message
-from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.listing import Release
 from kronos_council.evidence.package_names import PYTHON, canonical
 from kronos_council.evidence.releases import Releases, Required
-from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.additions import Additions
+from kronos_council.evidence.scan.comparing import weighed
 from kronos_council.evidence.scan.declared import Declared, declared_in
 from kronos_council.evidence.scan.judging import judge
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk
 from kronos_council.evidence.scan.report import Report
-from kronos_council.evidence.scan.results import Judged, Suspect
+from kronos_council.evidence.scan.results import Judged
 from kronos_council.evidence.scan.texts import decoded
 
 MAX_NAMED = 50
@@ -85,13 +84,11 @@ class Scanner:
             lambda: [*(t.path for t in targets), *files.code_beside(manifests)],
         )
         for shown, result in finished.items():
-            suspects = [s for s in result.suspects if not additions.may_supply(s)]
-            report.add(shown, result, suspects)
-        _advise(report, packages, keeps)
+            left = (suspect for suspect in result.suspects if not additions.may_supply(suspect))
+            report.add(shown, result, [weighed(suspect, packages) for suspect in left])
         report.add_packages(packages, used)
         if keeps:
-            for answers in packages.opened.values():
-                answers.save()
+            packages.save()
             is_sound = not (
                 packages.failures or any(a.releases.failed for a in packages.opened.values())
             )
@@ -153,28 +150,3 @@ def _imports(files: Files, targets: Iterable[Target]) -> set[str]:
     contents = (files.read(target.path) for target in targets)
     data = (c if isinstance(c, bytes) else c.encode(errors="replace") for c in contents if c)
     return {name.decode() for one in data for name in _IMPORTED.findall(b"\n" + one)}
-
-
-def _advise(report: Report, packages: Packages, keeps: bool) -> None:
-    """What is gone gives no advice, but the release in use now may still warn of it."""
-    for package, entries in report.lacking_advice().items():
-        if older := packages.as_declared(package):
-            for entry in entries:
-                entry.suspect = _advised(entry.suspect, older)
-            if keeps:
-                older.save()
-
-
-def _advised(suspect: Suspect, older: Answers) -> Suspect:
-    blame, chain = suspect.blame, suspect.chain
-    try:
-        said = older.to(questions.advice, chain)
-    except KronosError:
-        return suspect
-    for then in (b.conclusion for b in said if b.keyword == blame.keyword):
-        if then.status == "deprecated":
-            now = blame.conclusion
-            evidence = (*now.evidence, *then.evidence[:1])
-            now = replace(now, replacement=then.replacement, since=then.since, evidence=evidence)
-            return suspect._replace(blame=blame._replace(conclusion=now))
-    return suspect

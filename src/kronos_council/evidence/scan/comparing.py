@@ -1,0 +1,42 @@
+"""Weighing what is absent against the release that the project uses now."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from kronos_council.core.errors import KronosError
+from kronos_council.evidence.blame import Blame
+from kronos_council.evidence.chains import Attribute, Operation
+from kronos_council.evidence.scan import questions
+from kronos_council.evidence.scan.packages import Packages
+from kronos_council.evidence.scan.results import Suspect
+
+_PARTS = (Operation("subscript"), Operation("iterate"))
+
+
+def weighed(suspect: Suspect, packages: Packages) -> Suspect:
+    """That release may say what to write instead, and shows whether the name was ever there.
+
+    Objects gain members in many ways. So a missing member is only likely to be an error if the
+    code works without it today, or if nothing shows it on an object that a package keeps within.
+    """
+    if suspect.blame.conclusion.status != "absent":
+        return suspect
+    before, blame = "unknown", suspect.blame
+    with suppress(KronosError):
+        if older := packages.as_declared(suspect.package):
+            before = older.to(questions.state, suspect.chain)
+            if not blame.conclusion.replacement:
+                blame = _advised(blame, older.to(questions.advice, suspect.chain))
+    way = suspect.way_to_object
+    is_inner = bool(way) and (isinstance(way[-1], Attribute) or way[-1] in _PARTS)
+    is_doubtful = bool(way) and (before == "absent" or (is_inner and before == "unknown"))
+    is_refused = blame.conclusion.reason.code == "reasons.refused"
+    return suspect._replace(blame=blame, likely=suspect.likely or (is_doubtful and not is_refused))
+
+
+def _advised(blame: Blame, said: list[Blame]) -> Blame:
+    now = blame.conclusion
+    for then in (old.conclusion for old in said if old.keyword == blame.keyword):
+        evidence = (*now.evidence, *then.evidence[:1])
+        now = replace(now, replacement=then.replacement, since=then.since, evidence=evidence)
+    return blame._replace(conclusion=now)
