@@ -29,7 +29,9 @@ NEW = '''
     __version__ = "2.0"
 
     class Frame:
-        def __init__(self, data=None): ...
+        def __init__(self, data=None):
+            if type(self) is Frame and data == 0:
+                warnings.warn("Only a subclass may start from zero", DeprecationWarning)
         def copy(self):
             return Frame()
         def dict(self):
@@ -110,6 +112,7 @@ FOLLOWED = {
         class Sheet(tb.Frame):
             def __init__(self):
                 super().__init__(index=1)  # absent Frame(index=)
+                super().__init__(0)
                 self.inner = tb.Frame()
 
             def dict(self):
@@ -119,6 +122,7 @@ FOLLOWED = {
 
             def own(self):
                 self.melt()  # absent Frame.melt
+                super().own()  # absent Frame.own
 
         class Plain(tb.Frame): ...
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from kronos_council.evidence.chains import Chain, InstanceOf
+from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.code.sites import Class
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.scan import questions
@@ -29,7 +29,7 @@ class Additions:
         if not (name := suspect.missing):
             return False
         on_an_object = bool(way := suspect.way_to_object)
-        may_be_derived = on_an_object and way[-1] != InstanceOf(exact=True)
+        may_be_derived = on_an_object and not suspect.by_super
         key = name, suspect.chain.names[0], on_an_object, may_be_derived, suspect.likely
         if key not in self._known:
             self._known[key] = self._by_the_project(*key) or (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
-from kronos_council.evidence.chains import Attribute, Chain
+from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
 from kronos_council.evidence.code.guards import unguarded
 from kronos_council.evidence.code.sites import Outline, Site
 from kronos_council.evidence.package_names import PYTHON, is_standard
@@ -119,7 +119,7 @@ class _File:
             if package == PYTHON or not (answers := self._packages.answers(package)):
                 continue
             classes, shown = _classes_called(site.receiver, answers)
-            if not classes and (came_from or has_keywords):
+            if not classes and has_keywords:
                 classes, shown = answers.to(questions.owners, member.name), True
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
@@ -133,11 +133,12 @@ class _File:
         _, package, chain = option
         assert chain
         lines = self._lines
+        by_super = any(c and InstanceOf(exact=True) in c.steps[-3:] for c in site.value)
         for blame in self._packages.opened[package].to(questions.faults, chain):
             line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
             marked = {line, site.line, site.span[0], site.span[2]}
             if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):
-                yield Suspect(package, chain, blame, *self._code.place(line), likely)
+                yield Suspect(package, chain, blame, *self._code.place(line), likely, by_super)
 
     @cached_property
     def _lines(self) -> list[str]:

@@ -138,9 +138,10 @@ class Links:
         for ancestor in self.ancestors(holder.path, holder.key):
             cls = self._definition(ancestor) if isinstance(ancestor, Own) else None
             if not (isinstance(ancestor, Own) and isinstance(cls, Class)):
-                step = InstanceOf(exact=holder.kind == "super")
                 outside.append(
-                    ancestor.then(step, Attribute(name)) if isinstance(ancestor, Chain) else None
+                    ancestor.then(InstanceOf(), Attribute(name))
+                    if isinstance(ancestor, Chain)
+                    else None
                 )
             elif name in cls.members and not (
                 holder.kind == "super" and ancestor[1:] == holder[1:]

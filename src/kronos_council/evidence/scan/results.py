@@ -17,6 +17,7 @@ class Suspect(NamedTuple):
     line: int
     likely: bool
     """The code does not prove what it is a member of."""
+    by_super: bool
 
     @property
     def missing(self) -> str:
