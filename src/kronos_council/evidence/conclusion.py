@@ -85,7 +85,7 @@ def _evidence(reading: "Reading", places: "list[Place | None]") -> "tuple[Eviden
                 if node is None or hasattr(node, "body")
                 else (node.end_lineno or 0) - node.lineno + 1
             )
-            cited.append(source.archive.evidence(source.file, node and node.lineno, lines))
+            cited.append(source.archive.evidence(source.file, node.lineno if node else None, lines))
     archives = sorted((library.archive for library in reading.libraries), key=lambda a: a.package)
     uncited = (a for a in archives if all(evidence.sha256 != a.sha256 for evidence in cited))
     return tuple(dict.fromkeys([*cited, *(archive.evidence() for archive in uncited)]))

@@ -1,10 +1,14 @@
 """Following Python source with stand-in values, and recording all that could not be followed.
 
-Nothing here gives a status. Each file imports only from those before it:
+Nothing here gives a status. No file imports from a later line:
 
-    syntax, outline, name_index, library    the text of a release
-    values, run                             what code works on, and the paths that it takes
-    containers, staleness, attributes, operators, warning_calls, calls, classes, generated_classes,
-    annotations, modules, stdlib_calls, expressions, statements, interpreter    Python's semantics
-    suppliers, members, uses                from a chain to a `Reading`
+    the text of a release   syntax, outline, name_index, library, wording
+    the machine             values, run (paths and gaps), staleness (what unfollowed code may do)
+    objects                 containers, attributes, outside, operators, warning_calls, annotations
+    calls                   calls, classes, modules, generated_classes, container_methods
+    the standard library    models, *_models, stand_ins.txt, stdlib_calls
+    syntax                  variables, loops, expressions, definitions, statements, interpreter
+    a question              readings, suppliers, deprecations, members, uses, walk
+
+Where a lower part needs a higher one, it calls one of `Run`'s abstract methods.
 """

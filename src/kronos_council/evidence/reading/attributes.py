@@ -110,7 +110,9 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
     """What a class or its ancestors have under a name, not yet bound to anything."""
     if type(cls) is Either:
         return mapped(cls, lambda option: class_member(run, option, name, after))
-    line, found, wild = mro_of(cls), UNSET, UNSET
+    line = mro_of(cls)
+    found: Value = UNSET
+    wild: Value = UNSET
     for owner in line[line.index(after) + 1 :] if after in line else line:
         own: Value
         if type(owner) is Class:
@@ -139,7 +141,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
         if owner == OBJECT and own is not UNSET and type(options(found)[0]) is Unknown:
             return if_set(found)
         if own is not UNSET:
-            found = own if found is UNSET else if_set(found, own)  # type: ignore[assignment]
+            found = own if found is UNSET else if_set(found, own)
             if not may_be_unset(found):
                 return found
     return found if wild is UNSET else if_set(found, join(wild, UNSET))
@@ -302,9 +304,9 @@ def find_own(run: Run, holder: Value, name: str) -> Value:
         and hook(run, member, "__get__") is not UNSET
     ):
         return bind(run, member, holder, cls)
-    if type(holder) is Module:
+    if isinstance(holder, Module):
         own = _of_module(run, holder, name)
-    elif type(holder) is Class:
+    elif isinstance(holder, Class):
         own = _of_class(run, holder, name)
     else:
         own = _of_instance(run, holder, name, member)
@@ -447,7 +449,7 @@ def assign(run: Run, holder: Value, name: Value, value: Value) -> None:
     run.each(
         holder,
         lambda one: use_hook(run, one, *how, otherwise=lambda: assign_own(run, one, name, value)),
-    )  # type: ignore[arg-type]
+    )
 
 
 def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:

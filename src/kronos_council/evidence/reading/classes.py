@@ -148,10 +148,10 @@ def new_class(run: Run, arguments: Arguments) -> Value:
         if _may_name_itself(run, cls, key, member):
             run.each(
                 if_set(run.force(member)),
-                lambda one, key=key: attributes.use_hook(
-                    run, one, "__set_name__", cls, key, otherwise=lambda: None
+                lambda one: attributes.use_hook(
+                    run, one, "__set_name__", cls, str(key), otherwise=lambda: None
                 ),
-            )  # type: ignore[misc]
+            )
     subclassed = class_member(run, cls, "__init_subclass__", after=cls)
     for one in options(subclassed):
         if isinstance(one, Function | Instance):

@@ -57,13 +57,11 @@ _READING = {
 
 def call_method(run: Run, method: Method, arguments: Arguments) -> Value:
     subject, name = method
-    if name in ("__getitem__", "__setitem__", "__delitem__"):
-        key = arguments.get(0)
-        return (
-            operators.subscript(run, subject, key)
-            if name == "__getitem__"
-            else operators.set_item(run, subject, key, arguments.get(1))
-        )
+    if name == "__getitem__":
+        return operators.subscript(run, subject, arguments.get(0))
+    if name in ("__setitem__", "__delitem__"):
+        operators.set_item(run, subject, arguments.get(0), arguments.get(1))
+        return None
     found: Value = UNSET
     if type(subject) in CONSTANTS:
         return _of_constant(run, subject, name, arguments)
@@ -197,13 +195,15 @@ def _of_dict(run: Run, table: Table, name: str, arguments: Arguments) -> Value:
         store(run, table, key, found)
         return found
     if name == "update":
-        return update(run, table, arguments)
+        update(run, table, arguments)
+        return None
     if name == "copy":
         copy = run.new_dict({})
         merge_into(run, copy.table, table)
         return copy
     if name == "clear":
-        return run.changing(table).clear()
+        run.changing(table).clear()
+        return None
     if name == "__contains__":
         return operators.compare(run, ast.In(), key, Dict(table))
     return UNSET

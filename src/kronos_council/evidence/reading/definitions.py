@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Callable
+from functools import partial
 
 from kronos_council.evidence.reading import (
     attributes,
@@ -361,15 +362,11 @@ def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     modules.note_import(run, found)
 
     def fetch(name: str) -> Value:
+        if type(found) is Native:
+            run.risks |= OUTSIDE * (not modules.is_surely_standard(f"{found.name}.{name}"))
+            return modules.standard(run, f"{found.name}.{name}")
         if type(found) is not Module:
-            value = (
-                attributes.find(run, found, name)
-                if type(found) is External
-                else modules.standard(run, f"{found.name}.{name}")
-            )  # type: ignore[union-attr]
-            if type(found) is Native and not modules.is_surely_standard(f"{found.name}.{name}"):
-                run.risks |= OUTSIDE
-            return value
+            return attributes.find(run, found, name)
         if (
             found is scope.module
             and name not in run.contents(found)
@@ -421,22 +418,14 @@ def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
 
 
 def _import_star(run: Run, star: Value) -> None:
+    def rebound(name: str, old: Value, run: Run) -> Value:
+        return if_set(modules.starred(run, star, name), old)
+
     contents = run.changing(run.scope.module)
-    for name, old in list(contents.items()):
-        is_own = not isinstance(name, str) or (name.startswith("__") and name != "__version__")
-        if (
-            not is_own
-            and type(star) is not Native
-            and (type(star) is not Module or modules.may_export(star, name))
-        ):
-            later = Lazy(
-                lambda run, name=name, old=old: (
-                    if_set(modules.starred(run, star, name), old)
-                    if old is not UNSET
-                    else modules.starred(run, star, name)
-                )
-            )  # type: ignore[misc]
-            contents[name] = later
+    for name, old in list(contents.items()) if type(star) is not Native else ():
+        if isinstance(name, str) and (name == "__version__" or not name.startswith("__")):
+            if type(star) is not Module or modules.may_export(star, name):
+                contents[name] = Lazy(partial(rebound, name, old))
     earlier = contents.get(STARS, Items())
     assert isinstance(earlier, Items)
     contents[STARS] = concatenated(earlier, Items((star,)))

@@ -308,9 +308,10 @@ def _comprehend(
             assign(run, clause.target, value)
             return filtered()
 
-        return loops.for_each(
+        loops.for_each(
             run, iterate(run, run.evaluate(clause.iter) if at else first, partly=partly), turn
         )
+        return None
 
     outer, run.scope = run.scope, scope
     try:
@@ -329,7 +330,8 @@ def _comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.DictComp) ->
 
     def emit() -> Value:
         if isinstance(node, ast.DictComp):
-            return operators.set_item(run, made, run.evaluate(node.key), run.evaluate(node.value))
+            operators.set_item(run, made, run.evaluate(node.key), run.evaluate(node.value))
+            return None
         return run.invoke(
             Method(made, "add" if isinstance(node, ast.SetComp) else "append"),
             run.evaluate(node.elt),
@@ -394,7 +396,7 @@ def _named(run: Run, node: ast.NamedExpr) -> Value:
 
 
 def _slice(run: Run, node: ast.Slice) -> Value:
-    bounds = (part and run.evaluate(part) for part in (node.lower, node.upper, node.step))
+    bounds = (run.evaluate(part) if part else None for part in (node.lower, node.upper, node.step))
     return Items((operators.SLICE, *bounds))
 
 

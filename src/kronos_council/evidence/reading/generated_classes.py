@@ -15,6 +15,7 @@ from kronos_council.evidence.reading.values import (
     Arguments,
     Class,
     ClassBody,
+    Contents,
     Dict,
     Function,
     Instance,
@@ -48,7 +49,7 @@ def make_dataclass(run: Run, cls: Value, options: dict[str, Value]) -> Value:
     fields: dict[str, Field] = {}
     for owner in reversed(cls.mro[1:]):
         if type(owner) is Class and type(inherited := run.get(owner, _FIELDS)) is Items:
-            fields |= {f.name: f for f in (Field(*row.values) for row in inherited.values)}  # type: ignore[arg-type,union-attr]
+            fields |= {f.name: f for f in (Field(*row.values) for row in inherited.values)}  # type: ignore[union-attr]
     fields |= {field.name: field for field in _own_fields(run, cls, cls.body, options)}
     contents = run.changing(cls)
     contents[_FIELDS] = Items(tuple(Items(field) for field in fields.values()))
@@ -130,7 +131,8 @@ def _constructor(
     def listed(*kinds: str) -> str:
         return "".join(f", {field.parameter}" for field in fields if field.kind in kinds)
 
-    lines, known = [first], {}
+    lines = [first]
+    known: Contents = {}
     for number, (name, default, kind, parameter, hooks) in enumerate(fields):
         known |= {f"__default{number}": default, f"__hooks{number}": hooks}
         if kind == "own":
@@ -152,9 +154,7 @@ def _constructor(
     node = source.tree.body[0]
     assert isinstance(node, FunctionNode)
     function = run.make(
-        Function(
-            node, Scope(run.make(Table(), dict(known.items())), modules.stand_ins(run), source)
-        ),
+        Function(node, Scope(run.make(Table(), known), modules.stand_ins(run), source)),
         {},
     )
     function.defaults = {

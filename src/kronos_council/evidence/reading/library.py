@@ -85,5 +85,5 @@ class Shelf:
                 archive = self._dependencies.holder(module, importer.archive)
             except KronosError:
                 raise Unreadable("dependency", module) from None
-            self._holders[module, importer] = archive and self.library(archive)
+            self._holders[module, importer] = self.library(archive) if archive else None
         return self._holders[module, importer]

@@ -359,7 +359,7 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
 
 def may_export(module: Module, name: str) -> bool:
     """False only if the text shows that it cannot, which saves following it."""
-    library, named = module.library, module.source and _exportable(module.source)
+    library, named = module.library, _exportable(module.source) if module.source else None
     return (
         named is None
         or name in named

@@ -313,7 +313,7 @@ def binary(run: Run, name: str, left: Value, right: Value) -> Value:
 
 def _binary(run: Run, name: str, left: Value, right: Value) -> Value:
     if name == "add" and isinstance(left, Items | List) and type(left) is type(right):
-        both = concatenated(items_of(run, left), items_of(run, right))  # type: ignore[arg-type]
+        both = concatenated(items_of(run, left), items_of(run, right))
         return both if type(left) is Items else run.new_list(both)
     if name == "add" and isinstance(left, Items | List) and type(right) is Unknown:
         both = concatenated(items_of(run, left), iterate(run, right))
@@ -455,19 +455,16 @@ def _of_sequence(run: Run, holder: Items | List, key: Value) -> Value:
         run.unknown(key, items.rest)
         found = containers.further(items) if isinstance(key, int) and key >= 0 else element(items)
         return run.present(found, lambda: run.fail(IndexError))
-    start, stop, step = bounds = key.values[1:]
-    is_known = all(part is None or isinstance(part, int) for part in bounds) and step != 0
-    if is_known and (
-        items.rest is UNSET
-        or (
-            step is None
-            and isinstance(stop, int)
-            and 0 <= (start or 0) <= stop <= len(items.values)
-        )
-    ):  # type: ignore[operator]
-        part = Items(items.values[slice(*bounds)])
-    elif is_known and step is None and stop is None and (start or 0) >= 0:  # type: ignore[operator]
-        part = Items(items.values[start:], items.rest)  # type: ignore[misc]
+    bounds = key.values[1:]
+    known = [part for part in bounds if part is None or isinstance(part, int)]
+    start, stop, step = known if len(known) == 3 else (0, 0, 0)
+    is_forward = step is None and (start or 0) >= 0
+    if step != 0 and (
+        items.rest is UNSET or (is_forward and stop is not None and 0 <= stop <= len(items.values))
+    ):
+        part = Items(items.values[start:stop:step])
+    elif is_forward and stop is None:
+        part = Items(items.values[start:], items.rest)
     else:
         part = Items(
             (),
@@ -516,7 +513,7 @@ def set_item(run: Run, holder: Value, key: Value, value: Value) -> None:
         return None
 
     how = ("__delitem__", key) if value is UNSET else ("__setitem__", key, value)
-    run.each(holder, lambda one: use_hook(run, one, *how, otherwise=lambda: put(one)))  # type: ignore[arg-type]
+    run.each(holder, lambda one: use_hook(run, one, *how, otherwise=lambda: put(one)))
 
 
 def iterate(run: Run, value: Value, *, partly: bool = False) -> Items:

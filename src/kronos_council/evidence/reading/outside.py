@@ -189,6 +189,8 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
                     ),
                     given,
                 )
+        elif type(held) is Suspended:
+            run.maybe(lambda: finish(run, held))
         elif type(held) is Lazy:
             run.gap("unfollowed", callee.name or "…") if run.scope.module.library.names.has(
                 "warns", callee.name or "*"

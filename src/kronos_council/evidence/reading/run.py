@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, NoReturn, TypeVar
 
 from kronos_council.evidence.reading.library import Library
@@ -112,7 +113,8 @@ class State:
 
 def parting(one: State, other: State) -> tuple[Event, list[Table]]:
     """The last event that two paths share, and the tables that either has changed since."""
-    first, second, changed = one.last, other.last, {}
+    first, second = one.last, other.last
+    changed: dict[Table | None, None] = {}
     while first is not second:
         if first.time < second.time:
             first, second = second, first
@@ -379,7 +381,7 @@ class Run(ABC):
             and by_caller(last)
         ):
             return self._each_of_callers(value.options[0], last, use)
-        return self.explore([lambda o=o: use(o) for o in value.options], value.usual)  # type: ignore[misc]
+        return self.explore([partial(use, option) for option in value.options], value.usual)
 
     def _each_of_callers(
         self, first: Value, other: Unknown, use: Callable[[Value], Value]

@@ -148,7 +148,8 @@ def stirring(library: Library, source: Source) -> set[str]:
         if not piece.owner and not _DEFINES.search(piece.code)
         for name in piece.names
     }
-    named, seeds = [], set()
+    named = []
+    seeds: set[str] = set()
     for piece in found:
         is_implicit = not piece.is_function or piece.names[0].startswith("__")
         names = (

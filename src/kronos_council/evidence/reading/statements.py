@@ -161,7 +161,8 @@ def _try(run: Run, node: ast.Try) -> None:
         for handler in node.handlers:
             if not errors:
                 break
-            run.state, uncaught = run.split(errors[0].state), []  # type: tuple[State, list[Exit]]
+            run.state = run.split(errors[0].state)
+            uncaught: list[Exit] = []
             kinds = (
                 run.evaluate(handler.type)
                 if handler.type and any(type(e.value) is not Unknown for e in errors)

@@ -133,8 +133,8 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     source,
                     method,
                     name,
-                    lambda n, first=first: _root(n) in (*first, "type", "super"),
-                ):  # type: ignore[misc]
+                    lambda n: _root(n) in (*first, "type", "super"),
+                ):
                     value = getattr(gap.place and gap.place.node, "args", [None])[-1:]
                     makes = re.search(r"lambda|\n\s+def ", own) or any(
                         isinstance(v, ast.Call) and last_name(v) != "getattr" for v in value
@@ -293,7 +293,7 @@ def _pattern(key: ast.expr | bool) -> Value:
             return text
         case ast.JoinedStr(parts):
             return Unknown(
-                0, text="".join(p.value if isinstance(p, ast.Constant) else GAP for p in parts)
+                0, text="".join(str(p.value) if isinstance(p, ast.Constant) else GAP for p in parts)
             )
         case ast.BinOp(ast.Constant(str(text)), ast.Mod() | ast.Add()) | ast.Call(
             ast.Attribute(ast.Constant(str(text)), "format")

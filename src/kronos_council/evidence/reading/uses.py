@@ -63,7 +63,7 @@ def definition_of(value: Value) -> Place | None:
             value.place if value.scope.source.archive else None
         )
     if type(value) is Module:
-        return value.source and Place(value.source)
+        return Place(value.source) if value.source else None
     return value.place if type(value) is Class and bodies(value) else None
 
 
@@ -146,14 +146,10 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
             member.place and isinstance(member.place.node, ast.Assign | ast.AnnAssign)
         ):
             reading.warning_gaps.append(Gap("elsewhere", definition, callee.name))
-    if (
-        definition
-        and definition.source.is_stub
-        and not any(
-            getattr(one, "name", "") == "<data>" and definition.source.archive.package != "python"
-            for one in usual(value)
-        )
-    ):
+    is_constant = (
+        getattr(value, "name", "") == "<data>" and not world.scope.module.library.is_standard
+    )
+    if definition and definition.source.is_stub and not is_constant:
         reading.warning_gaps.append(Gap("compiled", definition))
     reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
 
@@ -234,7 +230,8 @@ def arguments_for(run: Run, call: Call, member: Member) -> Arguments:
     keywords: dict[str, Value] = {}
     # `Class.method(x)` does not show whether x is the object itself.
     is_whole = call.as_written and not (member.by_class and member.takes_self)
-    more, more_keywords = UNSET if is_whole else REQUIRED, UNSET
+    more: Value = UNSET if is_whole else REQUIRED
+    more_keywords: Value = UNSET
     for argument in call.arguments:
         value: Value = Unknown(CALLER)
         if argument.literal is not None:

@@ -210,7 +210,7 @@ class Class(Table):
 
     @property
     def place(self) -> Place | None:
-        return self.body and Place(self.body.scope.source, self.body.node)
+        return Place(self.body.scope.source, self.body.node) if self.body else None
 
 
 class Instance(Table):
@@ -418,10 +418,9 @@ def scalar(*values: Value, usually: bool = True, text: str = "") -> Unknown:
 
 
 def identified(value: Value, identity: Hashable) -> Value:
-    is_new = (
-        type(value) is Unknown and value.identity is None and not value.origin & (CALLER | ASKED)
-    )
-    return value._replace(identity=identity) if is_new else value  # type: ignore[union-attr]
+    if type(value) is Unknown and value.identity is None and not value.origin & (CALLER | ASKED):
+        return value._replace(identity=identity)
+    return value
 
 
 def by_caller(value: Value) -> bool:

@@ -1,6 +1,7 @@
 """Following a chain step by step. Chains that begin alike share the work."""
 
 from collections.abc import Callable
+from functools import partial
 
 from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Step
 from kronos_council.evidence.reading import (
@@ -168,12 +169,8 @@ class Walk:
             is_import = number < len(inner)
             prefix = Chain(f"{prefix.module}.{inner[number]}") if is_import else prefix.then(step)
             if prefix not in self._stages:
-                self._stages[prefix] = Stage(
-                    lambda run, member, s=step, before=path[-1], i=is_import: _take(
-                        run, before, s, member, is_import=i
-                    ),
-                    hunting=self._hunting,
-                )  # type: ignore[misc]
+                work = partial(_take, path[-1], step, is_import)
+                self._stages[prefix] = Stage(work, hunting=self._hunting)
             path.append(self._stages[prefix])
         return path
 
@@ -222,7 +219,7 @@ def _onward(run: Run, stage: Stage) -> Value:
     return known[0]
 
 
-def _take(run: Run, before: Stage, step: Step, member: Member, *, is_import: bool) -> Value:
+def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) -> Value:
     holder = _onward(run, before)
     if isinstance(step, Attribute):
         hidden = before.member.hidden

@@ -1,0 +1,203 @@
+"""Models of the built-in functions that work on collections and text."""
+
+from kronos_council.evidence.reading import (
+    operators,
+    outside,
+)
+from kronos_council.evidence.reading.attributes import use_hook
+from kronos_council.evidence.reading.container_methods import call_method, update
+from kronos_council.evidence.reading.containers import (
+    as_set,
+    element,
+    entries,
+    items_of,
+)
+from kronos_council.evidence.reading.models import Model, Models
+from kronos_council.evidence.reading.operators import iterate
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.values import (
+    CONSTANTS,
+    ITEMS,
+    UNSET,
+    Arguments,
+    Class,
+    Dict,
+    Function,
+    Instance,
+    Items,
+    List,
+    Method,
+    Unknown,
+    Value,
+    any_of,
+    scalar,
+)
+
+MODELS = Models()
+
+
+@MODELS.of("len")
+def _len(run: Run, arguments: Arguments) -> Value:
+    def measure(value: Value) -> Value:
+        if isinstance(value, str | bytes):
+            return len(value)
+        if isinstance(value, Items | List | Dict):
+            items = (
+                entries(run, value.table, "keys")
+                if isinstance(value, Dict)
+                else items_of(run, value)
+            )
+            return len(items.values) if items.rest is UNSET else scalar(items.rest)
+        return use_hook(run, value, "__len__", otherwise=lambda: scalar(run.unknown(value)))
+
+    return run.each(arguments.get(0), measure)
+
+
+@MODELS.of("bool")
+def _bool(run: Run, arguments: Arguments) -> Value:
+    return operators.truth(run, arguments.get(0, default=False))
+
+
+@MODELS.of("str", "repr")
+def _str(run: Run, arguments: Arguments) -> Value:
+    return operators.as_text(run, arguments.get(0)) if len(arguments.positional) == 1 else UNSET
+
+
+MODELS["builtins.repr"] = lambda run, arguments: operators.as_text(
+    run, arguments.get(0), "__repr__"
+)
+
+
+def _collecting(kind: str) -> Model:
+    def collect(run: Run, arguments: Arguments) -> Value:
+        items = iterate(run, arguments.get(0, default=Items()), partly=kind == "iterator")
+        if kind == "set":
+            outside.touch(run, [items], "__hash__", "__eq__")
+        return (
+            items
+            if kind == "tuple"
+            else run.new_list(as_set(items) if kind == "set" else items, kind)
+        )
+
+    return lambda run, arguments: (
+        collect(run, arguments) if len(arguments.positional) < 2 else UNSET
+    )
+
+
+MODELS.update(
+    {
+        f"builtins.{name}": _collecting(kind)
+        for name, kind in (
+            ("tuple", "tuple"),
+            ("list", "list"),
+            ("set", "set"),
+            ("frozenset", "set"),
+            ("iter", "iterator"),
+        )
+    }
+)
+
+
+@MODELS.of("dict", "collections.OrderedDict")
+def _dict(run: Run, arguments: Arguments) -> Value:
+    made = run.new_dict({})
+    update(run, made.table, arguments)
+    return made
+
+
+@MODELS.of("builtins.dict.fromkeys")
+def _fromkeys(run: Run, arguments: Arguments) -> Value:
+    keys, value = iterate(run, arguments.get(0)), arguments.get(1, default=None)
+    pairs = Items(
+        tuple(Items((key, value)) for key in keys.values),
+        UNSET if keys.rest is UNSET else Items((keys.rest, value)),
+    )
+    return _dict(run, Arguments((pairs,)))
+
+
+@MODELS.of("next")
+def _next(run: Run, arguments: Arguments) -> Value:
+    source, default = arguments.get(0), arguments.get(1)
+    if type(source) is Instance:
+        return UNSET
+    items = iterate(run, source, partly=True)
+    if type(source) is List:
+        run.changing(source.table)[ITEMS] = Items(items.values[1:], items.rest)
+    if items.values:
+        return items.values[0]
+    run.unknown(items.rest)
+    return run.present(any_of((element(items), default)), lambda: run.fail(StopIteration))
+
+
+@MODELS.of("zip")
+def _zip(run: Run, arguments: Arguments) -> Value:
+    if arguments.more is not UNSET or not arguments.positional:
+        return UNSET
+    columns = [iterate(run, value, partly=True) for value in arguments.positional]
+    rows = tuple(map(Items, zip(*(column.values for column in columns), strict=False)))
+    left = [element(Items(column.values[len(rows) :], column.rest)) for column in columns]
+    return run.new_list(Items(rows, UNSET if UNSET in left else Items(tuple(left))), "iterator")
+
+
+@MODELS.of("enumerate")
+def _enumerate(run: Run, arguments: Arguments) -> Value:
+    items, start = iterate(run, arguments.get(0), partly=True), arguments.get(1, "start", 0)
+    rows = tuple(
+        Items((start + n if isinstance(start, int) else scalar(start), v))
+        for n, v in enumerate(items.values)
+    )
+    return run.new_list(
+        Items(
+            rows,
+            UNSET
+            if items.rest is UNSET
+            else Items((scalar(items.rest), element(Items((), items.rest)))),
+        ),
+        "iterator",
+    )
+
+
+@MODELS.of("sorted", "reversed")
+def _reordered(run: Run, arguments: Arguments) -> Value:
+    if "key" in arguments.keywords:
+        return UNSET
+    items = iterate(run, arguments.get(0))
+    if (
+        items.rest is UNSET
+        and all(isinstance(value, str) for value in items.values)
+        and not arguments.keywords
+    ):
+        return run.new_list(Items(tuple(sorted(items.values, key=str))))
+    outside.touch(run, [items], "__lt__", "__gt__")
+    return run.new_list(Items((), element(items)))
+
+
+MODELS["builtins.reversed"] = lambda run, arguments: run.new_list(
+    Items(items.values[::-1])
+    if (items := iterate(run, arguments.get(0))).rest is UNSET
+    else Items((), element(items)),
+    "iterator",
+)
+
+
+@MODELS.of("copy.copy", "copy.deepcopy")
+def _copy(run: Run, arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    if type(value) in CONSTANTS or isinstance(value, Function | Class | Unknown):
+        return value
+    is_flat = isinstance(value, Dict | List) and not any(
+        isinstance(v, Dict | List | Instance) for v in outside.reached(run, [value])[1:]
+    )
+    if is_flat:
+        return call_method(run, Method(value, "copy"), Arguments())
+    outside.touch(
+        run,
+        [value],
+        "__copy__",
+        "__deepcopy__",
+        "__reduce__",
+        "__reduce_ex__",
+        "__getstate__",
+        "__setstate__",
+    )
+    return run.unknown(value)

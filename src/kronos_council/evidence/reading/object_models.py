@@ -1,0 +1,292 @@
+"""Models of the built-in functions and methods that work on objects and classes."""
+
+from kronos_council.evidence.reading import (
+    attributes,
+    classes,
+    outside,
+)
+from kronos_council.evidence.reading.attributes import optional_attribute, type_of
+from kronos_council.evidence.reading.containers import (
+    element,
+    merge_into,
+    store,
+)
+from kronos_council.evidence.reading.models import Model, Models
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.values import (
+    CONSTANTS,
+    LOST,
+    TYPE,
+    UNSET,
+    Arguments,
+    Bound,
+    Class,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Items,
+    List,
+    Method,
+    Module,
+    Native,
+    Scope,
+    Super,
+    Table,
+    Unknown,
+    Value,
+    any_of,
+    blend,
+    if_set,
+    mapped,
+    options,
+    scalar,
+)
+
+MODELS = Models()
+
+
+@MODELS.of("*.__new__")
+def _new(run: Run, arguments: Arguments) -> Value:
+    def make(cls: Value) -> Value:
+        if TYPE in attributes.mro_of(cls):
+            return classes.new_class(
+                run, arguments._replace(positional=(cls, *arguments.positional[1:]))
+            )
+        given = Items(arguments.positional[1:])
+        is_error = attributes.native_class(BaseException) in attributes.mro_of(cls)
+        return (
+            run.make(Instance(cls), {"args": given} if is_error else {})
+            if type(cls) is Class
+            else blend(cls)
+        )
+
+    return run.each(arguments.get(0), make)
+
+
+@MODELS.of("*.__call__")
+def _call(run: Run, arguments: Arguments) -> Value:
+    cls = arguments.get(0)
+    rest = arguments._replace(positional=arguments.positional[1:])
+    return classes.instantiate(run, cls, rest) if type(cls) is Class else UNSET
+
+
+@MODELS.of("*.__getattribute__")
+def _getattribute(run: Run, arguments: Arguments) -> Value:
+    holder, name = arguments.get(0), arguments.get(1)
+    if not isinstance(name, str):
+        return _computed_attribute(run, holder, name)
+    return run.present(
+        attributes.find_own(run, holder, name), lambda: run.fail(AttributeError, name)
+    )
+
+
+@MODELS.of("*.__setattr__", "*.__delattr__")
+def _setattr_own(run: Run, arguments: Arguments) -> Value:
+    return run.each(
+        arguments.get(0),
+        lambda one: attributes.assign_own(run, one, arguments.get(1), arguments.get(2)),
+    )
+
+
+@MODELS.of("*.__init_subclass__", "*.__set_name__")
+def _nothing(run: Run, arguments: Arguments) -> Value:
+    return None
+
+
+@MODELS.of("*.__prepare__")
+def _prepare(run: Run, arguments: Arguments) -> Value:
+    return run.new_dict({})
+
+
+@MODELS.of("builtins.function.__get__")
+def _get(run: Run, arguments: Arguments) -> Value:
+    return mapped(
+        arguments.get(1), lambda it: arguments.get(0) if it is None else Bound(arguments.get(0), it)
+    )
+
+
+@MODELS.of("types.MethodType", "builtins.method")
+def _method(run: Run, arguments: Arguments) -> Value:
+    return Bound(arguments.get(0), arguments.get(1))
+
+
+@MODELS.of("getattr")
+def _getattr(run: Run, arguments: Arguments) -> Value:
+    holder, default = arguments.get(0), arguments.get(2)
+
+    def fetch(name: Value) -> Value:
+        if not isinstance(name, str):
+            return any_of((_computed_attribute(run, holder, name), default))
+        if default is UNSET:
+            return attributes.attribute(run, holder, name)
+        return if_set(optional_attribute(run, holder, name), default)
+
+    return run.each(arguments.get(1), fetch)
+
+
+def _computed_attribute(run: Run, holder: Value, name: Value) -> Value:
+    """It may be any attribute, unless the caller is the one who names it."""
+    is_ours = isinstance(holder, Table) or (type(holder) is Native and holder.name == "warnings")
+    outside.touch(run, [holder], "__getattr__", "__getattribute__")
+    return run.unknown(holder, scalar(name), origin=LOST * is_ours)
+
+
+@MODELS.of("hasattr")
+def _hasattr(run: Run, arguments: Arguments) -> Value:
+    def has(name: Value) -> Value:
+        if not isinstance(name, str):
+            return scalar(_computed_attribute(run, arguments.get(0), name), usually=False)
+        return mapped(
+            optional_attribute(run, arguments.get(0), name), lambda found: found is not UNSET
+        )
+
+    return run.each(arguments.get(1), has)
+
+
+@MODELS.of("setattr", "delattr")
+def _setattr(run: Run, arguments: Arguments) -> None:
+    attributes.assign(run, arguments.get(0), arguments.get(1), arguments.get(2))
+
+
+@MODELS.of("isinstance")
+def _isinstance(run: Run, arguments: Arguments) -> Value:
+    def test(value: Value) -> Value:
+        if type(value) is Unknown:
+            is_default = any(
+                type(u) is Instance and u.cls is arguments.get(1) for u in value.unlike
+            )
+            return not is_default and scalar(value, usually=False)
+        answer = attributes.is_subclass(run, type_of(run, value), arguments.get(1))
+        is_open = answer is False and type(value) is Instance and not value.exact
+        return scalar(value, usually=False) if is_open or type(answer) is Unknown else answer
+
+    return mapped(arguments.get(0), test)
+
+
+@MODELS.of("issubclass")
+def _issubclass(run: Run, arguments: Arguments) -> Value:
+    if not any(
+        isinstance(o, Class | Native | Unknown | External) for o in options(arguments.get(0))
+    ):
+        run.fail(TypeError)
+    return attributes.is_subclass(run, arguments.get(0), arguments.get(1))
+
+
+@MODELS.of("callable", "inspect.isclass", "inspect.isfunction")
+def _is_callable(run: Run, arguments: Arguments) -> Value:
+    def test(value: Value) -> Value:
+        if (
+            isinstance(value, Function | Class | Bound | Method)
+            or attributes.hook(run, value, "__call__") is not UNSET
+        ):
+            return True
+        return (
+            type(value) not in CONSTANTS
+            and not isinstance(value, Items | List | Dict | Module)
+            and scalar(value, usually=False)
+        )
+
+    return mapped(arguments.get(0), test)
+
+
+def _is_a(*kinds: type) -> Model:
+    def test(value: Value) -> Value:
+        return (
+            scalar(value, usually=False)
+            if isinstance(value, Unknown | Native | External)
+            else isinstance(value, kinds)
+        )
+
+    return lambda _, arguments: mapped(arguments.get(0), test)
+
+
+MODELS.update(
+    {
+        "inspect.isclass": _is_a(Class),
+        "inspect.isfunction": _is_a(Function),
+        "inspect.ismethod": _is_a(Bound),
+        "inspect.ismodule": _is_a(Module),
+    }
+)
+
+
+@MODELS.of("inspect.iscoroutinefunction", "asyncio.iscoroutinefunction")
+def _is_async(run: Run, arguments: Arguments) -> Value:
+    function = arguments.get(0)
+    return (
+        type(function.node).__name__ == "AsyncFunctionDef" if type(function) is Function else UNSET
+    )
+
+
+@MODELS.of("type")
+def _type(run: Run, arguments: Arguments) -> Value:
+    return (
+        mapped(arguments.get(0), lambda v: type_of(run, v))
+        if len(arguments.positional) == 1
+        else UNSET
+    )
+
+
+@MODELS.of("super")
+def _super(run: Run, arguments: Arguments) -> Value:
+    if arguments.positional:
+        return mapped(
+            arguments.get(0), lambda cls: mapped(arguments.get(1), lambda it: Super(cls, it))
+        )
+    scope: Scope | None = run.scope
+    while scope and not scope.function:
+        scope = scope.parent
+    cls = run.get(scope.body, "class") if scope and scope.body else UNSET
+    if scope is None or cls is UNSET:
+        return run.lose("unfollowed")
+    subject = next(iter(scope.table.initial.values()), UNSET)
+    return _super(
+        run,
+        Arguments(
+            (
+                if_set(cls),
+                element(Items(subject.values[:1], subject.rest))
+                if type(subject) is Items
+                else subject,
+            )
+        ),
+    )
+
+
+@MODELS.of(
+    "abc.abstractmethod",
+    "typing.final",
+    "typing.override",
+    "typing.overload",
+    "typing.runtime_checkable",
+    "typing.no_type_check",
+    "functools.total_ordering",
+    "enum.unique",
+    "sys.intern",
+)
+def _unchanged(run: Run, arguments: Arguments) -> Value:
+    return arguments.get(0)
+
+
+@MODELS.of("typing.cast")
+def _cast(run: Run, arguments: Arguments) -> Value:
+    return arguments.get(1, "val")
+
+
+@MODELS.of("typing.dataclass_transform")
+def _transform(run: Run, arguments: Arguments) -> Value:
+    return Native("typing.final")
+
+
+@MODELS.of("functools.update_wrapper")
+def _update_wrapper(run: Run, arguments: Arguments) -> Value:
+    wrapper, wrapped = arguments.get(0, "wrapper"), arguments.get(1, "wrapped")
+    if isinstance(wrapper, Function | Instance | Class):
+        if type(wrapped) is Function:
+            merge_into(run, wrapper, wrapped)
+            run.changing(wrapper).pop("__deprecated__", None)  # it may never call what is marked
+        for name in ("__name__", "__qualname__", "__module__"):
+            store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
+        store(run, wrapper, "__wrapped__", wrapped)
+    return wrapper

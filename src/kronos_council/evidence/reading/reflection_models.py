@@ -1,0 +1,197 @@
+"""Models of the functions that reach namespaces, frames and modules."""
+
+import re
+
+from kronos_council.evidence.reading import (
+    attributes,
+    modules,
+    operators,
+    outside,
+)
+from kronos_council.evidence.reading.containers import (
+    disturb,
+    entries,
+    store,
+)
+from kronos_council.evidence.reading.models import Models
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.syntax import words
+from kronos_council.evidence.reading.values import (
+    CALLER,
+    LOST,
+    OUTSIDE,
+    UNSET,
+    WILD_KEYS,
+    WILD_VALUES,
+    Arguments,
+    Contents,
+    Dict,
+    Instance,
+    Module,
+    Scope,
+    Table,
+    Unknown,
+    Value,
+    blend,
+    could_be,
+    join,
+    scalar,
+    text_of,
+)
+
+MODELS = Models()
+
+
+def _namespace(run: Run, scope: Scope) -> Dict:
+    if not scope.function:
+        return Dict(scope.table)
+    return run.new_dict(
+        {k: v for k, v in run.contents(scope.table).items() if not str(k).startswith("<")}
+    )
+
+
+@MODELS.of("globals")
+def _globals(run: Run, arguments: Arguments) -> Value:
+    return Dict(run.scope.module)
+
+
+@MODELS.of("locals", "vars")
+def _vars(run: Run, arguments: Arguments) -> Value:
+    return (
+        attributes.attribute(run, arguments.get(0), "__dict__")
+        if arguments.positional
+        else _namespace(run, run.scope)
+    )
+
+
+@MODELS.of("dir")
+def _dir(run: Run, arguments: Arguments) -> Value:
+    holder = arguments.get(0)
+    if holder is UNSET or type(holder) is Module:
+        return run.new_list(entries(run, run.scope.table if holder is UNSET else holder, "keys"))
+    return UNSET
+
+
+@MODELS.of("exec", "eval")
+def _exec(run: Run, arguments: Arguments) -> Value:
+    """The code is not followed. It may bind any name, and rebind or call those that it mentions."""
+    code, space = arguments.get(0), arguments.get(1, "globals", None)
+    spaces = (
+        [_namespace(run, run.scope), _globals(run, arguments)]
+        if space is None
+        else [space, arguments.get(2, "locals")]
+    )
+    named = [
+        run.contents(s.table).get(word, UNSET)
+        for s in spaces
+        if type(s) is Dict
+        for word in sorted(words(text_of(code)))
+    ]
+    # In a namespace of its own, it reaches only what it was given.
+    is_closed = (
+        type(space) is Dict
+        and type(space.table) is Table
+        and not re.search("warn|import", text_of(code))
+    )
+    lost = run.unknown(
+        scalar(code),
+        *(outside.reached(run, [space])[1:] if is_closed else named),
+        origin=OUTSIDE if is_closed else LOST,
+    )
+    if is_closed:
+        outside.hand_over(run, (lost,), OUTSIDE, changes=False)
+    elif run.scope.module.library.names.has("warns", "*") or "warn" in text_of(code):
+        run.gap("unfollowed", "exec")
+    run.blurred = True
+    for one in spaces:
+        if type(one) is Dict:
+            for word in sorted(words(text_of(code))) if isinstance(code, str) else ():
+                store(
+                    run,
+                    one.table,
+                    word,
+                    join(join(run.contents(one.table).get(word, UNSET), lost), UNSET),
+                )
+        disturb(run, one, lost, removes=False, depth=2)
+    return lost
+
+
+@MODELS.of("sys._getframe", "inspect.currentframe")
+def _frame(run: Run, arguments: Arguments) -> Value:
+    scopes = [frame.caller for frame in run.frames] + [run.scope]
+    frame: Value = Unknown(OUTSIDE if run.importing else CALLER)
+    found: list[Value] = []
+    for scope in scopes[0 if run.importing else 1 :][-6:]:
+        contents: Contents = {"f_back": frame, WILD_KEYS: scalar(), WILD_VALUES: scalar()}
+        contents |= {
+            "f_globals": Dict(scope.module),
+            "f_locals": blend() if scope.function else Dict(scope.table),
+        }
+        found.insert(0, frame := run.make(Instance(outside.FRAME), contents))
+    depth = arguments.get(0, default=0)
+    if isinstance(depth, int):
+        return (
+            found[depth]
+            if 0 <= depth < len(found)
+            else Unknown(OUTSIDE if run.importing else CALLER)
+        )
+    return _stack(run, arguments)
+
+
+@MODELS.of("inspect.stack", "inspect.getmodule")
+def _stack(run: Run, arguments: Arguments) -> Value:
+    first = run.frames[0].caller if run.frames else run.scope
+    return blend(first.module, Dict(first.module)) if run.importing else Unknown(CALLER)
+
+
+@MODELS.of("importlib.import_module", "importlib.__import__")
+def _import(run: Run, arguments: Arguments) -> Value:
+    def load(name: Value) -> Value:
+        package = arguments.get(1, "package")
+        if not isinstance(name, str) or (name.startswith(".") and not isinstance(package, str)):
+            here = (run.frames[0].caller if run.frames else run.scope).module
+            return run.unknown(
+                scalar(name),
+                here if run.importing and could_be(name, here.name) else None,
+                origin=LOST,
+            )
+        if level := len(name) - len(name.lstrip(".")):
+            parts = str(package).split(".")
+            name = ".".join(filter(None, (*parts[: len(parts) - level + 1], name[level:])))
+        known = next(
+            (
+                m
+                for (_, n), m in run.modules.items()
+                if n == name
+                and m.library
+                in run.outcome.libraries
+                | {(run.frames[0].caller if run.frames else run.scope).module.library}
+            ),
+            None,
+        )
+        found = known or modules.imported(run, name)
+        modules.note_import(run, found)
+        return found
+
+    return run.each(arguments.get(0, "name"), load)
+
+
+@MODELS.of("__import__")
+def _import_top(run: Run, arguments: Arguments) -> Value:
+    name = arguments.get(0, "name")
+    if arguments.get(4, "level", 0) != 0 or not isinstance(name, str):
+        return run.unknown(scalar(name), origin=LOST)
+    is_whole = operators.truth(run, arguments.get(3, "fromlist", None))
+    return run.branch(
+        is_whole,
+        lambda: _import(run, Arguments((name,))),
+        lambda: _import(run, Arguments((name.partition(".")[0],))),
+    )
+
+
+@MODELS.of("sys.modules.get")
+def _loaded(run: Run, arguments: Arguments) -> Value:
+    found = _import(run, Arguments(arguments.positional[:1]))
+    if type(found) is Module and found.maker not in run.inside:
+        return Unknown(OUTSIDE if run.importing else CALLER)  # it depends on what was imported
+    return found if type(found) is Module else join(found, arguments.get(1, default=None))

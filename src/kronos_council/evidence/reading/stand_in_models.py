@@ -1,0 +1,139 @@
+"""What `stand_ins.txt` calls to do what Python source cannot."""
+
+import ast
+import copy
+import re
+from collections.abc import Sequence
+
+from kronos_council.evidence.reading import (
+    calls,
+    generated_classes,
+    outside,
+)
+from kronos_council.evidence.reading.containers import (
+    store,
+)
+from kronos_council.evidence.reading.models import Models
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.values import (
+    LOST,
+    OUTSIDE,
+    UNSET,
+    Arguments,
+    Bound,
+    Class,
+    Dict,
+    Function,
+    Items,
+    Mark,
+    Native,
+    Suspended,
+    Value,
+    blend,
+    mapped,
+    options,
+    scalar,
+    text_of,
+)
+
+MODELS = Models()
+
+
+# What the stand-ins call.
+MODELS["stand_in.outside"] = lambda run, given: blend(*given.all)
+MODELS["stand_in.filters"] = lambda run, given: Dict(run.settings)
+MODELS["stand_in.dataclass"] = lambda run, given: run.each(
+    given.get(0), lambda cls: generated_classes.make_dataclass(run, cls, given.keywords)
+)
+
+
+@MODELS.of("stand_in.converted")
+def _converted(run: Run, arguments: Arguments) -> Value:
+    value, _, converter, *_ = arguments.positional
+    result = outside.hand_over(run, arguments.all, OUTSIDE, changes=False)
+    return value if converter is None else result
+
+
+def _unwrapped(run: Run, value: Value) -> tuple[Function | None, int]:
+    """The function whose signature `inspect` reports, and how many parameters are already bound."""
+    bound = type(value) is Bound
+    value = value.function if type(value) is Bound else value
+    for _ in range(10):
+        if type(value) is Function and (inner := run.get(value, "__wrapped__")) is not UNSET:
+            value = inner
+    is_known = type(value) is Function and "__signature__" not in run.contents(value)
+    return value if is_known else None, bound  # type: ignore[return-value]
+
+
+@MODELS.of("stand_in.parameters")
+def _parameters(run: Run, arguments: Arguments) -> Value:
+    function, bound = _unwrapped(run, arguments.get(0))
+    if function is None:
+        return None
+    signature, defaults = (
+        function.scope.source.whole(function.node).args,
+        calls.defaults_of(run, function),
+    )
+    kinds: tuple[Sequence[ast.arg | None], ...] = (
+        signature.posonlyargs,
+        signature.args,
+        [signature.vararg],
+        signature.kwonlyargs,
+        [signature.kwarg],
+    )
+    rows = [
+        Items((p.arg, kind, run.force(defaults.get(p.arg, arguments.get(1)))))
+        for kind, group in enumerate(kinds)
+        for p in group
+        if p
+    ]
+    return Items(tuple(rows[bound:]))
+
+
+@MODELS.of("stand_in.bind")
+def _bind(run: Run, arguments: Arguments) -> Value:
+    function, bound = _unwrapped(run, arguments.get(0))
+    assert function
+    signature = function.scope.source.whole(function.node).args
+    given = arguments._replace(positional=(*[None] * bound, *arguments.positional[1:]))
+    every, defaults = (
+        calls.bind_arguments(run, function, signature, given),
+        calls.defaults_of(run, function),
+    )
+    passed = [
+        *[p.arg for p in (*signature.posonlyargs, *signature.args)][: len(given.positional)],
+        *given.keywords,
+    ]
+    for name, value in list(every.items()):
+        if name in defaults and name not in passed:
+            every[name] = mapped(
+                value,
+                lambda option: UNSET if option in options(run.force(defaults[name])) else option,
+            )
+    return run.new_dict({k: v for k, v in list(every.items())[bound:] if v is not UNSET})
+
+
+@MODELS.of("stand_in.may_catch")
+def _may_catch(run: Run, arguments: Arguments) -> Value:
+    generator = arguments.get(0)
+    function = run.get(generator, "function") if type(generator) is Suspended else None
+    code = function.scope.source.code_of(function.node) if type(function) is Function else "except"
+    return bool(re.search("except|suppress", code)) and scalar()
+
+
+@MODELS.of("stand_in.mark")
+def mark(run: Run, arguments: Arguments) -> Value:
+    def marked(thing: Value) -> Value:
+        message, category = arguments.get(1), arguments.get(2)
+        made = Mark(text_of(message), run.decorator or run.place, category is not None)
+        if type(thing) is Function:
+            thing = run.make(copy.copy(thing), run.contents(thing).copy())
+        elif type(thing) is Class and thing.maker is not run.lazy:
+            return blend(thing, origin=LOST)
+        if isinstance(thing, Function | Class):
+            thing.mark = made
+            store(run, thing, "__deprecated__", message)
+            return thing
+        return blend(thing, Native("warnings.warn"), origin=LOST)
+
+    return run.each(arguments.get(0), marked)
