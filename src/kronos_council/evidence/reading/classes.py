@@ -232,6 +232,10 @@ def call_class(run: Run, cls: Class, arguments: Arguments) -> Value:
 def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
     """`type.__call__`."""
     warning_calls.marked(run, cls.mark)
+    if not run.frames and any(type(c) is Class and "<unread>" in run.contents(c) for c in cls.mro):
+        run.gap("unfollowed", cls.name, cls.place)  # a decorator may have replaced its constructor
+        outside.note_forwarded(run, arguments)
+        return run.make(Instance(cls, given=True), {})
     if _ENUM in cls.mro:
         outside.note_forwarded(run, arguments)
         return run.unknown(scalar(*arguments.all), origin=OUTSIDE)

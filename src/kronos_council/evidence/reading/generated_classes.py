@@ -11,6 +11,7 @@ from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (
     TYPE,
+    UNREAD,
     UNSET,
     Arguments,
     Class,
@@ -46,6 +47,8 @@ def make_dataclass(run: Run, cls: Value, options: dict[str, Value]) -> Value:
     """As `dataclasses` would, or with the option `attrs`, as that library would."""
     if type(cls) is not Class or not cls.body or "these" in options:
         return blend(cls)
+    if not set(cls.body.annotations.values()) <= set(cls.body.node.body):
+        return blend(cls, origin=UNREAD)  # its fields depend on a condition
     fields: dict[str, Field] = {}
     for owner in reversed(cls.mro[1:]):
         if type(owner) is Class and type(inherited := run.get(owner, _FIELDS)) is Items:

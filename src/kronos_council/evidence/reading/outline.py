@@ -18,6 +18,7 @@ HANDED = re.compile(r"(\w++)\((?=([^()]*+))")
 """A call, and its first arguments."""
 WARNS = re.compile(
     r"warn(?:_explicit)?\b(?!\((?:[^()]|\([^()]*+\)){0,300}?(?:Runtime|Resource)Warning)|[Dd]eprecat|DEPRECAT|FutureWarning"
+    r"|\b(?:exec|eval)\(|\(warnings,"
 )
 
 _DEFINED = re.compile(

@@ -99,17 +99,27 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
     for body in bodies(cls):
         yield from _of_body(body, name)
     for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
+        for file, receiver in library.names.find("patches", "*"):
+            if receiver not in ("self", "cls") and _resembles(receiver, cls):
+                if mentions(library.source(file).code, cls.name):
+                    yield Gap("given", Place(library.source(file)))
         for file, receiver in library.names.find("patches", name):
             if receiver != "self":
                 source, owners = library.source(file), [body.node.name for body in bodies(cls)]
-                held = receiver.removesuffix(AT_IMPORT).replace("_", "").lower()
-                is_near = any(
-                    mentions(source.code, owner) or (len(held) > 2 and held in owner.lower())
-                    for owner in owners
-                )
-                yield Gap("dynamic" if is_near or held == "cls" else "stored", Place(source))
+                is_near = _resembles(receiver, cls) or any(mentions(source.code, o) for o in owners)
+                yield Gap("dynamic" if is_near or receiver == "cls" else "stored", Place(source))
     if type(subject) is Instance and not subject.exact and type(cls) is Class:
         yield from _of_subclasses(run, cls, name)
+
+
+def _resembles(variable: str, cls: Value) -> bool:
+    """Whether a variable is named like the class or one of its ancestors."""
+    word = variable.removesuffix(AT_IMPORT).replace("_", "").lower()
+    return (
+        len(word) > 2
+        and word != "obj"
+        and any(word in body.node.name.lower() for body in bodies(cls))
+    )
 
 
 def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:

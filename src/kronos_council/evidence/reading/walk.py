@@ -189,7 +189,12 @@ class Walk:
 def _onward(run: Run, stage: Stage) -> Value:
     """A value that is not wholly known is taken for what its annotation or a plain use makes it."""
     value, member = run.force(stage.lazy), stage.member
-    known = [option for option in usual(value) if option is not None]
+    # An attribute may have been replaced by the caller, but a result has to be what it seems.
+    known = [
+        o
+        for o in options(value)
+        if o is not None and (o in usual(value) or type(o) is not Unknown or not member.name)
+    ]
     if len(options(value)) == 1 and type(value) is not Unknown:
         is_proxy = (
             attributes.hook(run, value, "__getattr__") is not UNSET
@@ -266,7 +271,7 @@ def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) 
             else Unknown(LOST)
         )
     if isinstance(step, Call):
-        member.declared = uses.declared_result(run, before.member, holder)
+        member.declared = uses.declared_result(run, holder, step)
         if member.declared is not UNSET and not uses.is_async(before.member):
             return member.declared
         if (

@@ -1,0 +1,171 @@
+"""What the reader does not follow is a gap, and never passes for nothing."""
+
+import ast
+import random
+
+import pytest
+
+from kronos_council.evidence.chains import Argument, Attribute, Call, Chain, InstanceOf
+from kronos_council.evidence.reader import Reader
+from kronos_council.evidence.reading import expressions, statements
+from kronos_council.evidence.releases import Releases
+
+WARN = "warnings.warn('Use the new one', DeprecationWarning)"
+
+
+@pytest.fixture
+def reader(wheel_file):
+    def read(files):
+        releases = Releases()
+        return Reader(releases.named(wheel_file(files)), releases)
+
+    return read
+
+
+def test_every_kind_of_node_is_handled_or_known_to_be_a_gap():
+    kinds = {*ast.stmt.__subclasses__(), *ast.expr.__subclasses__()}
+    unhandled = {kind.__name__ for kind in kinds - {*statements.HANDLERS, *expressions.HANDLERS}}
+    # A star is handled by the call, display or target that holds it.
+    assert unhandled <= {"Starred", "TemplateStr", "Interpolation"}
+
+
+@pytest.mark.parametrize(
+    ("handlers", "kind"), [(statements.HANDLERS, ast.If), (expressions.HANDLERS, ast.IfExp)]
+)
+def test_a_node_with_no_handler_is_a_gap(statuses, monkeypatch, handlers, kind):
+    monkeypatch.delitem(handlers, kind)
+    source = f"""
+        import warnings
+        if True:
+            limit = (other := 1) if True else 0
+        def run():
+            if True:
+                {WARN} if True else 0
+    """
+    statuses(source, unknown="demo.other demo.run")
+
+
+def test_a_warning_past_the_limit_on_nesting_is_a_gap_only_where_one_could_be(statuses):
+    def nest(name, last):
+        calls = (f"def {name}{n}(): {name}{n + 1}()\n" for n in range(40))
+        return "".join(calls) + f"def {name}40(): {last}\n"
+
+    source = "import warnings\n" + nest("loud", WARN) + nest("quiet", "pass")
+    statuses(source, unknown="demo.loud0", deprecated="demo.loud40", current="demo.quiet0")
+
+
+def test_existence_is_told_where_the_status_cannot_be(statuses):
+    files = {
+        "demo/__init__.py": "from ._c import weigh\nclass Rows(dict): ...\nfrom ._c import *",
+        "demo/_c.so": b"",
+    }
+    found = statuses(files, unknown="demo.weigh demo.other")
+    assert [finding.exists for finding in found.values()] == [True, None]
+    assert statuses("class Rows(dict): ...", unknown="Rows.keys")["Rows.keys"].exists
+
+
+def test_a_call_is_judged_as_written(statuses):
+    source = f"""
+        import warnings
+        from ._c import parse
+        def span(unit="h"):
+            if unit in {{"H", "T"}}:
+                {WARN}
+            if unit not in ("H", "T", "h"):
+                raise ValueError("No such unit")
+        def load(stream, loader): ...
+        def offset(unit=None):
+            return parse(unit)
+    """
+    found = statuses(
+        {"demo/__init__.py": source, "demo/_c.so": b""},
+        current="span(unit='h') load(a,b)",
+        deprecated="span(unit='H')",
+        absent="span(unit='x') load(stream)",
+        unknown="span(unit=) offset(unit='H')",
+    )
+    assert found["load(stream)"].exists
+
+
+def test_a_hook_that_answers_to_any_name_proves_nothing(statuses):
+    source = """
+        class Child:
+            def __call__(self, *arguments):
+                raise TypeError("It is not callable")
+        class Collection:
+            def __getattr__(self, name):
+                return Child()
+        class Remote:
+            def __getattr__(self, name):
+                return lambda: name
+    """
+    statuses(source, absent="Collection.remove", unknown="Remote.anything")
+
+
+def test_a_module_may_come_from_a_required_distribution(statuses, wheelhouse):
+    wheelhouse.publish({"demo/ext/__init__.py": "def run(): ..."}, "demo-ext")
+    statuses("", requires=["demo-ext"], current="demo.ext.run", absent="demo.ext.walk")
+
+
+def test_attrs_classes(statuses):
+    source = f"""
+        import attr, warnings
+        def check(it, field, value):
+            {WARN}
+        @attr.s
+        class Point:
+            _x = attr.ib(default=0)
+        @attr.define
+        class Checked:
+            y: int = attr.field(default=0, validator=check)
+    """
+    statuses(source, current="Point(x=)", absent="Point(_x=)", unknown="Checked")
+
+
+def test_what_a_caller_may_have_stored_is_not_absent_from_an_object(reader):
+    source = """
+        class Table:
+            def __getattr__(self, name):
+                if name in self.columns:
+                    return self[name]
+                return object.__getattribute__(self, name)
+        class Environment:
+            def extend(self, **members):
+                for name, member in members.items():
+                    setattr(self, name, member)
+    """
+    read = reader(source)
+
+    def status(cls, *steps):
+        chain = Chain.of("demo", cls).then(InstanceOf(), Attribute("append"), *steps)
+        return read.conclude(chain, called=False).status
+
+    call = Call((Argument(),), as_written=True)
+    assert (status("Table"), status("Table", call)) == ("unknown", "absent")
+    assert status("Environment", call) == "unknown"
+
+
+def test_no_answer_depends_on_what_was_asked_before(reader):
+    files = {
+        "demo/__init__.py": "",
+        "demo/a.py": "from demo import b\nif b.EARLY:\n    LATE = 1",
+        "demo/b.py": "EARLY = 1\nfrom demo import c\nif c.LATE:\n    LAST = 1",
+        "demo/c.py": f"import warnings\nLATE = 1\nseen = []\ndef note():\n    if seen:\n        {WARN}"
+        "\n    seen.append(1)",
+    }
+    names = ("a.LATE", "b.EARLY", "b.LAST", "c.note", "c.LATE", "c.nothing")
+    chains = [Chain.of("demo", *name.split(".")) for name in names]
+    alone = {chain: reader(files).conclude(chain).status for chain in chains}
+    for seed in range(5):
+        shared, order = reader(files), random.Random(seed).choices(chains, k=12)
+        assert [shared.conclude(chain).status for chain in order] == [alone[c] for c in order]
+
+
+def test_hunting_finds_what_is_broken_and_calls_nothing_current(reader):
+    read = reader(f"import warnings\ndef old(): {WARN}\ndef new(): ...")
+    found = [read.conclude(Chain.of("demo", name), hunting=True) for name in ("old", "new", "x")]
+    assert [(one.status, one.exists) for one in found] == [
+        ("deprecated", True),
+        ("unknown", True),
+        ("absent", False),
+    ]
