@@ -108,7 +108,7 @@ def _reviewing(tab, server, cast, script):
     tab.submit(script["topic"])
     yield "estimate", "#estimate b"
     tab("#send").click()
-    yield "position", ".bubble .words"
+    yield "position", "[data-view=debate] .bubble .words"
     tab("#skip").click()
     yield "floor", "#remark"
     tab("#compare").click()
