@@ -60,12 +60,16 @@ class Exhibits:
             packages, False, index_url, language, allow_files=allow_files, only_named=True
         )
         self._has_code = False
+        self._notify = notify or (lambda _: None)
 
     def in_files(self, files: Iterable[tuple[str, str]]) -> list[Finding]:
         """What is broken in attached code, the gravest first, and then what is likely to be."""
         sent, targets = from_texts(files)
         self._has_code = bool(targets)
-        return self._scanner.scan(sent, targets).findings()
+        verdict = self._scanner.scan(sent, targets).verdict()
+        for text in (*verdict.notices, verdict.rationale) if targets else ():
+            self._notify(text)  # silence must not imply that all was checked
+        return list(verdict.findings)
 
     def in_answer(self, markdown: str) -> list[Finding]:
         """The same of its code blocks. Lines count from the top of the answer."""

@@ -130,7 +130,11 @@ def _module_or_class(reader: Reader, thing: Chain, rest: tuple[Step, ...]) -> li
             isinstance(rest[0], Attribute)
             and reader.conclude(thing.then(rest[0]), called=False).exists
         )
-        if not has_it and reader.identify(namesake):
+        if (
+            not has_it
+            and reader.names.find("defines", thing.names[-1])
+            and reader.identify(namesake)
+        ):
             inner = reader.conclude(namesake.then(rest[0]), called=False)
             if inner.exists is not False:
                 return [namesake.then(*rest)] if inner.exists else [chain, namesake.then(*rest)]

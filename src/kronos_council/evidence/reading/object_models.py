@@ -14,6 +14,7 @@ from kronos_council.evidence.reading.containers import (
 from kronos_council.evidence.reading.models import Model, Models
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
+    CALLER,
     CONSTANTS,
     LOST,
     TYPE,
@@ -37,6 +38,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     any_of,
     blend,
+    choice,
     if_set,
     mapped,
     options,
@@ -221,11 +223,12 @@ def _is_async(run: Run, arguments: Arguments) -> Value:
 
 @MODELS.of("type")
 def _type(run: Run, arguments: Arguments) -> Value:
-    return (
-        mapped(arguments.get(0), lambda v: type_of(run, v))
-        if len(arguments.positional) == 1
-        else UNSET
-    )
+    def of(value: Value) -> Value:
+        cls = type_of(run, value)
+        may_be_derived = type(value) is Instance and not value.exact
+        return choice([cls, Unknown(CALLER)]) if may_be_derived else cls
+
+    return mapped(arguments.get(0), of) if len(arguments.positional) == 1 else UNSET
 
 
 @MODELS.of("super")

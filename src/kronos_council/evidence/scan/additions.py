@@ -28,7 +28,7 @@ class Additions:
     def may_supply(self, suspect: Suspect) -> bool:
         if not (name := suspect.missing):
             return False
-        on_an_object = bool(way := suspect.way_to_object)
+        on_an_object = bool(suspect.way_to_object)
         may_be_derived = on_an_object and not suspect.by_super
         key = name, suspect.chain.names[0], on_an_object, may_be_derived, suspect.likely
         if key not in self._known:

@@ -24,7 +24,7 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect:
     before, blame = "unknown", suspect.blame
     with suppress(KronosError):
         if older := packages.as_declared(suspect.package):
-            before = older.to(questions.state, suspect.chain)
+            before = questions.state_of(suspect.chain, older)
             if not blame.conclusion.replacement:
                 blame = _advised(blame, older.to(questions.advice, suspect.chain))
     way = suspect.way_to_object

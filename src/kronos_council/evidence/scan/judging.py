@@ -91,7 +91,9 @@ class _File:
         top = thing.module.partition(".")[0]
         if package := self._packages.holder(thing):
             self._result.packages.add(package)
-            state = self._packages.opened[package].to(questions.state, thing)
+            if self._packages.is_out_of_time:
+                return _Option("unknown", package, thing)
+            state = questions.state_of(thing, self._packages.opened[package])
             return _Option(state, package, thing)
         is_imported = site.kind == "import" and self._is_wanted(site.line)
         if is_imported and not is_standard(top) and not self._packages.is_declared(top):
@@ -114,16 +116,20 @@ class _File:
         member, *call = site.member
         if not isinstance(member, Attribute) or member.name in _OF_PLAIN_DATA:
             return
+        if self._packages.is_out_of_time:
+            return
         has_keywords = any(a.keyword for step in call for a in getattr(step, "arguments", ()))
         for package in sorted(came_from or {*self._result.packages, *self._packages.named}):
             if package == PYTHON or not (answers := self._packages.answers(package)):
                 continue
-            classes, shown = _classes_called(site.receiver, answers)
+            classes, shown = _classes_called(
+                site.receiver, answers, package in self._packages.named
+            )
             if not classes and has_keywords:
                 classes, shown = answers.to(questions.owners, member.name), True
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
-            states = [answers.to(questions.state, chain) for chain in chains]
+            states = [questions.state_of(chain, answers) for chain in chains]
             # Nearly anything is absent from a class that was guessed wrongly.
             is_broken = states[:1] == ["deprecated"] or (shown and states[:1] == ["absent"])
             if is_broken and "exists" not in states:
@@ -156,12 +162,12 @@ def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
     )
 
 
-def _classes_called(variable: str, answers: Answers) -> tuple[list[Chain], bool]:
+def _classes_called(variable: str, answers: Answers, by_name: bool) -> tuple[list[Chain], bool]:
     """For `sales_df` and `df2` too, if the package's examples show what a `df` is."""
     variable = variable.strip("_")
     stems = variable, variable.rpartition("_")[2], variable.rstrip("0123456789")
     for stem in filter(None, dict.fromkeys(stems)):
-        classes, shown = answers.to(questions.guessed, stem)
-        if classes and (shown or stem == variable):
+        classes, shown = answers.to(questions.guessed, stem, by_name and stem == variable)
+        if classes:
             return classes, shown
     return [], False

@@ -1,6 +1,7 @@
 """Which of the declared or named packages ships a module. No other is ever looked up."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
@@ -20,8 +21,14 @@ _SHORTEST_HINT = 3
 
 class Packages:
     def __init__(
-        self, releases: Releases, declared: Declared, named: Mapping[str, Release], upgrade: bool
+        self,
+        releases: Releases,
+        declared: Declared,
+        named: Mapping[str, Release],
+        upgrade: bool,
+        deadline: float,
     ) -> None:
+        self._deadline = deadline
         self.releases, self.named = releases, named
         self.opened: dict[str, Answers] = {}
         self.failures: dict[str, Message | str] = {}
@@ -31,6 +38,10 @@ class Packages:
         self._upgrade = upgrade
         self._older: dict[str, Answers | None] = {}
         self._holders: dict[tuple[str, ...], str | None] = {}
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def holder(self, chain: Chain) -> str | None:
         names = chain.names[: chain.module.count(".") + 2]

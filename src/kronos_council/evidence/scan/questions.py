@@ -2,26 +2,35 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import Blame, blames
-from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
+from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Operation
 
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
 
 _MANY_DEFINITIONS = 30
 _INITS = ("__init__.py", "__init__.pyi")
-State = Literal["deprecated", "absent", "exists", "unknown", "unreached"]
+State = Literal["deprecated", "absent", "exists", "unknown", "lost", "unreached"]
 
 
 def state(reader: "Reader", chain: Chain) -> State:
-    """`unreached` is a step after one that fails, which is reported where that is taken."""
     found = reader.conclude(chain, called=False, hunting=True)
-    if found.status == "absent" and chain.steps:
-        before = reader.conclude(Chain(chain.module, chain.steps[:-1]), called=False, hunting=True)
-        return "unreached" if before.status == "absent" else "absent"
     if found.status == "absent" or found.status == "deprecated":
         return found.status
-    return "exists" if found.exists else "unknown"
+    is_lost = found.reason.code == "reasons.too_much" or found.step < len(chain.steps) - 1
+    return "exists" if found.exists else "lost" if is_lost else "unknown"
+
+
+def state_of(chain: Chain, answers: Answers) -> State:
+    """Nothing is asked about a step after one that fails, or after which the reading is lost."""
+    for length, step in enumerate((None, *chain.steps[:-1])[: len(chain.steps)]):
+        if not isinstance(step, InstanceOf | Operation):
+            before = answers.to(state, Chain(chain.module, chain.steps[:length]))
+            if before in ("absent", "lost"):
+                return "unreached" if before == "absent" else "unknown"
+    found = answers.to(state, chain)
+    return "unknown" if found == "lost" else found
 
 
 def faults(reader: "Reader", chain: Chain) -> list[Blame]:
@@ -61,10 +70,12 @@ def aliased(reader: "Reader", name: str) -> str | None:
     return module_meant(reader, name)
 
 
-def guessed(reader: "Reader", variable: str) -> tuple[list[Chain], bool]:
+def guessed(reader: "Reader", variable: str, by_name: bool) -> tuple[list[Chain], bool]:
     """Instances of the classes that a variable may have, and whether examples show that."""
     from kronos_council.evidence.meanings import guess_class
 
+    if not (by_name or reader.names.usual("example", variable)):
+        return [], False
     classes, shown = guess_class(reader, variable)
     return [cls.then(InstanceOf()) for cls in classes], shown
 

@@ -37,7 +37,7 @@ class Report:
         self._undeclared: set[str] = set()
         self._releases: set[str] = set()
         self._unavailable: set[str] = set()
-        self._notices: list[Message] = []
+        self.notices: list[Message] = []
 
     def add(self, file: str, result: Judged, suspects: Sequence[Suspect]) -> None:
         """`suspects` are those of the result that nothing has cleared."""
@@ -64,9 +64,9 @@ class Report:
             if answers := packages.answers(name):
                 self._releases.add(f"{name} {answers.release.version}")
         self._unavailable |= packages.failures.keys()
-        self._notices += packages.releases.notices
+        self.notices += packages.releases.notices
         for name, cause in sorted(packages.failures.items()):
-            self._notices.append(Message("scan.failure", name=name, cause=cause))
+            self.notices.append(Message("scan.failure", name=name, cause=cause))
 
     def findings(self) -> list[Finding]:
         """The proved ones first, the gravest first, and then in the order of their first use."""
@@ -104,7 +104,7 @@ class Report:
             ruling=" ".join(part.words(self._language) for part in _headline(findings, coverage)),
             rationale=account.words(self._language),
             findings=tuple(findings),
-            notices=tuple(dict.fromkeys(notice.words(self._language) for notice in self._notices)),
+            notices=tuple(dict.fromkeys(notice.words(self._language) for notice in self.notices)),
             coverage=coverage,
         )
 

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from kronos_council.core.errors import BadInput
@@ -23,6 +25,8 @@ from kronos_council.evidence.scan.results import Judged
 from kronos_council.evidence.scan.texts import decoded
 
 MAX_NAMED = 50
+MAX_SECONDS_IF_SENT = 45
+"""A caller or a debate is waiting, and cannot be shown how far the scan has come."""
 _IMPORTED = re.compile(rb"\n[ \t]*(?:from|import) (\w+)")
 
 
@@ -49,16 +53,25 @@ class Scanner:
             manifests = files.manifests(posixpath.dirname(target.path))
             groups.setdefault(tuple(manifests), []).append(target)
         report = Report(self.language)
+        deadline = time.monotonic() + (inf if isinstance(files, Disk) else MAX_SECONDS_IF_SENT)
         for governing, group in groups.items():
-            self._scan_project(files, list(governing), group, report, len(targets))
+            self._scan_project(files, list(governing), group, report, len(targets), deadline)
+        if time.monotonic() > deadline:
+            report.notices.append(Message("scan.out_of_time", seconds=MAX_SECONDS_IF_SENT))
         return report
 
     def _scan_project(
-        self, files: Files, manifests: list[str], targets: list[Target], report: Report, total: int
+        self,
+        files: Files,
+        manifests: list[str],
+        targets: list[Target],
+        report: Report,
+        total: int,
+        deadline: float,
     ) -> None:
         keeps = isinstance(files, Disk)  # nothing of code that was sent is stored
         declared = self._declared(files, manifests)
-        packages = self._packages(declared, manifests if keeps else [])
+        packages = self._packages(declared, manifests if keeps else [], deadline)
         key = ("scan", manifests or targets[0].path, declared, packages.named, self.upgrade)
         judged: dict[str, tuple[bytes, Judged]]
         stood_on, judged, outlines = (keeps and recall(*key)) or ({}, {}, {})
@@ -104,7 +117,7 @@ class Scanner:
             declared = {n: v for n, v in declared.items() if n in self.allowed or n == PYTHON}
         return declared
 
-    def _packages(self, declared: Declared, manifests: list[str]) -> Packages:
+    def _packages(self, declared: Declared, manifests: list[str], deadline: float) -> Packages:
         # A package that is being changed brings its own dependencies.
         pinned = {} if self.upgrade or self.packages else declared
         pins = {n: v[2:] for n, v in pinned.items() if v and re.fullmatch(r"==[\w.!]+", v)}
@@ -121,7 +134,7 @@ class Scanner:
             named[canonical(release.package or releases.archive(release).package)] = release
         if self.only_named:
             declared = {name: allowed for name, allowed in declared.items() if name in named}
-        return Packages(releases, declared, named, self.upgrade)
+        return Packages(releases, declared, named, self.upgrade, deadline)
 
 
 def _still_holds(stood_on: dict[str, tuple[Release, Required]], packages: Packages) -> bool:
