@@ -150,8 +150,8 @@ def test_no_answer_depends_on_what_was_asked_before(reader):
         "demo/__init__.py": "",
         "demo/a.py": "from demo import b\nif b.EARLY:\n    LATE = 1",
         "demo/b.py": "EARLY = 1\nfrom demo import c\nif c.LATE:\n    LAST = 1",
-        "demo/c.py": f"import warnings\nLATE = 1\nseen = []\ndef note():\n    if seen:\n        {WARN}"
-        "\n    seen.append(1)",
+        "demo/c.py": "import warnings\nLATE = 1\nseen = []\ndef note():\n    if seen:\n"
+        f"        {WARN}\n    seen.append(1)",
     }
     names = ("a.LATE", "b.EARLY", "b.LAST", "c.note", "c.LATE", "c.nothing")
     chains = [Chain.of("demo", *name.split(".")) for name in names]

@@ -42,7 +42,7 @@ class Reader:
     @property
     def names(self) -> "NameIndex":
         """Which files define or mention a name."""
-        return self._libraries[0].names
+        return self._libraries[0].index
 
     def conclude(self, chain: Chain, *, called: bool = True, hunting: bool = False) -> Conclusion:
         """Judge the last step. An earlier one decides only if it is absent or cannot be followed.

@@ -417,7 +417,7 @@ def _in_module(run: Run, module: Module, name: str) -> Value:
 def _is_only_a_module(package: Module, name: str) -> bool:
     """Whether a name can mean nothing but a submodule, which saves following the package."""
     library, source = package.library, package.source
-    if f"{package.name}.{name}" not in library.modules or source is None:
+    if f"{package.name}.{name}" not in library.modules or source is None or source.is_stub:
         return False
     homes = (source.file, library.python.get(f"{package.name}.{name}"))
     is_defined = any(file in homes for file, _ in library.names.find("defines", name))

@@ -46,6 +46,7 @@ from kronos_council.evidence.reading.values import (
 )
 
 MAX_DEPTH = 16
+MAX_IMPORT_DEPTH = 7
 MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
 YIELDED, PARTLY = "<yielded>", "<partly>"
@@ -133,7 +134,9 @@ def _yields(source: Source, node: FunctionNode) -> bool:
 
 
 def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> bool:
-    if run.is_spent or len(run.frames) >= MAX_DEPTH:
+    outer = run.lazy.parent and run.lazy.parent.run
+    depth = len(run.frames) + (len(outer.frames) if outer else 0)
+    if run.is_spent or depth >= (MAX_IMPORT_DEPTH if run.importing else MAX_DEPTH):
         return False
     if sum(frame.function is function for frame in run.frames) > 1:
         return False

@@ -42,6 +42,7 @@ from kronos_council.evidence.reading.values import (
     text_of,
 )
 
+MAX_METACLASS_STEPS = 2_000
 CELL = "__classcell__"
 _ENUM = attributes.native_class(enum.Enum)
 
@@ -77,9 +78,11 @@ def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
         return new_class(run, whole.after(meta))
     as_written = run.new_dict(run.contents(namespace.table).copy())
     run.defining.append((body, as_written))
+    limit, run.limit = run.limit, min(run.limit, run.steps + MAX_METACLASS_STEPS)
     try:
         made = run.call(meta, whole)
     finally:
+        run.limit = limit
         run.defining.pop()
 
     def at_least(result: Value) -> Value:

@@ -82,7 +82,7 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     named: set[str] = set()
     own: set[str] = set()
     for node in (node for part in parts for node in ast.walk(part)):
-        if isinstance(node, ast.Name | ast.Attribute):
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             named.add(last_name(node))
             own.add(node.id if isinstance(node, ast.Name) else f".{node.attr}")
         elif isinstance(node, ast.NamedExpr | ast.Global | ast.Import | ast.ImportFrom) or (
@@ -387,6 +387,10 @@ def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     }
 
 
+def _imported_late(node: ast.Import | ast.ImportFrom, name: str, run: Run) -> Value:
+    return (imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node))[name]
+
+
 def _is_of_own_module(run: Run, node: ast.Import | ast.ImportFrom) -> bool:
     name = node.module or "" if isinstance(node, ast.ImportFrom) else node.names[0].name
     return bool(getattr(node, "level", 0)) or name in run.scope.module.library.modules
@@ -395,8 +399,9 @@ def _is_of_own_module(run: Run, node: ast.Import | ast.ImportFrom) -> bool:
 def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
     if run.lazy.home and run.scope.function and _is_of_own_module(run, node):
         # A function imports late to avoid a circle, which following it now would enter.
+        run.unknown()
         for name in sorted(bound_names(node)):
-            variables.bind_name(run, name, run.unknown(origin=LOST, name=name))
+            variables.bind_name(run, name, run.put_off(partial(_imported_late, node, name)))
         return
     bound = imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
     home = (

@@ -360,9 +360,10 @@ def _generator(run: Run, node: ast.GeneratorExp) -> Value:
 
 def _give(run: Run, scope: Scope, items: Items) -> Value:
     yielded = run.get(scope.table, calls.YIELDED)
+    is_first = type(yielded) is List and not items_of(run, yielded).values
     if type(yielded) is List:
         run.changing(yielded.table)[ITEMS] = concatenated(items_of(run, yielded), items)
-    if run.get(scope.table, calls.PARTLY) is not False and run.state.warned is None:
+    if run.get(scope.table, calls.PARTLY) is not False and is_first:
         run.exits.append(Exit("yield", None, run.split(run.state), run.place, 0))
     return scalar()
 

@@ -50,7 +50,7 @@ MAX_STEPS = 10_000
 MAX_IMPORT_STEPS = 6_000
 MAX_HUNTING_STEPS = 2_000
 MAX_SAMPLE_STEPS = 1_500
-MAX_OVERRUN = 100_000
+MAX_OVERRUN = 30_000
 MAX_STEPS_IN_QUESTION = 2_000_000
 _SPEAKS_OF_WARNING = re.compile(r"(?i)warn|deprecat|debtcollector")
 
@@ -194,12 +194,14 @@ class Interpreter(Run):
 
     def execute(self, body: Sequence[ast.stmt]) -> None:
         overrun = self.steps + self.aside_steps - self.limit
-        if overrun > MAX_OVERRUN // 10 and self.scope.function and self.scope.source.archive:
+        if overrun > MAX_OVERRUN // 4 and self.scope.function and self.scope.source.archive:
             self.blurred = True
             if could_warn(self, self.scope.function):
                 self.gap("cut_short", self.scope.function.node.name)
             self.leave("return", self.unknown(self.scope.function, origin=LOST))
         if overrun > MAX_OVERRUN:
+            if self.importing:
+                self.fail(RecursionError)  # which leaves only this definition unknown
             raise Unreadable("too_much")
         statements.execute(self, body)
 

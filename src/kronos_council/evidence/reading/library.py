@@ -35,8 +35,13 @@ class Library:
         self._sources: dict[str, Source] = {}
 
     @cached_property
-    def names(self) -> NameIndex:
+    def index(self) -> NameIndex:
         return NameIndex(self.archive)
+
+    @cached_property
+    def names(self) -> NameIndex:
+        """What its code does with each name. Stubs do nothing, so theirs need not be made."""
+        return NameIndex(None) if self.is_standard else self.index
 
     @cached_property
     def tops(self) -> list[str]:

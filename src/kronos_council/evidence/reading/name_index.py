@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE_BYTES = 500_000_000
 AT_IMPORT = "^"
-_FORMAT = 5  # raise it whenever the facts below change
+_FORMAT = 6  # raise it whenever the facts below change
 
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
@@ -51,7 +51,7 @@ _SETATTR = re.compile(
     r"""(?:set|del)attr(?:__)?\(\s*+(?:\w++\.)*+(\w*+)[^,\n]*+,\s*+(?:["'](\w++)["']\s*+[,)])?"""
 )
 _NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|(\w++)\.__dict__){CHANGE}")
-_FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__|getmodule\(")
+_FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\(")
 _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}")
 _SETS = re.compile(
@@ -88,15 +88,8 @@ class NameIndex:
     `announces` names a file that may warn as it is imported.
     """
 
-    def __init__(self, archive: "Archive") -> None:
-        path = cache_folder() / "names" / f"{archive.sha256}.{_FORMAT}"
-        try:
-            data = zlib.decompress(path.read_bytes())
-        except (OSError, zlib.error):
-            data = _Survey(archive).lines().encode()
-            with suppress(SourceFailed), replacing(path) as file:  # it can always be made again
-                file.write(zlib.compress(data, 1))
-        files, *self._lines = data.decode().split("\n")
+    def __init__(self, archive: "Archive | None") -> None:
+        files, *self._lines = (_stored(archive) if archive else "").split("\n")
         self._files = files.split("\t")
 
     def find(self, kind: str, name: str) -> list[tuple[str, str]]:
@@ -127,6 +120,17 @@ class NameIndex:
         key = f"{kind} {name}\t"
         at = bisect_left(self._lines, key)
         return next((line for line in self._lines[at : at + 1] if line.startswith(key)), "")
+
+
+def _stored(archive: "Archive") -> str:
+    path = cache_folder() / "names" / f"{archive.sha256}.{_FORMAT}"
+    try:
+        return zlib.decompress(path.read_bytes()).decode()
+    except (OSError, zlib.error):
+        text = _Survey(archive).lines()
+        with suppress(SourceFailed), replacing(path) as file:  # it can always be made again
+            file.write(zlib.compress(text.encode(), 1))
+        return text
 
 
 class _Survey:

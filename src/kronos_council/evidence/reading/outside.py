@@ -120,6 +120,7 @@ def hand_over(
     """The result of outside code, which may call what it is given and change its containers."""
     result = run.unknown(*values, origin=origin)
     inner = reached(run, values)
+    run.spend(len(inner) // 5)
     flags = scalar(*(value for value in inner if type(value) is Unknown), Unknown(result.origin))
     result = result._replace(origin=result.origin | flags.origin & (CALLER | ASKED))
     for value in inner if calls else ():

@@ -443,6 +443,8 @@ class Run(ABC):
             else:
                 first, second = (self.before(table) if c is None else c for c in (ours, theirs))
                 merged.heap[table] = _joined(first, second, other.aside)
+                items = second.get(ITEMS)
+                self.spend(len(items.values if type(items) is Items else second) // 10)
         self.spend(1 + len(changed))
         return merged
 

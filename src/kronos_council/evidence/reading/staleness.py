@@ -48,7 +48,9 @@ from kronos_council.evidence.reading.values import (
 REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|\bexec\(")
 _DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
 _CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
-_DEFINES = re.compile(r"(?m)^(?:def|class|async) ")
+_CONTAINER = re.compile(
+    r"(?im)^(?: {4})?\w++(?::[^=\n]*+)? *+= *+(?:[\[{]|[\w.]*(?:dict|list|set|deque)\(|\w++$)"
+)
 _OWN = r"(?:self|cls|__class__|type\(self\))"
 _OWN_SET = re.compile(
     rf"{_OWN}\.(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
@@ -145,7 +147,7 @@ def stirring(library: Library, source: Source) -> set[str]:
     held = {
         name
         for piece in found
-        if not piece.owner and not _DEFINES.search(piece.code)
+        if not piece.owner and not piece.is_function and _CONTAINER.search(piece.code)
         for name in piece.names
     }
     named = []
@@ -161,8 +163,8 @@ def stirring(library: Library, source: Source) -> set[str]:
         )
         named.append(names)
         if piece.owner or "def " in piece.code or "lambda" in piece.code:
-            rebound, changed = _changes(library, piece.code)
-            if rebound or changed & held or REFLECTS.search(piece.code):
+            _, changed = _changes(library, piece.code)
+            if "global " in piece.code or changed & held or REFLECTS.search(piece.code):
                 seeds.update(names)
     users = Users()
     for names, piece in zip(named, found, strict=True) if seeds else ():

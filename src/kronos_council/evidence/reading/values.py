@@ -25,7 +25,7 @@ LOST = 16
 GAP = "…"
 """In text, a part that is known only at run time."""
 MAX_OPTIONS = 12
-MAX_CONSTANT_OPTIONS = 200
+MAX_CONSTANT_OPTIONS = 48
 MAX_HELD = 12
 
 
@@ -361,6 +361,12 @@ def choice(first: Iterable[Value], others: Iterable[Value] = ()) -> Value:
 
 def any_of(values: Iterable[Value]) -> Value:
     """A value that is any of those which are set."""
+    values = list(values)
+    if (
+        len(values) > 4 * MAX_CONSTANT_OPTIONS
+        and len(set(map(id, values))) > 4 * MAX_CONSTANT_OPTIONS
+    ):
+        return blend(*values)
     values = [if_set(value) for value in values]
     first = (o for value in values for o in usual(value) if o is not UNSET)
     return choice(first, (o for value in values for o in options(value) if o is not UNSET))

@@ -67,7 +67,12 @@ def load(run: Run, name: str) -> Value:
         return value
     name, value = mangled(scope, name), UNSET
     for one in _visible(scope, name):
-        found = run.get(one.table, name)
+        is_late = (
+            run.lazy.home
+            and one.function
+            and Lazy in map(type, options(run.contents(one.table).get(name)))
+        )
+        found = Unknown(LOST, name=name) if is_late else run.get(one.table, name)
         if one.function and found is not UNSET:
             found = if_set(found)
             if staleness.is_stale(run, one.table, name):
