@@ -13,7 +13,7 @@ from kronos_council.evidence.code.sites import (
     Outline,
     Value,
 )
-from kronos_council.evidence.scan.project import Project, folders_above, home_of
+from kronos_council.evidence.scan.project import Project, home_of
 
 MAX_DEPTH = 60
 _AWAIT = Operation("await")
@@ -196,7 +196,7 @@ class Links:
     def _imported(self, module: str, home: str) -> Iterator[Thing]:
         """The project's module of that name, in any folder that Python may be run from."""
         top, path = module.partition(".")[0], module.replace(".", "/")
-        for folder in folders_above(posixpath.dirname(home)):
+        for folder in self._project.roots(posixpath.dirname(home)):
             if not self._has(posixpath.join(folder, "__init__.py")):
                 for root in (folder, posixpath.join(folder, "src")):
                     found = self._at(posixpath.join(root, path))

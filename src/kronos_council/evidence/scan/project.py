@@ -18,6 +18,7 @@ from kronos_council.evidence.scan.texts import Code, code_in
 MAX_FILE_BYTES = 5_000_000
 CODE_ENDINGS = (".py", ".pyw", ".ipynb")
 MAX_NOTEBOOK_BYTES = 100_000_000
+_MAX_HELD = 150
 
 
 class Target(NamedTuple):
@@ -102,20 +103,32 @@ class Disk(Files):
     def code_beside(self, manifests: list[str]) -> Iterable[str]:
         from kronos_council.core.folders import files_in
 
-        roots = [posixpath.dirname(m) for m in manifests if not m.endswith(".python-version")]
-        if not roots or min(roots, key=len) in self._asked:
+        if not (top := top_of(manifests)) or top in self._asked:
             return []  # what is being scanned is all that is known to belong to it
-        files = files_in(Path(on_disk(min(roots, key=len))))
+        files = files_in(Path(on_disk(top)))
         return [path_of(file) for file in files if file.suffix == ".py"]
 
 
 class Project:
     """`outlines` is for the next scan: by path, the digests of a file and its outline, and that."""
 
-    def __init__(self, files: Files, outlines: dict[str, tuple[bytes, bytes, bytes]]) -> None:
+    def __init__(
+        self, files: Files, outlines: dict[str, tuple[bytes, bytes, bytes]], top: str
+    ) -> None:
         self.files, self.outlines = files, outlines
+        self._top = top
+        self._early: dict[str, tuple[list[Site] | None, Outline]] = {}
+        """Files that were read for their outlines, and whose own turn may be yet to come."""
+        self._roots: dict[str, list[str]] = {}
         self._marks: dict[str, bytes | None] = {}
         self._unpacked: dict[str, Outline] = {}
+
+    def roots(self, folder: str) -> list[str]:
+        """The folders that a file's imports may start from, unless they are packages."""
+        if folder not in self._roots:
+            above = (one for one in folders_above(folder) if len(one) >= len(self._top))
+            self._roots[folder] = list(above)
+        return self._roots[folder]
 
     def mark(self, path: str) -> bytes | None:
         """The digest of a file's outline, or None if there is no such file."""
@@ -123,7 +136,9 @@ class Project:
             self._marks[path] = None
             if (content := self.files.read(path)) is not None:
                 if self.outlines.get(path, (None,))[0] != digest(content):
-                    self.extracted(path, content, code_in(path, content))
+                    extracted = self.extracted(path, content, code_in(path, content))
+                    if len(self._early) < _MAX_HELD:
+                        self._early[path] = extracted
                 self._marks[path] = self.outlines[path][1]
         return self._marks[path]
 
@@ -137,6 +152,8 @@ class Project:
         self, path: str, content: bytes | str | None, code: Code | None
     ) -> tuple[list[Site] | None, Outline]:
         """There are no sites if it is not Python, or is nested too deeply to walk."""
+        if content is not None and path in self._early:
+            return self._early.pop(path)
         sites, outline = None, Outline()
         if code and len(code.text) <= MAX_FILE_BYTES and (tree := parse(code.text)):
             with suppress(RecursionError):
@@ -145,6 +162,12 @@ class Project:
             packed = pickle.dumps(outline)
             self.outlines[path] = digest(content), digest(packed), packed
         return sites, outline
+
+
+def top_of(manifests: list[str]) -> str:
+    """The outermost folder that declares packages, or "" if there is none."""
+    folders = (posixpath.dirname(m) for m in manifests if not m.endswith(".python-version"))
+    return min((folder.removesuffix("/requirements") for folder in folders), key=len, default="")
 
 
 def home_of(path: str) -> str:

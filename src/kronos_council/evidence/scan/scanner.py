@@ -19,7 +19,7 @@ from kronos_council.evidence.scan.comparing import weighed
 from kronos_council.evidence.scan.declared import Declared, declared_in
 from kronos_council.evidence.scan.judging import judge
 from kronos_council.evidence.scan.packages import Packages
-from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk
+from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk, top_of
 from kronos_council.evidence.scan.report import Report
 from kronos_council.evidence.scan.results import Judged
 from kronos_council.evidence.scan.texts import decoded
@@ -77,7 +77,7 @@ class Scanner:
         stood_on, judged, outlines = (keeps and recall(*key)) or ({}, {}, {})
         if not _still_holds(stood_on, packages):
             judged = {}
-        project = Project(files, outlines)
+        project = Project(files, outlines, top_of(manifests))
         results = {target.shown: _recalled(target, judged, project) for target in targets}
         stale = [target for target in targets if results[target.shown] is None]
         packages.prefetch(_imports(files, stale))
