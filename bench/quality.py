@@ -31,6 +31,7 @@ from kronos_council import Request, UnverifiedVerdict, Upload
 from kronos_council.core.messages import say
 from kronos_council.core.settings import Settings
 from kronos_council.core.turns import turns_of
+from kronos_council.core.verdict_layout import leads_with_concerns
 from kronos_council.debate.calls import limit_for
 from kronos_council.debate.prompts import ruling_length
 
@@ -115,16 +116,17 @@ def plain_text(verdict: UnverifiedVerdict, language: str) -> str:
         if quote := concern.quote:
             concerns.append(f"> {quote.attachment}:{quote.line}  {quote.text}")
         concerns.append(f"{label('fix')}:\n{concern.fix}")
-    chosen = f" ({label('chosen')})"
+    chosen, first = f" ({label('chosen')})", leads_with_concerns(verdict)
     parts = [
         f"**{verdict.ruling}**",
         CLOSE[language] if verdict.steady is False else "",
         part(label("rationale"), verdict.rationale),
+        part(label("concerns"), *concerns) * first,
         verdict.answer,
         part(
             label("options"), *(f"- {o.name}{chosen * o.chosen}: {o.text}" for o in verdict.options)
         ),
-        part(label("concerns"), *concerns),
+        part(label("concerns"), *concerns) * (not first),
         part(label("conditions"), *(f"- {one}" for one in verdict.conditions)),
         part(AGAINST[language], verdict.dissent),
         part(label("questions"), *(f"- {one}" for one in verdict.questions)),

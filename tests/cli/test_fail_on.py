@@ -21,7 +21,7 @@ def concern(severity):
     ],
 )
 def test_each_level_fails_on_all_that_the_one_before_does(kronos, decision, severity, statuses):
-    ruling = RULING | {"decision": decision, "concerns": [concern(severity)]}
+    ruling = RULING | {"decision": decision, "concerns": [concern(severity)], "answer": "Fix it."}
 
     def answer(call):
         verdict = [delta(content=json.dumps(ruling)), delta("stop"), usage()]
@@ -37,6 +37,9 @@ def test_each_level_fails_on_all_that_the_one_before_does(kronos, decision, seve
     assert [run.status for run in runs] == statuses
     assert all(("--fail-on" in run.err) == bool(run.status) for run in runs)
     assert all("stdin:1" in run.out for run in runs)
+    assert (runs[0].out.index("Zero passes.") < runs[0].out.index("Fix it.")) == (
+        severity != "minor"
+    )
 
 
 def test_a_debate_that_only_waits_does_not_pass(kronos, models):
