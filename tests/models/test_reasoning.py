@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronos_council import Council, Traits
+from kronos_council import Council, Traits, Upload
 from kronos_council.core.configuration import configure
+from kronos_council.core.summaries import Visitor
 from kronos_council.models.endpoints import resolve
 from kronos_council.models.thoughts import ThoughtFilter
 from tests.support.debates import TOPIC, debate_on, hold, talkative, turns
@@ -157,6 +158,48 @@ async def test_a_model_not_known_to_answer_directly_has_its_room_from_admission(
         await debate_on(server)
     assert more.worst_usd - less.worst_usd == pytest.approx(more.calls * 4000 / 1e6)
     assert server.calls[0].body["max_tokens"] == 4300
+
+
+async def test_an_unknown_model_with_no_price_does_not_crowd_the_budget():
+    report = Upload("report.md", b"The queue grows by night. " * 1200)
+    ann, bo = Visitor(id="ann", network="office"), Visitor(id="bo", network="office")
+    with provider() as server:
+        council = Council("sim", base_url=server.url)
+        askers = [{"visitor": ann}, {"visitor": bo}, {"files": [report]}, {"deep": True}]
+        runs = await asyncio.gather(*(council.start(TOPIC, **options) for options in askers))
+        await asyncio.gather(*(run.ended() for run in runs))
+        declared = Council("sim", base_url=server.url, reasoning_tokens=0)
+        assert await council.estimate(TOPIC) == await declared.estimate(TOPIC)
+        await council.aclose()
+    assert [run.events[-1].type for run in runs] == ["verdict"] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "thought", "is_direct"),
+    [
+        ("sim", [], True),
+        ("sim", [delta(reasoning="Hmm.")], False),
+        ("sim", [delta(content="Hmm.</think>")], False),
+        ("model-router", [], False),
+    ],
+)
+async def test_only_a_turn_without_reasoning_ends_the_precautions(name, thought, is_direct):
+    def answer(call):
+        if call.number == 2:  # Held back, a reply that its limit cuts off is never shown.
+            return [delta(content="Costs matter. And"), delta("length"), usage()]
+        return thought + normal(call)
+
+    with provider(answer) as server:
+        events = await debate_on(server, name)
+    limits = [call.body["max_tokens"] for call in server.calls[:2]]
+    assert limits == [4300, 300 if is_direct else 4300]
+    assert turns(events).get(("olddoc", 1)) == ("Costs matter." if is_direct else None)
+
+
+async def test_an_unpriced_model_that_does_reason_is_reserved_before_its_second_call():
+    with provider(lambda call: [delta(reasoning="Hmm."), *normal(call)]) as server:
+        events = await debate_on(server, daily_usd=0.5)
+    assert (events[-1].code, len(server.calls)) == ("daily_usd", 1)
 
 
 @pytest.mark.parametrize(

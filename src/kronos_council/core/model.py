@@ -93,6 +93,8 @@ class Traits:
     """It has under about ten billion parameters, and needs short, firm instructions."""
     marks_reasoning: bool = False
     """Its text never begins with unmarked reasoning, so it can be shown as it arrives."""
+    untried: bool = False
+    """`reasons` is only a precaution, until its first reply shows whether it does."""
     scripted: bool = False
     """Its replies do not depend on what it reads, so a second reading would test nothing."""
 

@@ -56,6 +56,7 @@ class Budget:
             self._prompts[call] = call.prompt_tokens + size
             size += call.tokens + _LABEL_TOKENS if call.round else 0
         self._to_come = list(unpaid)
+        self._first_calls = {models[call.speaker].spec: call for call in reversed(unpaid)}
         self.ruling = next(call for call in unpaid if not call.round)
         self._material_tokens = estimate_tokens(material)
         self.doubt = most_tokens(material) - self._material_tokens
@@ -81,10 +82,15 @@ class Budget:
             self._to_come.remove(call)
 
     def usd_to_come(self) -> float:
-        return sum(
-            self._models[call.speaker].cost(self._prompts[call], self.output_tokens(call))
-            for call in self._to_come
-        )
+        return sum(map(self._usd_ahead, self._to_come))
+
+    def _usd_ahead(self, call: Call) -> float:
+        model = self._models[call.speaker]
+        # Room that it may not need, at a price that is a guess, would take a third of the day's
+        # budget. So only the call that will show whether it reasons has its room this early.
+        guesswork = model.traits.untried and model.traits.price is None
+        waits = guesswork and call != self._first_calls[model.spec]
+        return model.cost(self._prompts[call], call.tokens if waits else self.output_tokens(call))
 
     def context_needed(self) -> int:
         return max(self._prompts[call] + self.output_tokens(call) for call in self._unpaid)

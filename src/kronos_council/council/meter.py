@@ -21,7 +21,7 @@ from kronos_council.core.model import (
 )
 from kronos_council.core.verdicts import Usage
 from kronos_council.council.budget import SHORTEST_REPLY, Budget
-from kronos_council.council.model_choice import Models, connect
+from kronos_council.council.model_choice import ChosenModel, Models, connect
 from kronos_council.council.outages import Outages
 from kronos_council.debate.calls import PROMPT_TOKENS, Call
 from kronos_council.debate.ports import Hear, OutOfTokens
@@ -145,21 +145,14 @@ class Meter:
         if rest.strip() and not (cut_short and doubtful and not thoughts.seen):
             call.spoke = True
             hear(rest)
-        if thoughts.unopened:
-            model.learn(reasons=True, marks_reasoning=False)
-        elif model.traits.local and call.spoke and not (cut_short or request.schema):
-            # Not so for a hosted one: a gateway may send the next call to another server.
-            model.learn(marks_reasoning=True)
-        if cut_short and (thoughts.seen or not call.spoke):
-            # A model that turns out to think gets room from now on, and another try with it.
-            model.learn(reasons=True)
-            if not call.spoke:
-                raise ModelFailed(
-                    Message("meter.only_reasoned", name=model.name, tokens=request.max_tokens),
-                    "transient" if budget.room(speaker) and not had_room else "turn",
-                    retry_after=0,
-                    cause="only_reasoned",
-                )
+        _learn(model, call)
+        if cut_short and not call.spoke:
+            raise ModelFailed(
+                Message("meter.only_reasoned", name=model.name, tokens=request.max_tokens),
+                "transient" if budget.room(speaker) and not had_room else "turn",
+                retry_after=0,
+                cause="only_reasoned",
+            )
         return cut_short
 
     def _check_cap(self, call: _Try) -> None:
@@ -255,6 +248,25 @@ class Meter:
             estimated=shown.estimated or used is not charged,
             seconds=shown.seconds,
         )
+
+
+def _learn(model: ChosenModel, call: _Try) -> None:
+    """Note what a reply has shown of how the model reasons."""
+    thoughts, traits, cut_short = call.thoughts, model.traits, call.finished.cut_short
+    # A schema can keep a model from reasoning, so only a whole speech shows that it does not.
+    whole_speech = call.spoke and not (cut_short or call.request.schema)
+    if thoughts.unopened:
+        model.learn(reasons=True, marks_reasoning=False, untried=False)
+    elif cut_short and (thoughts.seen or not call.spoke):
+        model.learn(reasons=True, untried=False)
+    elif whole_speech and traits.local:
+        model.learn(marks_reasoning=True)
+    if traits.untried and thoughts.seen:
+        # A hosted one stays held: a gateway's next server may mark the same reasoning otherwise.
+        model.learn(untried=False)
+    elif traits.untried and whole_speech:
+        # At a known price its room is cheap insurance; at the stand-in it would crowd others out.
+        model.learn(reasons=traits.price is not None, marks_reasoning=True, untried=False)
 
 
 def _take(call: _Try, piece: Piece, hear: Hear) -> bool:

@@ -147,8 +147,9 @@ def _traits(name: str, model: str, provider: Provider, settings: Settings) -> Tr
     if own := settings.prices.get(name) or settings.prices.get(model):
         price = Price(own.input, own.output)
     if settings.reasoning_effort not in (None, "none") or families.always_thinks(model):
-        reasons = True
+        reasons, untried = True, False
     else:
         reasons = not families.answers_directly(model) and settings.reasoning_tokens != 0
+        untried = reasons and not settings.reasoning_tokens and families.one_reply_tells(model)
     context, small = settings.context_tokens or context, families.is_small(model, local=local)
-    return Traits(price, context, local, reasons, small, families.hides_reasoning(model))
+    return Traits(price, context, local, reasons, small, families.hides_reasoning(model), untried)

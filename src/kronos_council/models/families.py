@@ -15,6 +15,7 @@ _ANSWERS_DIRECTLY = re.compile(
 )
 # Closed models, whose servers never let reasoning into the text.
 _HIDES_REASONING = re.compile(r"(^|/)(o\d|gpt-(?!oss)|claude-|gemini-|grok-)", re.I)
+_ROUTER = re.compile(r"\bauto\b|router", re.I)
 
 
 def is_small(name: str, *, local: bool) -> bool:
@@ -37,3 +38,8 @@ def answers_directly(name: str) -> bool:
 
 def hides_reasoning(name: str) -> bool:
     return bool(_HIDES_REASONING.search(name))
+
+
+def one_reply_tells(name: str) -> bool:
+    """Not so of a router, whose next reply may be another model's, nor of a closed model."""
+    return not (hides_reasoning(name) or _ROUTER.search(name))
