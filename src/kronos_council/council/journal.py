@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from typing import Any
 
+from kronos_council.core.broadcast import Broadcast
 from kronos_council.core.bubbles import MIN_DWELL
 from kronos_council.core.events import Event, Notice, Said
 from kronos_council.core.turns import Turn
@@ -23,13 +24,13 @@ class Journal:
         self.id, self._open = debate_id, open
         self._events = list(stored)
         self._held: list[Turn] = []
-        self._saved = len(stored)
+        self._stored = Broadcast(stored)
         self._reminder: asyncio.TimerHandle | None = None
-        self._grown, self._unsaved = asyncio.Event(), asyncio.Event()
+        self._unsaved = asyncio.Event()
 
     @property
     def shown(self) -> Sequence[Event]:
-        return self._events[: self._saved] if self._open else self._events
+        return self._stored.events.copy() if self._open else self._events
 
     def add(self, event: Event) -> None:
         goes_on = isinstance(event, Said) and isinstance(self._events[-1], Said)
@@ -57,29 +58,23 @@ class Journal:
         if self._reminder:
             self._reminder.cancel()
             self._reminder = None
-        batch = Batch(self._saved + 1, self._events[self._saved :], self._held.copy())
+        batch = Batch(len(self._stored.events) + 1, self._not_stored(), self._held.copy())
         await store(batch)
-        self._saved += len(batch.events)
         del self._held[: len(batch.held)]
-        self._wake_followers()
+        self._stored.publish(batch.events)
 
     def add_before_ending(self, notice: Notice) -> None:
         self._events.insert(-1, notice)
 
     def close(self) -> None:
         self._open = False
-        self._wake_followers()
+        self._stored.publish()
 
     async def follow(self, after: int = 0) -> AsyncGenerator[Numbered]:
-        while after < self._saved or self._open:
-            if after < self._saved:
-                after += 1
-                yield after, self._events[after - 1]
-            else:
-                await self._grown.wait()
-        for event in self._events[self._saved :]:  # The store has failed, but they were paid for.
+        async for numbered in self._stored.follow(after, lambda: not self._open):
+            yield numbered
+        for event in self._not_stored():  # The store has failed, but they were paid for.
             yield None, event
 
-    def _wake_followers(self) -> None:
-        self._grown.set()
-        self._grown = asyncio.Event()
+    def _not_stored(self) -> list[Event]:
+        return self._events[len(self._stored.events) :]
