@@ -19,7 +19,8 @@ def kronos(capsys, monkeypatch):
     monkeypatch.setenv("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
     def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        source = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(source))
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         threshold = gc.get_threshold()
         try:

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -45,3 +46,36 @@ def test_each_level_fails_on_all_that_the_one_before_does(kronos, decision, seve
 def test_a_debate_that_only_waits_does_not_pass(kronos, models):
     assert kronos("ask", "Merge?", "--join", "--fail-on", "major").status == 2
     assert "no|blocker|major" in kronos("ask", "Merge?", "--fail-on", "minor").err
+
+
+@pytest.mark.parametrize(
+    ("files", "sent_at", "status", "is_debated"),
+    [(0, 0, 2, False), (0, None, 2, False), (1, 0, 2, False), (1, 1, 2, True), (1, None, 0, True)],
+    ids=["diff", "diff to come", "diff beside a file", "late diff", "idle pipe beside a file"],
+)
+def test_a_diff_that_was_not_read_never_passes(
+    kronos, tmp_path, files, sent_at, status, is_debated
+):
+    (notes := tmp_path / "notes.md").write_text("Keep it small.")
+    reading, writing = os.pipe()
+
+    def answer(call):
+        if call.number == sent_at:
+            os.write(writing, b"+ okapi")
+        return normal(call)
+
+    if sent_at == 0:
+        os.write(writing, b"+ okapi")
+    with provider(answer) as model, os.fdopen(reading, "rb") as pipe, os.fdopen(writing, "wb"):
+        line = ["ask", "Merge?", "-m", "gpt-5.4-mini", "--base-url", model.url, "--rounds=1"]
+        run = kronos(*line, "--json", "--fail-on=major", *["-f", notes] * files, stdin=pipe)
+
+    assert (run.status, bool(model.calls)) == (status, is_debated)
+    assert ("--file -" in run.out) == bool(status)
+    assert json.loads(run.out.splitlines()[-1])["type"] == (
+        "verdict" if is_debated else "adjourned"
+    )
+
+
+def test_an_empty_diff_does_not_pass(kronos, models):
+    assert kronos("ask", "Merge?", "-f", "-", "--fail-on", "major", stdin=b"\n").status == 2

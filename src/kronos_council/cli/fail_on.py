@@ -10,9 +10,12 @@ FAILED = 1
 _SEVERITIES = {"no": (), "blocker": ("blocker",), "major": ("blocker", "major")}
 
 
-def exit_status(ending: Event, arguments: Arguments) -> int:
+def exit_status(ending: Event, arguments: Arguments, stdin_overlooked: bool) -> int:
     """Each level fails on all that the one before it does. No answer never counts as a pass."""
     level, say = arguments.fail_on, arguments.say
+    if stdin_overlooked:
+        streams.tell(say("terminal.fail_on_unread"))
+        return BadInput.exit_status
     if not isinstance(ending, UnverifiedVerdict) or (level == "no" and ending.decision is None):
         streams.tell(say("terminal.nothing_to_fail_on", level=level))
         return BadInput.exit_status

@@ -92,6 +92,18 @@ def is_fed() -> bool:
     return stat.S_ISFIFO(found.st_mode) or (stat.S_ISREG(found.st_mode) and found.st_size > 0)
 
 
+def has_waiting() -> bool:
+    """Whether anything has arrived there by now. It reads nothing, and waits for nothing."""
+    if not is_fed():
+        return False
+    if sys.platform == "win32":  # It cannot be asked so, and a doubt must not pass for "no".
+        return True
+    from fcntl import ioctl
+    from termios import FIONREAD
+
+    return any(ioctl(sys.stdin, FIONREAD, bytes(4)))
+
+
 def read(limit: int) -> bytes:
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:

@@ -16,7 +16,7 @@ from kronos_council.cli.plain import PlainTranscript
 from kronos_council.cli.remarks import ask_for_remark
 from kronos_council.cli.words import readable
 from kronos_council.core.errors import KronosError, Stopped
-from kronos_council.core.events import Adjourned, Convened, Event, Waiting, is_ending
+from kronos_council.core.events import Adjourned, Convened, Event, Notice, Waiting, is_ending
 from kronos_council.core.layout import Layout
 from kronos_council.core.messages import say
 from kronos_council.council.council import Council
@@ -34,6 +34,7 @@ def watch(
     *,
     stored: bool = True,
     already_seen: int = 0,
+    ignores_stdin: bool = False,
 ) -> int:
     """Return the exit status. The first `already_seen` events are not paced."""
     # The adjournment says what failed; a log record's traceback could show a key.
@@ -45,7 +46,7 @@ def watch(
         screen = Screen(Layout(arguments.reader))
     while True:
         feed = EventThread(council, opener)
-        _show(feed, screen, arguments, stored, already_seen)
+        _show(feed, screen, arguments, stored, already_seen, ignores_stdin)
         if not (feed.events and is_ending(ending := feed.events[-1])):
             raise feed.error or Stopped("interrupted")
         remark = None
@@ -59,16 +60,31 @@ def watch(
         opener = partial(council.start_again, convened.id, remark=remark, chair_model=chair)
         already_seen = len(feed.events) + 2  # with the resumption and their own words
     _sign_off(feed, stored, arguments)
+    if overlooked := ignores_stdin and streams.has_waiting():
+        streams.tell(arguments.say("terminal.stdin_unread"))  # The first has scrolled away.
     if isinstance(feed.error, KronosError):
         return feed.error.exit_status
     if feed.stopped:
         return Stopped.exit_status
-    return exit_status(ending, arguments) if getattr(arguments, "fail_on", None) else 0
+    return exit_status(ending, arguments, overlooked) if getattr(arguments, "fail_on", None) else 0
 
 
 def _show(
-    feed: EventThread, screen: "Screen | None", arguments: Arguments, stored: bool, seen: int
+    feed: EventThread,
+    screen: "Screen | None",
+    arguments: Arguments,
+    stored: bool,
+    seen: int,
+    ignores_stdin: bool,
 ) -> None:
+    write = streams.write_json if arguments.json else PlainTranscript().show
+
+    def show(event: Event) -> None:
+        # Only now, since what feeds the pipe may be slow, and a program may read no stderr.
+        if ignores_stdin and is_ending(event) and streams.has_waiting():
+            write(Notice(text=arguments.say("terminal.stdin_unread")))
+        write(event)
+
     with _stopping_on_signals(feed):
         try:
             if screen:
@@ -76,7 +92,7 @@ def _show(
 
                 play(screen, feed, paced=not arguments.fast, already_seen=seen)
             else:
-                _relay(feed, streams.write_json if arguments.json else PlainTranscript().show)
+                _relay(feed, show)
         except Exception:  # the output has failed, and the record must still be closed
             feed.stop()
             _relay(feed, lambda _: None)

@@ -1,6 +1,7 @@
 """The commands that put a debate on the screen."""
 
 import sys
+from functools import partial
 from glob import glob
 
 from kronos_council.cli import streams
@@ -25,7 +26,11 @@ def ask(arguments: Arguments) -> int:
     words, paths = arguments.words or ["-"], arguments.file
     if [words == ["-"], *(path == "-" for path in paths)].count(True) > 1:
         raise BadInput(Message("terminal.stdin_twice"))
-    if "-" not in (*words, *paths) and streams.is_fed():
+    ignores_stdin = "-" not in (*words, *paths) and "/dev/stdin" not in paths and streams.is_fed()
+    if ignores_stdin:
+        # Beside a file, an idle pipe is only how many CI runners start a step.
+        if arguments.fail_on and (not paths or streams.has_waiting()):
+            raise BadInput(Message("terminal.fail_on_unread"))
         streams.tell(arguments.say("terminal.stdin_unread"))
     council = open_council(arguments, store=False if arguments.no_store else None)
     topic, earlier = _topic(words, arguments), arguments.follow_up
@@ -39,8 +44,8 @@ def ask(arguments: Arguments) -> int:
     }
     if arguments.dry_run:
         return _show_estimate(blocking(council.estimate(topic, **options)), arguments)
-    stored = council.settings.store
-    return watch(council, lambda: council.start(topic, **options), arguments, stored=stored)
+    start, stored = partial(council.start, topic, **options), council.settings.store
+    return watch(council, start, arguments, stored=stored, ignores_stdin=ignores_stdin)
 
 
 def show(arguments: Arguments) -> int:
