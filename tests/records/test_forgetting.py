@@ -188,6 +188,7 @@ async def test_follow_ups_that_the_first_release_stored(released_store, councils
     assert (await archive.spending()).running == 0
     kept = ["wombat", "numbat", "december"]
     assert await traces(*SECRETS, *kept) == [*SECRETS, *kept]
+    assert (await archive.load(ids["By when?"])).setup.precedent is None
 
     affected = (await archive.forget(ids[TOPIC])).follow_ups
     assert [one.topic for one in affected] == [
@@ -199,6 +200,32 @@ async def test_follow_ups_that_the_first_release_stored(released_store, councils
     assert await traces(*kept) == ["december"]
     for summary in await archive.history():
         assert "another quarter" in await archive.export(summary.id)
+
+
+async def test_what_the_first_release_forgot_goes_to_no_model_again(home):
+    home.mkdir()
+    shutil.copy(RELEASED, home / backends.FILE_NAME)
+    with closing(sqlite3.connect(home / backends.FILE_NAME)) as old:
+        old.executescript(
+            f"PRAGMA foreign_keys=ON; DELETE FROM debates WHERE topic = '{TOPIC}'; VACUUM"
+        )
+    council = Council(model := talkative(), rounds=1)
+    ids = {summary.topic: summary.id for summary in await council.archive.history()}
+    last = await council.archive.load(ids["And the furniture?"])
+    assert [file.name for file in last.setup.attachments] == ["layoffs.md", "lease.md"]
+    assert last.setup.precedent.topic == "And the lease?"
+
+    events = [e async for e in council.debate("Keys?", follow_up=last.summary.id, files=[LEASE])]
+    assert events[0].attachments == ("lease.md",)
+    assert "forgotten: layoffs.md. Attach" in events[1].text
+    assert not any(
+        "quokka" in request.user or "# Plan" in request.user for request in model.requests
+    )
+    events = [e async for e in council.debate("Who?", follow_up=ids["By when?"])]
+    assert events[0].attachments == ("audit.md",)  # Its first debate, which is kept, has it too.
+    await council.aclose()
+    stored = b"".join(path.read_bytes() for path in home.iterdir())
+    assert b"quokka" not in stored and b"Who would do it" not in stored
 
 
 async def test_a_running_debate_is_refused_and_its_held_turns_go_with_it(store, traces):

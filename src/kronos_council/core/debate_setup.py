@@ -10,6 +10,8 @@ class Attachment(Frozen):
     text: str
     unread_pages: tuple[int, ...] = ()
     """Pages of a PDF that hold no text."""
+    in_doubt: bool = False
+    """It may be of a debate that release 0.1.0 forgot, so no follow-up takes it."""
 
 
 class EarlierDebate(Frozen):

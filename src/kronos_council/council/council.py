@@ -166,9 +166,9 @@ class Council:
         before = earlier.setup if earlier else None
         language = self._language(topic, options, earlier.summary.language if earlier else None)
         panel = self._panel(options.get("panel"), before)
-        attached = Attached(before.attachments if before else ())
-        if files := options.get("files"):
-            attached = await in_thread(lambda: read_attachments(files, attached.files))
+        attached, files = Attached(), options.get("files") or ()
+        if (inherited := before.attachments if before else ()) or files:
+            attached = await in_thread(lambda: read_attachments(files, inherited))
         specs = specs_for(panel, settings, self.panels.seat_ids)
         models = await self._chooser.choose_all(specs, settings, language, dry_run=dry_run)
         one_at_a_time = options.get("watched") or any(

@@ -16,7 +16,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalErr
 from kronos_council.core.errors import KronosError, StoreFailed, os_cause
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
-from kronos_council.records import backends, forks, schema
+from kronos_council.records import backends, erasure, forks, schema
 
 T = TypeVar("T")
 Job = Callable[[Connection], T]
@@ -94,7 +94,8 @@ class Database:
             with backend.engine.connect() as connection, self._opening:
                 if not self._backend and schema.revision_of(connection) != schema.REVISIONS[-1]:
                     connection.exec_driver_sql(backend.lock)
-                    schema.bring_up_to_date(connection)
+                    if schema.bring_up_to_date(connection) == "0001":
+                        erasure.erase_leftovers(connection, self.clock())
                     for statement in backend.after_upgrade:
                         connection.exec_driver_sql(statement)
                     connection.commit()

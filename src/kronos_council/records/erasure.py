@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Table, select
 
@@ -16,6 +16,13 @@ from kronos_council.records.schema import debates, erased, events, held_turns, s
 Json = dict[str, Any]
 
 
+class _Gone(NamedTuple):
+    id: str
+    topics: list[str]
+    files: list[Json]
+    remarks: list[str]
+
+
 def erase(connection: Connection, debate: Row[Any], now: float) -> None:
     """Its follow-ups stay, and now follow the debate that it followed."""
     chain = connection.execute(select(debates).where(chains.onward_from(debate.id))).all()
@@ -24,37 +31,71 @@ def erase(connection: Connection, debate: Row[Any], now: float) -> None:
             raise StillRunning(one.id[:8])
     affected = []
     if later := [one for one in chain if one.id != debate.id]:
-        inherited = _files(connection, debate.follows)
-        files = [file for file in _files(connection, debate.id) if file not in inherited]
+        files = _without(_files(connection, debate.id), _files(connection, debate.follows))
         remarks = [e.text for e in event_log.read(connection, debate.id) if e.type == "remark"]
-        affected = [one.id for one in later if _redact(connection, one, debate, files, remarks)]
+        gone = _Gone(debate.id, [debate.topic], files, remarks)
+        affected = [one.id for one in later if _redact(connection, one, gone)]
         connection.execute(
             debates.update().filter_by(follows=debate.id), {"follows": debate.follows}
         )
     connection.execute(debates.delete().filter_by(id=debate.id))
-    marker = {"id": debate.id, "number": debate.number, "at": now, "affected": " ".join(affected)}
+    _mark(connection, debate.id, debate.number, now, affected)
+
+
+def erase_leftovers(connection: Connection, now: float) -> None:
+    """Release 0.1.0 deleted a debate, and left in its follow-ups what they took from it."""
+    earlier = select(setups.c.debate).where(setups.c.body.like('%"precedent":{%'))
+    orphans: dict[str, list[Row[Any]]] = {}
+    for row in connection.execute(select(debates).where(debates.c.id.in_(earlier))).all():
+        digest = _setup(connection, row.id)["precedent"]
+        if digest and digest["id"] != row.follows:
+            orphans.setdefault(digest["id"], []).append(row)
+    for gone_id, rows in orphans.items():
+        affected = [one for row in rows for one in _free(connection, row)]
+        _mark(connection, gone_id, rows[0].number, now, affected)
+
+
+def _free(connection: Connection, orphan: Row[Any]) -> list[str]:
+    """Its own files were stored like those that it took, so they stay, and are not passed on."""
+    setup = _setup(connection, orphan.id)
+    digest = setup["precedent"]
+    topics = [digest["topic"]] if orphan.follows else [digest["topic"], digest["first_topic"]]
+    gone = _Gone(digest["id"], topics, [], [])
+    doubted = _without(setup["attachments"], _files(connection, orphan.follows))
+
+    def doubt(old: Json) -> Json:
+        files = [f | {"in_doubt": True} if f in doubted else f for f in old["attachments"]]
+        return old | {"attachments": files}
+
+    chain = connection.execute(select(debates).where(chains.onward_from(orphan.id))).all()
+    for one in chain:
+        _rewrite(connection, setups, one.id, "body", _in_json(doubt))
+    return [one.id for one in chain if _redact(connection, one, gone)]
+
+
+def _mark(
+    connection: Connection, debate_id: str, number: int, now: float, affected: list[str]
+) -> None:
+    marker = {"id": debate_id, "number": number, "at": now, "affected": " ".join(affected)}
     connection.execute(erased.insert(), {**marker, "overwritten": False})
 
 
-def _redact(
-    connection: Connection,
-    follow_up: Row[Any],
-    gone: Row[Any],
-    files: list[Json],
-    remarks: list[str],
-) -> bool:
+def _redact(connection: Connection, follow_up: Row[Any], gone: _Gone) -> bool:
     """Return whether the follow-up held anything of the debate that is gone."""
-    setup = _setup(connection, follow_up.id)
-    kept = [file for file in setup["attachments"] if file not in files]
-    names = {file["name"] for file in files} - {file["name"] for file in kept}
-    earlier = None if follow_up.follows == gone.id else setup["precedent"]
+    setup, files = _setup(connection, follow_up.id), gone.files
+    kept = _without(setup["attachments"], files)
+    names = {file["name"] for file in files + setup["attachments"]} - {
+        file["name"] for file in kept
+    }
+    earlier = setup["precedent"]
+    earlier = None if earlier and earlier["id"] == gone.id else earlier
     topics = [follow_up.topic]
     if earlier:
-        if earlier["first_topic"] == gone.topic:
+        if earlier["first_topic"] in gone.topics:
             earlier = earlier | {"first_topic": earlier["topic"]}
         topics += [earlier["topic"], earlier["first_topic"]]
     redact = Redactor(
-        gone=[gone.topic, *remarks, *(file["text"] for file in files)],
+        gone=[*gone.topics, *gone.remarks, *(file["text"] for file in files)],
         kept=[*topics, *(file["text"] for file in kept)],
         names=names,
         blank=say("records.blank", follow_up.language),
@@ -111,3 +152,9 @@ def _setup(connection: Connection, debate_id: str | None) -> Json:
 
 def _files(connection: Connection, debate_id: str | None) -> list[Json]:
     return list(_setup(connection, debate_id).get("attachments", ()))
+
+
+def _without(files: list[Json], others: list[Json]) -> list[Json]:
+    """By their text alone, since a follow-up may have numbered a file to tell it from another."""
+    known = {file["text"] for file in others}
+    return [file for file in files if file["text"] not in known]

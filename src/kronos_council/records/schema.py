@@ -143,8 +143,11 @@ def revision_of(connection: Connection) -> str | None:
     return found
 
 
-def bring_up_to_date(connection: Connection) -> None:
-    """Call this under the write lock. A new database is made without importing Alembic."""
+def bring_up_to_date(connection: Connection) -> str | None:
+    """Return the revision that it had. Call this under the write lock.
+
+    A new database is made without importing Alembic.
+    """
     found = revision_of(connection)
     if found is None:
         metadata.create_all(connection, checkfirst=False)
@@ -154,6 +157,7 @@ def bring_up_to_date(connection: Connection) -> None:
         raise StoreFailed(Message("records.newer", found=found, known=REVISIONS[-1]))
     elif found != REVISIONS[-1]:
         migrate(connection)
+    return found
 
 
 def migrate(connection: Connection) -> None:

@@ -47,7 +47,9 @@ def read_attachments(files: Iterable[File], inherited: Sequence[Attachment] = ()
         read += found
         notices += said
     new = _told_apart(read)
-    every = _told_apart(inherited)
+    every = _told_apart(file for file in inherited if not file.in_doubt)
+    if doubted := [file.name for file in inherited if file.in_doubt and file.name not in new]:
+        notices.append(Message("attachments.in_doubt", names=", ".join(doubted)))
     notices += (
         Message("attachments.replaced", name=name)
         for name, file in new.items()
