@@ -2,16 +2,20 @@
 
 import base64
 import io
+import json
 import os
 import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kronos_council.core.errors import BadInput, SourceFailed
-from kronos_council.evidence import archives, downloads
+from kronos_council.evidence import archives, downloads, index_pages
 from kronos_council.evidence.check import check
 from kronos_council.evidence.reading import name_index
 from kronos_council.evidence.releases import FRESH_SECONDS, Releases
@@ -256,3 +260,15 @@ def test_an_archive_with_no_metadata_is_no_wheel(wheel_file):
 )
 def test_code_past_the_limits_on_nesting_or_steps_is_unknown(statuses, source):
     statuses(source, unknown="demo.x.real")
+
+
+_VALUES = st.none() | st.booleans() | st.integers() | st.text() | st.lists(st.text(), max_size=2)
+
+
+@given(st.sampled_from(["filename", "url", "hashes", "yanked", "upload-time"]), _VALUES)
+def test_a_page_with_any_value_is_read_or_refused(field, value):
+    entry = {"filename": "demo-1.0.tar.gz", "url": "demo-1.0.tar.gz", "hashes": {}, field: value}
+    page = json.dumps({"files": [entry]}).encode()
+    with suppress(ValueError):
+        releases = index_pages.releases_on_page("demo", "http://127.0.0.1/", index_pages.JSON, page)
+        assert [(one.archive, one.released) for one in releases] in ([], [("demo-1.0.tar.gz", "")])

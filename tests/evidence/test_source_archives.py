@@ -4,11 +4,14 @@ import gzip
 import tarfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kronos_council.core.errors import SourceFailed
 from kronos_council.evidence import archives
 from kronos_council.evidence.check import check
 from kronos_council.evidence.releases import Releases
+from kronos_council.evidence.source_archives import SourceArchive
 from tests.evidence.wheelhouse import build_sdist
 
 PLAIN = "from setuptools import setup\nsetup(name='demo', packages=['demo'])"
@@ -113,3 +116,16 @@ def test_it_has_the_limit_on_files(sdist, monkeypatch):
     monkeypatch.setattr(archives, "MAX_MEMBERS", 2)
     with pytest.raises(SourceFailed, match="over the limit"):
         sdist({"demo.py": "", "third.txt": ""})
+
+
+@given(st.integers(0, 4095), st.binary(min_size=1, max_size=12))
+def test_a_damaged_one_is_read_or_refused_with_a_cause(tmp_path_factory, at, noise):
+    whole = gzip.decompress(build_sdist({"demo/__init__.py": "x = 1", "setup.py": PLAIN}))
+    path = tmp_path_factory.mktemp("damaged") / "demo-1.0.tar.gz"
+    path.write_bytes(gzip.compress(whole[:at] + noise + whole[at + len(noise) :]))
+    try:
+        archive = SourceArchive(path)
+    except SourceFailed as error:
+        assert path.name in str(error)
+    else:
+        assert set(archive.files) == {"demo/__init__.py"}
