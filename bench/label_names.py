@@ -71,7 +71,10 @@ def observe(action):
         deprecates = re.search("Deprecat|Future", str(category.__mro__)) or "deprecat" in str(
             message
         )
-        if deprecates and not sys._getframe(2).f_code.co_filename.startswith(STANDARD_LIBRARY):
+        giver = sys._getframe(2).f_code.co_filename
+        # `warnings.deprecated` warns on the library's behalf.
+        is_own = giver.endswith("warnings.py") or not giver.startswith(STANDARD_LIBRARY)
+        if deprecates and is_own:
             said.add(str(message))
 
     with warnings.catch_warnings():
