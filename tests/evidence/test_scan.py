@@ -38,6 +38,10 @@ NEW = '''
             warnings.warn("dict is deprecated. Use `dump` instead.", DeprecationWarning)
         def dump(self): ...
 
+    class Made:
+        def __new__(cls, **options):
+            return super().__new__(cls)
+
     def read(path, freq="h"):
         if freq == "H":
             warnings.warn("'H' is deprecated", FutureWarning)
@@ -49,7 +53,8 @@ _EXPECTED = re.compile(r"# (absent|deprecated|unknown) (\S+)")
 @pytest.fixture
 def project(wheelhouse, tmp_path, monkeypatch):
     wheelhouse.publish({"tables/__init__.py": OLD}, "py-tables", "1.0")
-    wheelhouse.publish({"tables/__init__.py": NEW}, "py-tables", "2.0")
+    examples = {f"tables/{name}.py": '">>> df = tb.Frame()"' for name in "ab"}
+    wheelhouse.publish({"tables/__init__.py": NEW, **examples}, "py-tables", "2.0")
     (root := tmp_path / "project").mkdir()
     monkeypatch.chdir(root)
 
@@ -182,6 +187,10 @@ PROVIDED_FOR = {
                 thing = open("x")
             thing.read()
             return [Old.x for Old in flag]
+
+        class Mine(tb.Made): ...
+
+        Mine(size=1)
 
         def narrowed(frame: tb.Frame):
             if isinstance(frame, Wide):

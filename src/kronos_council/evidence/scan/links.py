@@ -172,7 +172,11 @@ class Links:
             for one in own
         )
         if is_plain and len(outside) == 1 and outside[0]:
-            return [outside[0].then(InstanceOf(), Attribute("__init__"), call)]
+            # Both must fail: `__new__` may take the arguments, or hold for the base alone.
+            return [
+                outside[0].then(InstanceOf(), Attribute("__init__"), call),
+                outside[0].then(call),
+            ]
         return [OWN_VALUE]
 
     def _definition(self, thing: Own) -> Function | Class | None:

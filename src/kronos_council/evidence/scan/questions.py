@@ -9,6 +9,7 @@ from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, O
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
 
+_MANY_EXAMPLES = 3
 _MANY_DEFINITIONS = 30
 _INITS = ("__init__.py", "__init__.pyi")
 State = Literal["deprecated", "absent", "exists", "unknown", "lost", "unreached"]
@@ -71,13 +72,16 @@ def aliased(reader: "Reader", name: str) -> str | None:
 
 
 def guessed(reader: "Reader", variable: str, by_name: bool) -> tuple[list[Chain], bool]:
-    """Instances of the classes that a variable may have, and whether examples show that."""
+    """Instances of the classes that a variable may have, and whether examples show that.
+
+    Without `by_name`, only a variable that the examples of several files agree on is guessed at.
+    """
     from kronos_council.evidence.meanings import guess_class
 
-    if not (by_name or reader.names.usual("example", variable)):
+    if not by_name and len(reader.names.find("example", variable)) < _MANY_EXAMPLES:
         return [], False
     classes, shown = guess_class(reader, variable)
-    return [cls.then(InstanceOf()) for cls in classes], shown
+    return [cls.then(InstanceOf()) for cls in classes if shown or by_name], shown
 
 
 def owners(reader: "Reader", member: str) -> list[Chain]:
