@@ -38,7 +38,7 @@ def recheck(
     for case in chosen:
         try:
             today = reader.snapshot(case)
-            _require_settled(today, language)
+            _require_settled(case, today, language)
         except (SourceFailed, NotFound) as error:
             results.append(
                 Recheck(id=case.id, outcome="not checkable", detail=error.words(language))
@@ -50,10 +50,15 @@ def recheck(
     return results
 
 
-def _require_settled(snapshot: Snapshot, language: str) -> None:
-    """A spelling that the checker cannot settle shows neither a change nor the lack of one."""
+def _require_settled(case: Case, snapshot: Snapshot, language: str) -> None:
+    """A spelling that the checker cannot settle shows neither a change nor the lack of one.
+
+    Of an older release that a claim cites, it is enough to know that the name was there.
+    """
+    newest = [snapshot.newest(claim) for claim in case.claims]
     for reading in snapshot.readings.values():
-        if (checked := reading.checked) and checked.status == "unknown":
+        checked = reading.checked
+        if checked and checked.status == "unknown" and (reading in newest or not checked.exists):
             unsettled = Message("cases.unknown", value=checked.meaning, release=reading.name)
             why = checked.reason[language]
             raise SourceFailed(Message("errors.because", what=unsettled, why=why))

@@ -11,7 +11,9 @@ from kronos_council.evidence.cases.case import Case, CaseClaim, PatternClaim
 from kronos_council.evidence.cases.snapshot import Reading, Snapshot
 from kronos_council.evidence.cases.values import meaning
 
-Sight = Literal["current", "deprecated", "absent", "unknown", "read", "differs", "unmatched"]
+Sight = Literal[
+    "current", "deprecated", "absent", "exists", "unknown", "read", "differs", "unmatched"
+]
 _HOLDS = ("current", "read")
 
 
@@ -39,12 +41,12 @@ def standing_of(claim: CaseClaim, case: Case, snapshot: Snapshot, language: str)
     if claim.package not in case.about:
         aside = say("cases.other_package", language, value=claim.value, package=claim.package)
         return Standing(claim, "void", (fact, aside), (cited,))
-    if then not in (*_HOLDS, "deprecated"):
+    if then not in (*_HOLDS, "deprecated", "exists"):
         return Standing(claim, "void", (fact,), (cited,))
     now, news = _look(claim, newest, language)
     return Standing(
         claim,
-        "living" if now in _HOLDS else "void" if now == "absent" else "dated",
+        "living" if now in _HOLDS else "void" if now in ("absent", "exists") else "dated",
         tuple(dict.fromkeys((fact, news))),
         tuple({reading.name: reading for reading in (cited, newest)}.values()),
     )
@@ -52,6 +54,8 @@ def standing_of(claim: CaseClaim, case: Case, snapshot: Snapshot, language: str)
 
 def _look(claim: CaseClaim, reading: Reading, language: str) -> tuple[Sight, str]:
     sight: Sight = reading.checked.status if reading.checked else "unknown"
+    if sight == "unknown" and reading.checked and reading.checked.exists:
+        sight = "exists"
     quote = ""
     if isinstance(claim, PatternClaim):
         # The value is taken from the excerpt, so the verdict rests on what the card shows.
