@@ -1,6 +1,7 @@
 """Which full names in a package a name can mean, when no import says."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -89,7 +90,9 @@ def guess_class(reader: Reader, variable: str) -> Guess:
     shown = reader.names.usual("example", variable) if len(variable) > 1 else None
     for name in filter(None, (shown, variable.title().replace("_", ""))):
         if len(found := _exported(reader, name) or _defined(reader, name)) == 1:
-            others = {cls for _, cls in reader.names.find("example", variable)} | {f"Async{name}"}
+            examples = Counter(cls for _, cls in reader.names.find("example", variable))
+            others = {cls for cls, count in examples.items() if count * 5 >= examples.total()}
+            others.add(f"Async{name}")
             rivals = [cls for other in sorted(others) for cls in _exported(reader, other)]
             classes = _distinct(reader, [*found, *rivals, *_defined(reader, name)])
             return Guess(sorted(classes, key=lambda cls: cls != found[0]), name == shown)

@@ -125,7 +125,7 @@ class _File:
             classes, shown = _classes_called(
                 site.receiver, answers, package in self._packages.named
             )
-            if not classes and has_keywords:
+            if not classes and has_keywords and not member.name.startswith("_"):
                 classes = answers.to(questions.owners, member.name)
                 shown = bool(came_from) and _is_a_result(site)
             self._result.packages.add(package)
