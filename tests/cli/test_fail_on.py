@@ -62,7 +62,8 @@ def test_a_diff_that_was_not_read_never_passes(
     def answer(call):
         if call.number == sent_at:
             os.write(writing, b"+ okapi")
-        return normal(call)
+        verdict = [delta(content=json.dumps(RULING | {"decision": "yes"})), delta("stop"), usage()]
+        return verdict if call.is_chair else normal(call)
 
     if sent_at == 0:
         os.write(writing, b"+ okapi")
@@ -79,3 +80,11 @@ def test_a_diff_that_was_not_read_never_passes(
 
 def test_an_empty_diff_does_not_pass(kronos, models):
     assert kronos("ask", "Merge?", "-f", "-", "--fail-on", "major", stdin=b"\n").status == 2
+
+
+@pytest.mark.parametrize(("fields", "status"), [({}, 2), ({"concerns": []}, 0)])
+def test_no_concerns_pass_only_if_the_chair_looked_for_them(kronos, fields, status):
+    verdict = [delta(content=json.dumps(RULING | fields)), delta("stop"), usage()]
+    with provider(lambda call: verdict if call.is_chair else normal(call)) as model:
+        line = ["ask", "Your thoughts?", "-f", "-", "-m", "gpt-5.4-mini", "--base-url", model.url]
+        assert kronos(*line, "--rounds=1", "--fail-on=blocker", stdin=b"+ x").status == status

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kronos_council import ModelFailed
+from kronos_council import ModelFailed, Traits
 from kronos_council.core.model import Finished
 from tests.support.debates import hold, of_type, talkative, turns
 from tests.support.replies import FRAGMENTS, broken_promises, spoken
@@ -45,7 +45,7 @@ async def turn_of(model):
         ("1. Costs matter.\n2. So does time.", "Costs matter. So does time."),
         ("Keep `**x**`, __init__ and **kwargs.", "Keep `**x**`, __init__ and **kwargs."),
         ("So 2 * 3 * 4 is snake_case_name.", "So 2 * 3 * 4 is snake_case_name."),
-        ("This is point 1 of Livewire! Costs matter. Costs matter.", "Costs matter."),
+        ("Costs matter. Costs matter.", "Costs matter."),
         ("This is point 1 of livewire.", "This is point 1 of livewire."),
         ("It is ✅ verified.", "It is verified."),
         ("\x1b[31mRed\x1b[0m [red]text\x07.", "Red [red]text."),
@@ -66,6 +66,13 @@ async def test_a_reply_becomes_plain_speech_however_it_is_split(reply, speech):
 )
 async def test_a_reply_in_another_seats_voice_is_asked_for_again(reply):
     assert await turn_of(talkative(hearsay=[reply, "Costs matter."])) == "Costs matter."
+
+
+@pytest.mark.parametrize("small", [True, False])
+async def test_only_a_small_model_loses_what_another_seat_has_said(small):
+    model = Streaming(reply := "This is point 1 of Livewire! Costs matter.")
+    model.traits = Traits(small=small)
+    assert await turn_of(model) == ("Costs matter." if small else reply)
 
 
 async def test_the_stream_is_closed_at_another_seats_line():
@@ -133,6 +140,7 @@ async def test_code_that_the_limit_cut_off_is_not_shown():
         ("Always write `x > 0` here. Always write `x < 0` here.", None),
         ("The balance ends at -5 dollars. The balance ends at 5 dollars.", None),
         ("The rate will be 1.5 percent. The rate will be 15 percent.", None),
+        ("Pools leak. That causes our 502s. Locks pile up. That causes our 502s.", None),
         ("Does it scale? No. Is it cheap? No.", None),
         ("> 5 users is too many.", None),
         ("It says «a *b* c. Then __x y__».", None),

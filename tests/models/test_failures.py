@@ -36,6 +36,7 @@ PER_DAY = [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]}, {"
         ((404, "404 page not found", {}), "bad_address", "most end in /v1"),
         (error(400, "Maximum context length is 512 tokens"), "context", "The prompt is about"),
         (error(400, "Provider returned error", metadata=UPSTREAM), "context", "9000 tokens"),
+        (error(400, "It is longer than the maximum model length"), "context", "The prompt is"),
         (error(400, "top_k is off"), "rejected", "top_k is off. Change the setting"),
         (error(407, "Sign in"), "proxy", "USER:PASSWORD"),
         ([{"error": {"code": 402, "message": "Top up"}}], "no_credit", "mid-reply: Top up"),

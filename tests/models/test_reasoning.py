@@ -18,6 +18,8 @@ from tests.support.provider import delta, error, normal, provider, usage
 # `?` is the reasoning and `!` the answer.
 OPENED = [
     "<think>?</think>\n\n!",
+    "<Thinking>?</Thinking>!",
+    "<think>?</think><|begin_of_box|>!<|end_of_box|>",
     "<thought>?</thought>!",
     "<seed:think>?</seed:think>!",
     "<mm:think>?</mm:think>!",

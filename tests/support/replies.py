@@ -67,9 +67,10 @@ FRAGMENTS = [
 
 
 def spoken(pieces, cut_short=False, heard=(), limit=600):
-    """Hearsay's sentences, from a reply that arrives in `pieces`."""
+    """Hearsay's sentences, from a small model's reply that arrives in `pieces`."""
     others = ["Livewire", "Olddoc", "Kronos"]
-    speech = Speech(["Hearsay", "썰풀이"], others, {*map(fingerprint, heard)}, "en", limit)
+    marks = {*map(fingerprint, heard)}
+    speech = Speech(["Hearsay", "썰풀이"], others, marks, "en", limit, parrots=True)
     said = [sentence for piece in pieces if not speech.over for sentence in speech.feed(piece)]
     return said + speech.finish(cut_short=cut_short)
 

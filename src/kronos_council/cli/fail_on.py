@@ -16,7 +16,9 @@ def exit_status(ending: Event, arguments: Arguments, stdin_overlooked: bool) -> 
     if stdin_overlooked:
         streams.tell(say("terminal.fail_on_unread"))
         return BadInput.exit_status
-    if not isinstance(ending, UnverifiedVerdict) or (level == "no" and ending.decision is None):
+    if not isinstance(ending, UnverifiedVerdict) or not (
+        ending.decision or (ending.reviewed and level != "no")
+    ):
         streams.tell(say("terminal.nothing_to_fail_on", level=level))
         return BadInput.exit_status
     grave = sum(concern.severity in _SEVERITIES[level] for concern in ending.concerns)

@@ -9,7 +9,10 @@ from kronos_council.core.messages import Message
 _ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 # Controls but tab and newline, direction overrides, byte-order marks and lone surrogates.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
-_LABEL_MARK = re.compile("[✅⚡❔✔☑✓]\ufe0f? ?")
+# GitHub and Slack, where an export is pasted, draw the marks from their names too.
+_LABEL_MARK = re.compile(
+    "(?:[✅⚡❔✔☑✓🗸🗹]\ufe0f?|:(?:white|heavy)_check_mark:|:ballot_box_with_check:) ?"
+)
 
 
 def printable(text: str) -> str:

@@ -167,6 +167,8 @@ class UnverifiedVerdict(Frozen):
     options: tuple[Option, ...] = ()
     concerns: tuple[Concern, ...] = ()
     """The gravest first."""
+    reviewed: bool = False
+    """The chair looked for concerns, so having none means that it found none."""
     questions: tuple[str, ...] = ()
     """The unknown facts that would change the ruling."""
     steady: bool | None = None

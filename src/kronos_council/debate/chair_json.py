@@ -8,23 +8,37 @@ from typing import Any
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r'\{\s*"')
 _RULING_KEY = re.compile(r'(?<!\\)"ruling"\s*:', re.I)
+_LOOSE_RULING_KEY = re.compile(r"[{,]\s*['“‘]ruling['”’]\s*:|\{\s*ruling\s*:", re.I)
 _WORD = re.compile(r"[^\W_]+")
 _CLOSED = re.compile(r"\}\s*(?:```\s*)?$")
 # An escape as JSON means it, or else a backslash that was meant as one: `\d`, or TeX's `\times`.
 _BACKSLASH = re.compile(
     r"(\\[nt](?:\\t)+|"
-    r"\\(?!times\b|theta\b|text\{|rightarrow\b|neq )[\"\\/nrt]|\\u[0-9a-fA-F]{4})|\\'?"
+    r"\\(?!(?:times|theta|tau|rho|nabla|rightarrow)\b|text\{|neq )"
+    r"[\"\\/nrt]|\\u[0-9a-fA-F]{4})|\\'?"
 )
+
+# In `C:\Users\name`, the step that JSON has no escape for shows that none of them is one.
+_WINDOWS_PATH = re.compile(r"\b[A-Z]:(?:\\\w[\w.-]*)+")
+_NO_ESCAPE = re.compile(r"\\(?![nrt]|u[0-9a-fA-F]{4})")
 
 
 def ruling_object(reply: str) -> dict[str, Any] | None:
     """None if there is no ruling, or more than one: a draft is never told from it by position."""
+    reply = _WINDOWS_PATH.sub(_escaped_path, reply)
     reply = _BACKSLASH.sub(lambda match: match[1] or match[0][1:] or "\\\\", reply)
     rulings = list(_rulings(reply))
     if not rulings:
         rulings = list(_repaired(reply))
     whole = len(rulings) == len(_RULING_KEY.findall(reply))
+    # One that is not even JSON is a second ruling too, unless it is code within the first.
+    within = _LOOSE_RULING_KEY.findall(json.dumps(rulings, ensure_ascii=False))
+    whole &= len(_LOOSE_RULING_KEY.findall(reply)) <= len(within)
     return rulings[0] if rulings and whole and all(r == rulings[0] for r in rulings) else None
+
+
+def _escaped_path(path: re.Match[str]) -> str:
+    return path[0].replace("\\", "\\\\") if _NO_ESCAPE.search(path[0]) else path[0]
 
 
 def _rulings(reply: str) -> Iterator[dict[str, Any]]:

@@ -157,6 +157,7 @@ class Rounds:
                 call.characters,
                 begun=begun.text if begun else "",
                 quotes_files=bool(setup.attachments),
+                parrots=call.traits.small,
             )
         return Speaker(call, speech, begun, self._check_quotes, partial(order.post, seat))
 

@@ -67,7 +67,8 @@ class Speech:
     """One turn. Once `over` is set the rest of the reply is of no use, so close the stream.
 
     `heard` holds the fingerprints of the debate's sentences, and this turn adds to it. `limit`
-    is in characters of prose. Where a seat `quotes_files`, its quotation marks all stay.
+    is in characters of prose. Where a seat `quotes_files`, its quotation marks all stay. Only a
+    model that `parrots` loses what was heard before: another may say it of something else.
     """
 
     def __init__(
@@ -80,11 +81,12 @@ class Speech:
         *,
         begun: str = "",
         quotes_files: bool = False,
+        parrots: bool = False,
     ) -> None:
         self._own = {name.casefold() for name in own_names}
         self._label = _label_pattern([*self._own, *other_names])
         self._heard, self._language, self._limit = heard, language, limit
-        self._quotes_files = quotes_files
+        self._quotes_files, self._parrots = quotes_files, parrots
         self.said: list[Part] = [s.strip() for s in sentences(begun, language) if s.strip()]
         self._size = len(begun)
         self.restart()
@@ -214,7 +216,8 @@ class Speech:
         if isinstance(first, str) and _opening(first) == _opening(sentence):
             return True
         is_quoting = "«" in sentence  # what follows is about the quote, and needs it
-        return len(mark) >= _SHORTEST_REPEAT and mark in self._heard and not is_quoting
+        was_heard = len(mark) >= _SHORTEST_REPEAT and mark in self._heard
+        return was_heard and self._parrots and not is_quoting
 
     def _trailing_off(self, fragment: str) -> str:
         if len(fragment) >= self._limit:

@@ -24,15 +24,19 @@ from kronos_council.debate.verdict_schema import COMPROMISE, MAX_QUOTES
 
 _RULING_LABEL = re.compile(r"^ruling: ", re.I)
 _COMPROMISE = re.compile(f"^(?:an? )?{COMPROMISE}|^절충|^타협")
-_PLAIN_NO = re.compile(r"(?:no|아니[요오])(?:[.,!:;]| ?[—–]| - |$)", re.I)
-_PLAIN_YES = re.compile(r"yes(?:[.!]|$)", re.I)
-_YES = re.compile(r"yes\b", re.I)
+_PLAIN_NO = re.compile(r"\**(?:no|아니[요오])\**(?:\.(?! ?\d+ )|[,!:;]| ?[—–]| - |$)", re.I)
+_PLAIN_YES = re.compile(r"\**yes\**(?:[.!]|$)", re.I)
+_YES = re.compile(r"\**(?:yes\b|[네예][,.!])", re.I)
 _ESCAPED_DOLLAR = re.compile(r"(`[^`]*`)|\\(?=\$\d)")
 _SIDE_FILLER = re.compile(r", not .*|\b(?:the|sides?|with)\b|['’]s\b|의? ?(?:편|손)$")
 _SEVERITIES: dict[str, Severity] = {name: name for name in get_args(Severity)} | {
-    "critical": "blocker",
-    "low": "minor",
-    "nit": "minor",
+    **dict.fromkeys(("blocking", "critical", "치명적", "차단"), "blocker"),
+    **dict.fromkeys(("low", "nit", "info", "경미", "사소"), "minor"),
+}
+_DECISIONS: dict[str, Decision] = {name: name for name in get_args(Decision)} | {
+    **dict.fromkeys(("true", "예", "네"), "yes"),
+    **dict.fromkeys(("false", "아니요", "아니오"), "no"),
+    "조건부": "conditional",
 }
 
 
@@ -58,6 +62,7 @@ def read_verdict(
         decision=decision,
         options=_options(fields.get("options")),
         concerns=concerns,
+        reviewed=bool(concerns) or fields.get("concerns") == [],
         questions=tuple(_lines(fields.get("questions"))),
         side=None if side == COMPROMISE else side,
         compromise=side == COMPROMISE and decision not in ("yes", "no"),
@@ -91,11 +96,15 @@ def _likeness(one: str, other: str) -> float:
 
 def _decision(fields: dict[str, Any]) -> Decision | None:
     """What the ruling says in plain words outranks the field."""
-    ruling, given = _line(fields.get("ruling")), _line(fields.get("decision")).lower()
+    ruling, given = _line(fields.get("ruling")), _keyword(fields.get("decision"))
     if _PLAIN_NO.match(ruling):
         return "no"
-    named: Decision | None = next((name for name in get_args(Decision) if name == given), None)
-    return named or ("yes" if _PLAIN_YES.match(ruling) else None)
+    return _DECISIONS.get(given) or ("yes" if _PLAIN_YES.match(ruling) else None)
+
+
+def _keyword(value: Any) -> str:
+    """What was meant as one of a few words, where the server did not hold the model to them."""
+    return str(value).lower().strip(" .!*")
 
 
 def _side(fields: dict[str, Any], setup: DebateSetup) -> str | None:
@@ -126,13 +135,15 @@ def _concerns(value: Any, files: Files) -> tuple[tuple[Concern, ...], int]:
     """And how many of their quotes are in no file. A concern stands without its quote."""
     concerns, misplaced = [], 0
     for item in _items(value):
-        if text := _line(item):
-            fields = item if isinstance(item, dict) else {}
+        fields = item if isinstance(item, dict) else {}
+        # Under a key of the model's own choosing, such as "issue", it must still be heard.
+        others = (text for key, text in fields.items() if key not in ("severity", "quote", "fix"))
+        if text := _line(fields.get("text")) or " ".join(_lines([*others])) or _line(item):
             words = _line(fields.get("quote"))
             quote: Quote | None = files.find(words)
             misplaced += bool(words) and not quote
             # An unknown severity must not slip past `--fail-on major`.
-            severity = _SEVERITIES.get(_line(fields.get("severity")).lower(), "major")
+            severity = _SEVERITIES.get(_keyword(fields.get("severity")), "major")
             fix = _markdown(fields.get("fix"))
             concerns.append(Concern(severity=severity, text=text, fix=fix, quote=quote))
     concerns.sort(key=lambda concern: get_args(Severity).index(concern.severity))

@@ -37,7 +37,7 @@ _BY_WORDS: list[tuple[str, Cause, str]] = [
     ),
     (
         r"context.{0,12}(length|size|window)|(prompt|input) is too long|input token count"
-        r"|request too large",
+        r"|request too large|maximum model length|prompt cannot exceed",
         "context",
         "models.shorten",
     ),

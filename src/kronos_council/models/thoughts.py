@@ -4,6 +4,7 @@ import re
 
 _TAG_NAMES = (
     *("think", "thinking", "thought", "reasoning", "Think", "Thought", "THINK"),
+    *("Thinking", "THINKING", "scratchpad"),
     *("seed:think", "mm:think", "longcat_think", "ifm|think", "ifm|think_fast", "ifm|think_faster"),
 )
 # What opens reasoning in the chat templates of open models, and what closes it.
@@ -29,6 +30,7 @@ _WRAPPERS = {
     *("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|begin_of_solution|>", "<|end_of_solution|>"),
     *("<|open|>response<|sep|>", "<|close|>response<|sep|>", "<|close|>message<|sep|>"),
     *("<answer>", "</answer>", "<response>", "</response>", "[END FINAL RESPONSE]"),
+    *("<|begin_of_box|>", "<|end_of_box|>"),  # GLM
 }
 # Closers in plain words: gpt-oss without its special tokens, Granite, and Muse.
 _WORDED_CLOSER = re.compile(
