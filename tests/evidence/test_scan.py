@@ -105,7 +105,7 @@ FOLLOWED = {
         tb.read(
             "x",
             sep=",",  # absent read(sep=)
-        )
+        ).dict()  # deprecated Frame.dict
         tb.read("x", freq="H")  # deprecated read(freq='H')
         tb.read("x", freq="h").dump()
 

@@ -93,7 +93,10 @@ class _File:
             self._result.packages.add(package)
             if self._packages.is_out_of_time:
                 return _Option("unknown", package, thing)
-            state = questions.state_of(thing, self._packages.opened[package])
+            answers = self._packages.opened[package]
+            if (state := questions.state_of(thing, answers)) == "unreached":
+                thing = questions.mended(thing, answers)
+                state = questions.state_of(thing, answers)
             return _Option(state, package, thing)
         is_imported = site.kind == "import" and self._is_wanted(site.line)
         if is_imported and not is_standard(top) and not self._packages.is_declared(top):

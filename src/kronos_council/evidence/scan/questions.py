@@ -34,6 +34,19 @@ def state_of(chain: Chain, answers: Answers) -> State:
     return "unknown" if found == "lost" else found
 
 
+def mended(chain: Chain, answers: Answers) -> Chain:
+    """Without the rejected keywords of earlier calls, so that one fault does not hide the next."""
+    steps = list(chain.steps)
+    for at, step in enumerate(steps[:-1]):
+        if isinstance(step, Call) and step.arguments:
+            call = Chain(chain.module, tuple(steps[: at + 1]))
+            if state_of(call, answers) == "absent":
+                rejected = {blame.keyword for blame in answers.to(faults, call)} - {None}
+                kept = tuple(given for given in step.arguments if given.keyword not in rejected)
+                steps[at] = Call(kept, step.as_written)
+    return Chain(chain.module, tuple(steps))
+
+
 def faults(reader: "Reader", chain: Chain) -> list[Blame]:
     return blames(reader, chain, called=False, hunting=True)
 
