@@ -245,7 +245,7 @@ def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
     new, init = (class_member(run, cls, name) for name in ("__new__", "__init__"))
 
     def create(maker: Value) -> Value:
-        if type(maker) is Unknown and not maker.holds:
+        if type(maker) is Class or (type(maker) is Unknown and not maker.holds):
             return run.make(Instance(cls), {})
         return run.call(bind(run, maker, UNSET, cls), arguments.after(cls))
 

@@ -27,6 +27,12 @@ def reported(notice: Notice, definition: Place | None) -> Deprecation:
         (keyword.arg, getattr(keyword.value, "value", None))
         for keyword in getattr(decorator and decorator.node, "keywords", [])
     ]
+    for written in (
+        getattr(definition and definition.node, "decorator_list", []) if notice.mark else []
+    ):
+        passed += (
+            (k.arg, getattr(k.value, "value", None)) for k in getattr(written, "keywords", [])
+        )
     for frame in frames:
         if re.search("(?i)warn|deprecat", frame.function.node.name):
             passed += frame.parameters.items()

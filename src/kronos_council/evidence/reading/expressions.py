@@ -21,6 +21,7 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     GAP,
     ITEMS,
+    KNOWN_USUALLY,
     UNSET,
     WILD_KEYS,
     WILD_VALUES,
@@ -193,7 +194,10 @@ def _bool_op(run: Run, node: ast.BoolOp, at: int = 0) -> Value:
 def _narrowed(value: Value, is_true: bool) -> Value:
     """The value, given that it is true or that it is false."""
     if type(value) is Unknown:
-        return value._replace(usually=is_true)
+        return value._replace(
+            usually=is_true,
+            name=value.name * (value.name != KNOWN_USUALLY or value.usually is is_true),
+        )
     kept = [o for o in options(value) if (bool(o) is is_true if type(o) in CONSTANTS else True)]
     return (
         value

@@ -50,6 +50,7 @@ MAX_STEPS = 10_000
 MAX_IMPORT_STEPS = 6_000
 MAX_HUNTING_STEPS = 2_000
 MAX_SAMPLE_STEPS = 1_500
+MAX_NESTING = 40
 MAX_OVERRUN = 30_000
 MAX_STEPS_IN_QUESTION = 2_000_000
 _SPEAKS_OF_WARNING = re.compile(r"(?i)warn|deprecat|debtcollector")
@@ -123,6 +124,7 @@ def _has_one_entrance(circle: list[Lazy]) -> bool:
 class Interpreter(Run):
     def __init__(self, world: World, lazy: Lazy) -> None:
         super().__init__(lazy, world.modules)
+        self._nesting = 0
         self.world, self.scope, self.limit = (
             world,
             world.scope,
@@ -206,6 +208,20 @@ class Interpreter(Run):
         statements.execute(self, body)
 
     def call(self, callee: Value, arguments: Arguments) -> Value:
+        """Objects can call one another with no statement between, so calls are counted too."""
+        self.spend(1)
+        if (
+            self._nesting > MAX_NESTING
+            or self.steps + self.aside_steps > self.limit + MAX_OVERRUN // 2
+        ):
+            return self.lose("cut_short", callee)
+        self._nesting += 1
+        try:
+            return self._call(callee, arguments)
+        finally:
+            self._nesting -= 1
+
+    def _call(self, callee: Value, arguments: Arguments) -> Value:
         match callee:
             case Function():
                 return calls.call_function(self, callee, arguments)

@@ -24,6 +24,7 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     GAP,
     ITEMS,
+    KNOWN_USUALLY,
     REQUIRED,
     UNSET,
     Class,
@@ -90,6 +91,8 @@ def truth(run: Run, value: Value) -> bool | Unknown:
     if type(value) in CONSTANTS:
         return bool(value)
     if type(value) is Unknown:
+        if value.name == KNOWN_USUALLY:
+            return value
         return "" in value.unlike or scalar(value, usually=value.usually)
     if type(value) is Either:
         is_simple = all(type(option) not in (Instance, External) for option in value.options)
@@ -136,7 +139,12 @@ def _agreed(answers: Value) -> bool | Unknown:
     leaning = first[0].usually if type(first[0]) is Unknown else bool(first[0])
     sure = {answer for answer in first if type(answer) is bool}
     if len(sure) < 2 and all(by_caller(answer) for answer in first if answer not in sure):
-        return Unknown(CALLER, usually=leaning)
+        return Unknown(
+            CALLER,
+            name=KNOWN_USUALLY
+            * all(type(a) is bool or getattr(a, "name", "") == KNOWN_USUALLY for a in first),
+            usually=leaning,
+        )
     doubt = scalar(*first, usually=leaning)
     return doubt._replace(origin=doubt.origin & ~CALLER or scalar().origin)
 

@@ -18,6 +18,7 @@ from kronos_council.evidence.reading.syntax import Place
 from kronos_council.evidence.reading.values import (
     CALLER,
     ITEMS,
+    KNOWN_USUALLY,
     LOST,
     OUTSIDE,
     STARS,
@@ -362,7 +363,7 @@ class Run(ABC):
         ways = (yes, no) if test.usually else (no, yes)
         if not by_caller(test):
             return self.explore(ways, 2)
-        if self.state.aside or self.depth <= 1:
+        if self.state.aside or self.depth <= 1 or test.name == KNOWN_USUALLY:
             return self.explore(ways, 1)
         # In a helper, neither side is sure to be run. Nor is what follows, if one side can leave.
         left, self.state.aside = len(self.exits), True

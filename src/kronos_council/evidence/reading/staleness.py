@@ -236,7 +236,11 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         or (within and run.importing)
     )
     return _widened(
-        run, value, is_rebound or patched, is_changed or grown, LOST if is_unseen else CALLER
+        run,
+        value,
+        (is_rebound and bool(is_unseen or within)) or patched,
+        is_changed or grown,
+        LOST if is_unseen else CALLER,
     )
 
 

@@ -297,6 +297,10 @@ def read_call(
         _read_failure(reading, member, outcome, None if is_plain else called(_PLAIN), called, call)
         if reading.refusal or reading.existence_gaps:
             return
+    for one in usual(value) if call and len(usual(value)) > 1 and not outcome.failed else ():
+        alone = _called(world, member, one, call or _PLAIN, only_callable=False)
+        if alone.failed or not all(alone.keywords.values()):
+            reading.existence_gaps.append(Gap("conditional"))
     is_literal = call and call.as_written and all(argument.literal for argument in call.arguments)
     for error in outcome.errors if call else ():
         if "TypeError" in error.kinds and (
@@ -352,7 +356,7 @@ def _read_failure(
     """Every path fails. That is a refusal only if the name or the arguments are refused."""
     error = outcome.errors[0]
     kinds, refusal = error.kinds, members.refusal_by(error)
-    is_removal = members.tells_of_removal(error)
+    is_removal = members.tells_of_removal(error) and not outcome.notices
     if plain is None or (plain.failed and members.refusal_by(plain.errors[0]) == refusal):
         if (is_removal or (member.is_catch_all and call and error.raised)) and called(
             _ANY_ARGUMENTS

@@ -73,6 +73,10 @@ REQUIRED = Unknown(CALLER, name="<required>")
 """As further arguments: those that the call cannot do without, and no others."""
 
 
+KNOWN_USUALLY = "<known usually>"
+"""The name of a truth that is known in a plain use, and that only the caller can change."""
+
+
 class Either(NamedTuple):
     """The first `usual` options arise in a plain use, and the rest only if the caller chooses."""
 
