@@ -1,6 +1,6 @@
 import pytest
 
-from kronos_council import BadInput, Upload
+from kronos_council import BadInput, Council, Upload
 from kronos_council.core.layout import Layout
 from tests.evidence.conftest import wheel_cache, wheelhouse  # noqa: F401
 from tests.support.debates import RULING, hold, of_type, talkative
@@ -66,3 +66,14 @@ async def test_a_removed_api_in_the_chairs_code_is_flagged_under_its_answer(inde
     assert [(f.meaning, f.uses[0].line) for f in verdict.flagged] == [("demo.Table.append", 5)]
     roles = [part.role for part in Layout("en").blocks(verdict)]
     assert (verdict.label, roles[roles.index("answer") + 1]) == ("unverified", "flagged")
+
+
+async def test_a_forgotten_file_is_no_longer_named_in_a_follow_ups_exhibits(index):
+    code = Upload("layoffs.py", b"import demo\ndemo.Table().append(1)\n")
+    council = Council(talkative(), rounds=1)
+    first = [e async for e in council.debate("Upgrade?", packages=["demo"], files=[code])]
+    second = [e async for e in council.debate("When?", follow_up=first[0].id)]
+    assert of_type(second, "finding")[0].uses[0].file == "layoffs.py"
+    await council.archive.forget(first[0].id)
+    assert "layoffs" not in (await council.archive.load(second[0].id)).model_dump_json()
+    await council.aclose()

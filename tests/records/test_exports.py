@@ -116,12 +116,11 @@ def test_a_decision_record_leads_with_the_whole_verdict(format):
         "Do not merge",
         "close call",
         "Decision: no",
-        samples.CODE,
-        "a | b",
         "Blocker",
         "a.py:12",
+        "- x > 0\n+ x >= 0",
     ]
-    parts += ["- x > 0\n+ x >= 0", "Is it public?", "not found: 2", "The speech."]
+    parts += [samples.CODE, "a | b", "Is it public?", "not found: 2", "The speech."]
     assert sorted(parts, key=page.text.index) == parts
     assert {"ol", "table", "pre"} <= {tag for tag, _ in page.tags}
     assert "Downloading" not in page.text and "compromise" not in page.text

@@ -94,11 +94,12 @@ def _redact(connection: Connection, follow_up: Row[Any], gone: _Gone) -> bool:
         if earlier["first_topic"] in gone.topics:
             earlier = earlier | {"first_topic": earlier["topic"]}
         topics += [earlier["topic"], earlier["first_topic"]]
+    blank = say("records.blank", follow_up.language)
     redact = Redactor(
         gone=[*gone.topics, *gone.remarks, *(file["text"] for file in files)],
         kept=[*topics, *(file["text"] for file in kept)],
         names=names,
-        blank=say("records.blank", follow_up.language),
+        blank=blank,
     )
     summary: Json = {"redactions": follow_up.redactions + 1}
 
@@ -106,7 +107,10 @@ def _redact(connection: Connection, follow_up: Row[Any], gone: _Gone) -> bool:
         if event["type"] == "convened":
             follows = event["follows"] if earlier else None
             return event | {"attachments": [file["name"] for file in kept], "follows": follows}
-        if event["type"] in ("finding", "remark"):  # A package's source, and the asker's own.
+        if event["type"] == "finding" and "uses" in event:  # The rest is a package's source.
+            uses = (u | {"file": blank} if u["file"] in names else u for u in event["uses"])
+            return event | {"uses": list(uses)}
+        if event["type"] in ("finding", "remark"):  # A remark is the asker's own.
             return event
         redacted: Json = redact(event)
         if event["type"] == "verdict":
