@@ -1,5 +1,6 @@
 import json
 import re
+import socket
 
 import pytest
 
@@ -55,7 +56,7 @@ def test_files_come_from_paths_and_standard_input(kronos, models, tmp_path):
 def test_a_package_brings_verified_exhibits_to_an_unverified_debate(kronos, models, shelf):
     done = kronos("ask", "Is shelf.Shelf.pile fine?", "--package", "shelf")
 
-    assert "✅ verified: shelf.Shelf.pile — deprecated." in done.out
+    assert "deprecated (✅ from the source): `shelf.Shelf.pile`" in done.out
     assert "Verdict\n⚡ unverified" in done.out
 
 
@@ -208,3 +209,15 @@ def test_a_pipe_gives_the_asker_the_floor_through_resume(kronos, models):
     assert "You have the floor" in first.out and "Verdict" not in first.out
     assert re.search(r"🙋 .*: We have two okapis.\n.*Verdict", second.out, re.S)
     assert "okapis" in prompts(models)
+
+
+def test_what_a_parent_program_sends_unread_is_named_in_the_json(kronos, models):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"+ okapi")
+        debate, (estimate, _) = (
+            events_in(kronos("ask", "Merge?", "--json", flag, stdin=theirs.makefile("rb")).out)
+            for flag in ("--rounds=1", "--dry-run")
+        )
+    assert [event["type"] for event in debate[-2:]] == ["notice", "verdict"]
+    assert "NOT read" in debate[-2]["text"] and "NOT read" in estimate["notices"][0]

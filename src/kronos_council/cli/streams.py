@@ -89,7 +89,8 @@ def is_fed() -> bool:
         found = os.fstat(sys.stdin.fileno())
     except OSError:
         return False
-    return stat.S_ISFIFO(found.st_mode) or (stat.S_ISREG(found.st_mode) and found.st_size > 0)
+    is_pipe = stat.S_ISFIFO(found.st_mode) or stat.S_ISSOCK(found.st_mode)  # Node's are sockets
+    return is_pipe or (stat.S_ISREG(found.st_mode) and found.st_size > 0)
 
 
 def has_waiting() -> bool:

@@ -43,7 +43,11 @@ def ask(arguments: Arguments) -> int:
         "watched": streams.is_terminal() and not (arguments.fast or arguments.json),
     }
     if arguments.dry_run:
-        return _show_estimate(blocking(council.estimate(topic, **options)), arguments)
+        estimate = blocking(council.estimate(topic, **options))
+        if ignores_stdin and streams.has_waiting():
+            notices = (*estimate.notices, arguments.say("terminal.stdin_unread"))
+            estimate = estimate.model_copy(update={"notices": notices})
+        return _show_estimate(estimate, arguments)
     start, stored = partial(council.start, topic, **options), council.settings.store
     return watch(council, start, arguments, stored=stored, ignores_stdin=ignores_stdin)
 
