@@ -108,6 +108,7 @@ FOLLOWED = {
         ).dict()  # deprecated Frame.dict
         tb.read("x", freq="H")  # deprecated read(freq='H')
         tb.read("x", freq="h").dump()
+        tb.read(freq="h")  # absent read(freq='h')
 
         def annotated(one: "Table | None", other, df):
             one.append(1)  # absent Frame.append
@@ -196,6 +197,11 @@ PROVIDED_FOR = {
             if isinstance(frame, Wide):
                 frame.width()
             frame.height()
+
+        def overridden(frame: tb.Frame):
+            frame.dump("a subclass may take this")
+            all_df = []
+            all_df.append(frame)
     """,
 }
 

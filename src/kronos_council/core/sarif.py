@@ -3,18 +3,19 @@
 from typing import Any
 from urllib.parse import quote
 
-from kronos_council import __version__
 from kronos_council.core.messages import say
 from kronos_council.core.verdicts import Finding, InconclusiveVerdict, Use, VerifiedVerdict
 
 _LEVELS = {"absent": "error", "deprecated": "warning", "unknown": "note"}
 
 
-def sarif(verdict: VerifiedVerdict | InconclusiveVerdict, language: str) -> dict[str, Any]:
+def sarif(
+    verdict: VerifiedVerdict | InconclusiveVerdict, language: str, version: str
+) -> dict[str, Any]:
     rules = {_rule(found): {"text": _headline(found, language)} for found in verdict.findings}
     driver = {
         "name": "kronos",
-        "version": __version__,
+        "version": version,
         "rules": [{"id": rule, "shortDescription": text} for rule, text in rules.items()],
     }
     notes = [{"message": {"text": text}} for text in (verdict.rationale, *verdict.notices)]

@@ -107,10 +107,13 @@ def _show(verdict: "FromSources", arguments: Arguments, language: str) -> None:
 
 
 def _write_sarif(verdict: "FromSources", path: str, language: str) -> None:
+    from kronos_council import __version__
     from kronos_council.core.sarif import sarif
 
     try:
-        Path(path).expanduser().write_text(json.dumps(sarif(verdict, language), indent=1))
+        Path(path).expanduser().write_text(
+            json.dumps(sarif(verdict, language, __version__), indent=1)
+        )
     except OSError as error:
         raise BadInput(Message("scan.cannot_write", path=path, cause=os_cause(error))) from None
 

@@ -105,7 +105,7 @@ class Expressions:
         if self.scope.tested and holder in self.scope.tested:
             return UNKNOWN
         value = then(holder, step)
-        self.note(kind, value, node, node.end_lineno, _receiver(node), (step,))
+        self.note(kind, value, node, node.end_lineno, self._receiver(node), (step,))
         return value
 
     def called(self, callee: Value, node: ast.expr, call: Call) -> Value:
@@ -113,7 +113,7 @@ class Expressions:
         function = node.func if isinstance(node, ast.Call) else node
         receiver, member = "", (call,)
         if isinstance(function, ast.Attribute):
-            receiver, member = _receiver(function), (Attribute(function.attr), call)  # type: ignore[assignment]
+            receiver, member = self._receiver(function), (Attribute(function.attr), call)  # type: ignore[assignment]
         value = then(callee, call)
         self.note("call", value, node, function.end_lineno, receiver, member)
         return value
@@ -218,6 +218,10 @@ class Expressions:
                 return {name: either(*map(self.instance, each))}
         return {}
 
+    def _receiver(self, node: ast.Attribute) -> str:
+        name = "" if isinstance(node.value, ast.Call) else last_name(node.value)
+        return "" if isinstance(self.sources.get(name), ast.List | ast.ListComp) else name
+
     def _name(self, node: ast.Name) -> Value:
         value = self.lookup(node.id)
         if value is None:
@@ -301,10 +305,6 @@ class Expressions:
 def parameters(node: ast.arguments) -> list[ast.arg]:
     starred = filter(None, (node.vararg, node.kwarg))
     return [*node.posonlyargs, *node.args, *node.kwonlyargs, *starred]
-
-
-def _receiver(node: ast.Attribute) -> str:
-    return "" if isinstance(node.value, ast.Call) else last_name(node.value)
 
 
 def _arguments(node: ast.Call) -> Iterable[Argument]:

@@ -121,7 +121,7 @@ def _names(node: ast.AST) -> Iterator[str]:
 
 def _results(block: Sequence[ast.stmt]) -> set[str]:
     """What a block is for: the targets that it assigns, and `return` if it returns a call."""
-    results = set()
+    results: set[str] = set()
     for statement in block:
         if isinstance(statement, ast.Assign):
             results.update(map(ast.unparse, statement.targets))

@@ -20,6 +20,7 @@ from kronos_council.evidence.code.sites import (
     Class,
     Function,
     Guard,
+    Kind,
     Outline,
     Site,
     Value,
@@ -295,7 +296,7 @@ class _Statements(Expressions):
         node: Definition,
         scope: Scope,
         function: Function,
-        branches: tuple[tuple[Branch, frozenset[guards.Kind]], ...],
+        branches: tuple[tuple[Branch, frozenset[Kind]], ...],
     ) -> None:
         self.scope, self.branches = scope, branches
         starred = (node.args.vararg, node.args.kwarg)

@@ -1,5 +1,6 @@
 """Weighing what is absent against the release that the project uses now."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,10 +11,11 @@ from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.results import Suspect
 
+_OF_A_SIGNATURE = re.compile(r"\(\) (?:takes|is missing|got)")
 _PARTS = (Operation("subscript"), Operation("iterate"))
 
 
-def weighed(suspect: Suspect, packages: Packages) -> Suspect:
+def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
     """That release may say what to write instead, and shows whether the name was ever there.
 
     Objects gain members in many ways. So a missing member is only likely to be an error if the
@@ -27,11 +29,23 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect:
             before = questions.state_of(suspect.chain, older)
             if not blame.conclusion.replacement:
                 blame = _advised(blame, older.to(questions.advice, suspect.chain))
+    if before in ("unknown", "absent") and _is_a_guess_at_a_call(suspect):
+        return None
     way = suspect.way_to_object
     is_inner = bool(way) and (isinstance(way[-1], Attribute) or way[-1] in _PARTS)
     is_doubtful = bool(way) and (before == "absent" or (is_inner and before == "unknown"))
     is_refused = blame.conclusion.reason.code == "reasons.refused"
     return suspect._replace(blame=blame, likely=suspect.likely or (is_doubtful and not is_refused))
+
+
+def _is_a_guess_at_a_call(suspect: Suspect) -> bool:
+    """An error that no keyword explains, and that a subclass or unseen values may well avoid."""
+    if suspect.missing or suspect.blame.keyword or not suspect.blame.meaning.endswith(")"):
+        return False
+    is_by_signature = _OF_A_SIGNATURE.search(str(suspect.blame.conclusion.reason))
+    return not is_by_signature or not all(
+        isinstance(s, Attribute) for s in suspect.chain.steps[:-1]
+    )
 
 
 def _advised(blame: Blame, said: list[Blame]) -> Blame:

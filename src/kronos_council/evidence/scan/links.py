@@ -119,19 +119,19 @@ class Links:
         is_package = module.kind == "folder" or folder != module.path
         inner = self._at(f"{folder}/{name}") if is_package else None
         if name in outline.names:
-            found = [OWN_VALUE] if fresh else self.resolve(outline.names[name], module.path)
-            return [inner] if inner and found == [None] else found or [None]  # `from . import x`
+            found: list[Thing] = (
+                [OWN_VALUE] if fresh else self.resolve(outline.names[name], module.path)
+            )
+            # `from . import x` binds the name to itself, and means the module.
+            return found if any(found) else [inner]
         if inner or not outline.stars:
             return [inner or (Own("folder", f"{folder}/{name}") if is_package else None)]
         starred = self.resolve(tuple(Chain.of(star, name) for star in outline.stars), module.path)
+        found = [thing for thing in starred if thing and getattr(thing, "kind", "") != "folder"]
+        if not fresh:
+            return found or [None]
         # A star may not bring the name, and one that nothing defines may be from anywhere.
-        certain = [t for t in starred if t and getattr(t, "kind", "") != "folder"]
-        if fresh:
-            return [
-                t if isinstance(t, Chain) and t.steps == (Attribute(name),) else None
-                for t in certain
-            ] + [None]
-        return certain or [None]
+        return [*(t for t in found if isinstance(t, Chain) and t.steps == (Attribute(name),)), None]
 
     def _member(self, holder: Own, name: str, fresh: bool) -> list[Thing]:
         outside: list[Thing] = []

@@ -98,7 +98,9 @@ class Scanner:
         )
         for shown, result in finished.items():
             left = (suspect for suspect in result.suspects if not additions.may_supply(suspect))
-            report.add(shown, result, [weighed(suspect, packages) for suspect in left])
+            report.add(
+                shown, result, [kept for suspect in left if (kept := weighed(suspect, packages))]
+            )
         report.add_packages(packages, used)
         if keeps:
             packages.save()
