@@ -93,6 +93,8 @@ def is_subclass(run: Run, cls: Value, of: Value) -> Value:
     if type(cls) is Either or type(of) is Either:
         return mapped(cls, lambda c: mapped(of, lambda o: is_subclass(run, c, o)))
     line = mro_of(cls)
+    if type(of) is External and (run.importing or of.name.startswith("six.")):
+        return is_subclass(run, cls, run.opened(of))
     if type(of) is not Unknown and of in line:
         return True
     if type(of) is Native and isinstance(of.real, type) and type(of.real) is not type:
@@ -103,7 +105,7 @@ def is_subclass(run: Run, cls: Value, of: Value) -> Value:
         return scalar(cls, usually=False)
     if not all(map(is_read, line)) or not (is_read(of) or type(of) is External):
         return scalar(cls, of, usually=False)
-    return scalar(of, usually=False) if type(of) is External and type(cls) is Class else False
+    return type(of) is External and scalar(of, usually=False)
 
 
 def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value:
@@ -120,7 +122,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
             if (
                 own is not UNSET
                 and name not in run.contents(owner)
-                and WRAPPED not in run.contents(owner)
+                and (WRAPPED not in run.contents(owner) or _SPECIAL.fullmatch(name))
             ):
                 own, wild = (
                     UNSET,

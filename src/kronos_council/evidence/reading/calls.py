@@ -273,6 +273,13 @@ def bind_arguments(
     bound: Contents = dict(zip(in_order, positional, strict=False))
     extra: Contents = {}
     defaults = defaults_of(run, function)
+    if (
+        more is REQUIRED
+        and signature.vararg
+        and len(positional) >= len(in_order)
+        and _wraps_what_needs_no_more(run, function, arguments)
+    ):
+        more = UNSET
     if signature.vararg:
         bound[signature.vararg.arg] = Items(positional[len(in_order) :], more)
     elif len(positional) > len(in_order):
@@ -333,6 +340,18 @@ def bind_arguments(
     if more_keywords is not UNSET or more not in (UNSET, REQUIRED):
         run.unknown(more, more_keywords)
     return bound
+
+
+def _wraps_what_needs_no_more(run: Run, wrapper: Function, arguments: Arguments) -> bool:
+    inner = run.get(wrapper, "__wrapped__")
+    if type(inner) is not Function:
+        return False
+    signature = inner.scope.source.whole(inner.node).args
+    if "__wrapped__" in run.contents(inner) and signature.vararg:
+        return inner is not wrapper and _wraps_what_needs_no_more(run, inner, arguments)
+    left = [*signature.posonlyargs, *signature.args][len(arguments.positional) :]
+    given = {*arguments.keywords, *defaults_of(run, inner)}
+    return not signature.vararg and all(p.arg in given for p in (*left, *signature.kwonlyargs))
 
 
 def _other_than(asked: Unknown, default: Value) -> Value:

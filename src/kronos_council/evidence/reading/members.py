@@ -127,7 +127,13 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
             member.existence_gaps.clear()
         return Unknown(LOST)
     failures = [e for e in errors if not e.aside and _is_of_lookup(e)]
-    if (
+    is_defined = (
+        own is not UNSET
+        and len(options(own)) == 1
+        and type(own) is not Unknown
+        and type(holder) is not Module
+    )
+    if not is_defined and (
         UNSET in usual(value)
         or (may_be_unset(value) and type(usual(value)[0]) is Unknown)
         or (failures and (may_be_unset(own) or len(options(own)) > 1))

@@ -43,7 +43,8 @@ from kronos_council.evidence.reading.values import (
 )
 
 _PROTOCOL = re.compile(
-    r"__(?!init|new|set|del|class_|getattr|get__|deepcopy|copy|reduce|a?enter|a?exit|post_)\w+__"
+    r"__(?:a?iter|a?next|len|getitem|contains|str|repr|format|hash|eq|lt|call|index|int|float|bool"
+    r"|fspath|array)__"
 )
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 FRAME = Native("builtins.frame")

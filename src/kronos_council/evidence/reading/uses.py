@@ -21,7 +21,7 @@ from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.readings import Reading, Refusal
 from kronos_council.evidence.reading.run import Gap, Notice, Outcome, Run
 from kronos_council.evidence.reading.staleness import bodies
-from kronos_council.evidence.reading.syntax import FunctionNode, Place, last_name
+from kronos_council.evidence.reading.syntax import FunctionNode, Place, Unreadable, last_name
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
@@ -277,7 +277,12 @@ def _called(
 
         return run.each(choice(usual(value)), use)
 
-    return world.outcome(Lazy(follow, importing=False, hunting=member.hunting))
+    try:
+        return world.outcome(Lazy(follow, importing=False, hunting=member.hunting))
+    except Unreadable as error:
+        if error.why != "too_much" or (isinstance(given, Call) and given.arguments):
+            raise
+        return Outcome(gap=Gap("too_much"))  # what is called exists all the same
 
 
 def read_call(
