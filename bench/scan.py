@@ -55,10 +55,8 @@ class Race:
         os.environ["XDG_CACHE_HOME"] = str(self.cache)
 
     def forget(self):
-        """All but the downloads."""
-        for path in self.cache.glob("kronos-council/*"):
-            if path.name not in ("wheels", "listings"):
-                shutil.rmtree(path)
+        """Every answer. The wheels stay, each with its index of names."""
+        shutil.rmtree(self.cache / "kronos-council/findings", ignore_errors=True)
 
     def with_ty(self, environment, path):
         return [self.ty, "check", "--output-format", "concise", "--python", environment, path]

@@ -122,6 +122,7 @@ def test_the_verdict_names_what_lives_and_cites_the_wheel(published):
         ("import tables as t\nx = t.Frame()\nx.dict()", {"tables.Frame.dict": "deprecated"}),
         ("tb.read(p, a=1, b=2)", {"tables.read(a=)": "absent", "tables.read(b=)": "absent"}),
         ("with tb.read(p) as f:", {"tables.read": "current"}),
+        ("mine(tb.read(PATH))", {"tables.read": "current", "mine(tb.read(PATH))": "unknown"}),
         ("tb.read(other.x)", {"tables.read": "current", "other.x": "unknown"}),
     ],
 )

@@ -51,6 +51,8 @@ class Examiner:
         if qualified and not meant.qualified:
             return
         chains = meant.chains
+        if spelling.may_be_own:
+            chains = [c for c in chains if reader.identify(Chain.of(*c.names))]
         if meant.variable and spelling.awaited:
             chains = [c for c in chains if "async" in ".".join(c.names).lower()] or chains
         if chains and meant.settled and (meant.variable or len(chains) == 1):

@@ -37,6 +37,8 @@ class Spelling(NamedTuple):
     on_the_way: bool = False
     """Another use goes on from it, so it is worth a word only if it is deprecated."""
     awaited: bool = False
+    may_be_own: bool = False
+    """A bare name among other uses, which the user's own code may define."""
 
 
 def parse_spellings(typed: str) -> list[Spelling]:
@@ -68,8 +70,12 @@ def read_spellings(typed: str) -> list[Spelling]:
             text, spelled, _is_on_the_way(site, chains), before.endswith("await ")
         )
     if sum(not spelling.on_the_way for spelling in spellings.values()) > 1:
-        return list(spellings.values())
+        return [s._replace(may_be_own=_is_bare(s)) for s in spellings.values()]
     return [s if s.on_the_way else s._replace(text=typed) for s in spellings.values()]
+
+
+def _is_bare(spelling: Spelling) -> bool:
+    return any(c and c.module == TYPED and len(c.names) == 3 for c in spelling.chains)
 
 
 def _as_python(typed: str) -> str:
@@ -96,7 +102,7 @@ def _uses(tree: ast.Module, code: str, built_in: frozenset[str]) -> list[Site]:
     def is_variable(site: Site) -> bool:
         match site.value:
             case (Chain(module, (Attribute(name),)),) if module == TYPED and not site.member:
-                return site.span[:2] not in alone and name == name.lower()
+                return site.span[:2] not in alone and (name == name.lower() or name.isupper())
         return False
 
     def is_defined_here(site: Site) -> bool:
