@@ -101,7 +101,8 @@ def compare(seed, folder):
     wheel.write_bytes(build_wheel(package.files, "tiny"))
     findings = check(str(wheel), *truths).findings
     wheel.unlink()
-    assert {finding.spelling for finding in findings} == set(truths)
+    if (answered := {finding.spelling for finding in findings}) != set(truths):
+        return tally, [f"seed {seed}: asked of {list(truths)}, but told of {answered}"]
     for finding in findings:
         truth = truths[finding.spelling]
         tally[truth.status, finding.status] += 1
