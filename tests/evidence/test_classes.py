@@ -150,6 +150,12 @@ def test_a_stub_that_only_raises_does_not_live(statuses):
 
         Chat = Gone()
 
+        class Proxy:
+            def __getattr__(self, name):
+                raise RemovedInV1(name)
+
+        Edit = Proxy()
+
         class Abstract:
             def run(self):
                 raise NotImplementedError
@@ -157,7 +163,7 @@ def test_a_stub_that_only_raises_does_not_live(statuses):
         def abort(code):
             raise SystemExit(code)
     """
-    statuses(source, absent="demo.Chat.create", current="Abstract.run demo.abort")
+    statuses(source, absent="demo.Chat.create demo.Edit", current="Abstract.run demo.abort")
 
 
 def test_a_descriptor_that_warns_on_instances_only(statuses):

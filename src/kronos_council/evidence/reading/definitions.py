@@ -248,7 +248,9 @@ def function_definition(run: Run, node: FunctionNode) -> None:
                 for name, d in calls.default_nodes(run.scope.source.whole(node).args)
             }
         variables.bind_name(run, node.name, function)
-    elif last_name(node.decorator_list[0]) != "overload":
+    elif last_name(node.decorator_list[0]) == "overload":
+        variables.bind_name(run, node.name, Unknown(LOST))
+    else:
         # It is made anew, since a decorator may change it.
         _bind(
             run,

@@ -157,6 +157,7 @@ class Interpreter(Run):
             else [e for e in errors if outcome.failed or not e.state.aside][:5]
         )
         outcome.errors = [warning_calls.failure(self, error) for error in kept]
+        outcome.only_raised = all(e.kind == "raise" or type(e.value) is Unknown for e in errors)
         outcome.warned, outcome.gap = self.state.warned, self.state.gap
         for table, contents in self.state.heap.items():
             maker: Lazy | None = table.maker

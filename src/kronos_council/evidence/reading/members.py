@@ -36,7 +36,7 @@ from kronos_council.evidence.reading.values import (
 )
 from kronos_council.evidence.reading.warning_calls import failure
 
-_NONSENSE = "zq_no_such_name_qz"
+NONSENSE = "zq_no_such_name_qz"
 
 
 @dataclass
@@ -353,8 +353,8 @@ def _weigh_hook(
     if type(subject) is Instance and not may_be_unset(_attempt(run, subject, name, hooks=False)[0]):
         return
     state, notices = run.split(run.state), len(run.outcome.notices)
-    run.state.warned, run.sought = None, _NONSENSE
-    other = if_set(_attempt(run, subject, _NONSENSE)[0])
+    run.state.warned, run.sought = None, NONSENSE
+    other = if_set(_attempt(run, subject, NONSENSE)[0])
     is_singled_out = state.warned and not run.state.warned
     run.state, run.sought, run.outcome.notices[notices:] = state, name, []
     member.place = next((one.place for one in hooks if type(one) is Function), None)

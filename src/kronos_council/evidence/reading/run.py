@@ -157,6 +157,8 @@ class Outcome:
     """What came of a run. If it `failed`, every path ended in one of the `errors`."""
 
     failed: bool = False
+    only_raised: bool = False
+    """No path ended in an error of Python's own, which may be a sign that the reader erred."""
     value: Value = UNSET
     warned: Notice | None = None
     gap: Gap | None = None

@@ -19,7 +19,7 @@ from kronos_council.evidence.reading.deprecations import (
 from kronos_council.evidence.reading.interpreter import Interpreter, World
 from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.readings import Reading, Refusal
-from kronos_council.evidence.reading.run import Gap, Notice, Outcome, Run
+from kronos_council.evidence.reading.run import Failure, Gap, Notice, Outcome, Run
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import FunctionNode, Place, Unreadable, last_name
 from kronos_council.evidence.reading.values import (
@@ -216,7 +216,12 @@ def read_plain_use(world: World, reading: Reading, member: Member, value: Value)
     if any(_is_callable(run, one, member) for one in usual(value)):
         read_call(world, reading, member, value, None)
     elif type(value) is Instance and not member.is_computed:
-        # An object may be a proxy that warns when it is used.
+        # An object may be a proxy that fails or warns when it is used.
+        touched = world.outcome(
+            Lazy(lambda run: attributes.find(run, value, members.NONSENSE), importing=False)
+        )
+        if touched.failed and touched.errors and members.tells_of_removal(touched.errors[0]):
+            reading.refusal = members.refusal_by(touched.errors[0])
         for name in ("__getattr__", "__getattribute__", "__getitem__"):
             hook = attributes.hook(run, value, name)
             if type(hook) is Function and re.search(
@@ -297,9 +302,12 @@ def read_call(
     outcome = called(call or _PLAIN)
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
+    reading.warning_gaps += filter(None, [outcome.unread])
     if outcome.failed and outcome.errors:
         reading.libraries |= outcome.libraries
         _read_failure(reading, member, outcome, None if is_plain else called(_PLAIN), called, call)
+        if reading.refusal:
+            reading.existence_gaps += _doubts_of_subclasses(value, name, reading.refusal)
         if reading.refusal or reading.existence_gaps:
             return
     for one in usual(value) if call and len(usual(value)) > 1 and not outcome.failed else ():
@@ -328,7 +336,6 @@ def read_call(
                 outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
             )
     _note(reading, outcome, definition)
-    reading.warning_gaps += filter(None, [outcome.unread])
     usual_places = {notice.place for notice in plain.notices}
     for notice in outcome.notices:
         if notice.place not in usual_places:
@@ -390,17 +397,39 @@ def _read_failure(
         and "argument" in refusal.detail
     )
     is_written = call is not None and call.as_written
+    has_values = call is not None and any(argument.literal for argument in call.arguments)
+    is_of_value = has_values and outcome.only_raised and {"TypeError", "ValueError"} & set(kinds)
     if rejected:
         reading.refusal = Refusal("rejected", rejected[0], tuple(reading.places))
-    elif is_removal or (error.raised and "TypeError" in kinds and is_untaken):
-        reading.refusal = refusal._replace(of_name=not is_written or is_untaken)
-    elif is_written and (
-        is_binding
-        or (error.raised and {"TypeError", "ValueError"} & set(kinds) and not plain.failed)
+    elif is_removal or (
+        error.raised and "TypeError" in kinds and is_untaken and _names_a_keyword(outcome, error)
     ):
+        reading.refusal = refusal._replace(of_name=not is_written or is_untaken)
+    elif is_written and (is_binding or (error.raised and is_of_value and not plain.failed)):
         reading.refusal = refusal._replace(of_name=False, places=(*refusal.places, *reading.places))
     else:
         reading.existence_gaps.append(Gap("may_raise", error.place, refusal.detail))
+
+
+def _names_a_keyword(outcome: Outcome, error: Failure) -> bool:
+    """Whether the error is about keywords, and not about some other argument."""
+    return any(name in error.message for name in outcome.keywords) or bool(
+        re.search("(?i)unexpected|keyword|invalid arg", error.message)
+    )
+
+
+def _doubts_of_subclasses(value: Value, name: str, refusal: Refusal) -> list[Gap]:
+    """An object that is known only by its annotation may have its own form of the method."""
+    subject = value.subject if type(value) is Bound else None
+    for body in bodies(subject.cls)[:1] if type(subject) is Instance and not subject.exact else ():
+        names = body.scope.module.library.names
+        heirs = names.family(body.node.name) - {body.node.name}
+        is_overridden = name != "__init__" and any(
+            owner in heirs for _, owner in names.find("defines", name)
+        )
+        if is_overridden or "positional" in refusal.detail:
+            return [Gap("subclass", Place(body.scope.source, body.node))]
+    return []
 
 
 def is_async(member: Member) -> bool:

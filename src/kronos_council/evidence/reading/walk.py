@@ -274,18 +274,10 @@ def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) 
         member.declared = uses.declared_result(run, holder, step)
         if member.declared is not UNSET and not uses.is_async(before.member):
             return member.declared
-        if (
-            run.hunting
-            and type(holder) is Class
-            and all(
-                type(m) is Native
-                for m in (
-                    attributes.class_member(run, holder, "__new__"),
-                    attributes.class_member(run, holder.meta, "__call__"),
-                )
-            )
-        ):
-            return run.make(Instance(holder, given=True), {})
+        if type(holder) is Class and _makes_only_itself(run, holder):
+            member.declared = run.make(Instance(holder, given=True), {})
+            if run.hunting:
+                return member.declared
         return run.call(holder, uses.arguments_for(run, step, before.member))
     if step.kind == "await":
         member.declared = before.member.declared
@@ -296,3 +288,11 @@ def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) 
     if step.kind == "subscript":
         return operators.subscript(run, holder, Unknown(CALLER))
     return if_set(element(operators.iterate(run, holder)), Unknown(LOST))
+
+
+def _makes_only_itself(run: Run, cls: Class) -> bool:
+    new, call = (
+        attributes.class_member(run, cls, "__new__"),
+        attributes.class_member(run, cls.meta, "__call__"),
+    )
+    return type(new) is Native and type(call) is Native
