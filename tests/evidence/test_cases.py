@@ -120,7 +120,8 @@ def test_an_unknown_id_gets_a_suggestion():
 
 def test_shipped_evidence_names_no_address():
     for case_id in IDS:
-        assert "://" not in (SHIPPED.folder / f"{case_id}.json").read_text("utf-8")
+        text = (SHIPPED.folder / f"{case_id}.json").read_text("utf-8")
+        assert "://" not in re.sub("“.*”", "", text)  # a quoted warning may link to its own docs
 
 
 class Copy:
