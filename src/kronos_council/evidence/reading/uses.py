@@ -305,7 +305,7 @@ def read_call(
     reading.warning_gaps += filter(None, [outcome.unread])
     if outcome.failed and outcome.errors:
         reading.libraries |= outcome.libraries
-        _read_failure(reading, member, outcome, None if is_plain else called(_PLAIN), called, call)
+        _read_failure(reading, member, outcome, called, call)
         if reading.refusal:
             reading.existence_gaps += _doubts_of_subclasses(value, name, reading.refusal)
         if reading.refusal or reading.existence_gaps:
@@ -361,7 +361,6 @@ def _read_failure(
     reading: Reading,
     member: Member,
     outcome: Outcome,
-    plain: Outcome | None,
     called: Callable[[Arguments], Outcome],
     call: Call | None,
 ) -> None:
@@ -369,6 +368,11 @@ def _read_failure(
     error = outcome.errors[0]
     kinds, refusal = error.kinds, members.refusal_by(error)
     is_removal = members.tells_of_removal(error) and not outcome.notices
+    for name, fates in outcome.keywords.items():
+        if "rejected" in fates and f"'{name}'" in refusal.detail:
+            reading.refusal = Refusal("rejected", name, tuple(reading.places))
+            return
+    plain = None if call is None or call == Call() else called(_PLAIN)
     if plain is None or (plain.failed and members.refusal_by(plain.errors[0]) == refusal):
         if (is_removal or (member.is_catch_all and call and error.raised)) and called(
             _ANY_ARGUMENTS
@@ -384,24 +388,12 @@ def _read_failure(
         ):
             reading.warning_gaps.append(Gap("may_raise", error.place, refusal.detail))
         return
-    rejected = [
-        name
-        for name, fates in outcome.keywords.items()
-        if "rejected" in fates and f"'{name}'" in refusal.detail
-    ]
     is_untaken = any(not fates for fates in outcome.keywords.values())
-    is_binding = (
-        not error.raised
-        and "TypeError" in kinds
-        and " " in refusal.detail
-        and "argument" in refusal.detail
-    )
+    is_binding = not error.raised and "TypeError" in kinds and "argument" in refusal.detail
     is_written = call is not None and call.as_written
     has_values = call is not None and any(argument.literal for argument in call.arguments)
     is_of_value = has_values and outcome.only_raised and {"TypeError", "ValueError"} & set(kinds)
-    if rejected:
-        reading.refusal = Refusal("rejected", rejected[0], tuple(reading.places))
-    elif is_removal or (
+    if is_removal or (
         error.raised and "TypeError" in kinds and is_untaken and _names_a_keyword(outcome, error)
     ):
         reading.refusal = refusal._replace(of_name=not is_written or is_untaken)

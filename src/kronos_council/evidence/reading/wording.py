@@ -5,7 +5,6 @@ import re
 
 from kronos_council.core.text import one_line
 from kronos_council.evidence.reading.syntax import FunctionNode, mentions
-from kronos_council.evidence.reading.values import GAP
 
 DEPRECATION = re.compile(r"(?i)deprecat")
 REMOVAL = re.compile(
@@ -25,7 +24,6 @@ _GONE = (
 _WHOLLY = r"(?=\s*(?:[.,;:!(…-]|$|and\b|in\b|since\b|as of\b|from\b|use\b|please\b|to\b|with no))"
 _KIND = r"(?:function|method|class|property|attribute|module|alias|decorator|accessor|API)"
 _PARAMETER = r"(?:keyword argument|keyword|parameter|argument|kwarg|option|flag|param|arg)s?"
-_OWNER = rf"(?!{_Q}(?:True|False|None|-?\d+)\b)\S+"  # what takes a keyword, and not a value of it
 _VERSION = r"v?(\d+(?:\.\d+)+)"
 _CODE = (
     r"(?::\w+:)?(?:`+~?\.?([^`\n…]{1,80})`+|'([\w.()=]{1,80})'|\"([\w.()=]{1,80})\""
@@ -37,24 +35,10 @@ _ADVICE = (
 )
 
 
-def is_unreadable(message: str) -> bool:
-    """Too little of it is known to tell what it is about."""
-    return len(message.replace(GAP, "").strip()) < 12
-
-
 def deprecates_name(message: str, name: str, *, this: bool = True) -> bool:
     """Whether a message says that the thing itself is deprecated, and not some use of it."""
     named = rf"(?:{_KIND} )?{_Q}[\w.…]*?(?<![^\W_]){re.escape(name)}(?:\(\))?{_Q}(?: {_KIND})?"
     subject = rf"(?:^\W*|[.:] )(?:the )?(?:{named}{f'|this {_KIND}' * this})"
-    return bool(re.search(rf"(?i){subject} (?:{_GONE}){_WHOLLY}", _flat(message)))
-
-
-def deprecates_keyword(message: str, keyword: str) -> bool:
-    """Whether a message says that a keyword is deprecated, and not some value of it."""
-    word = rf"{_Q}{re.escape(keyword)}=?{_Q}"
-    named = rf"(?:{_PARAMETER} {word}|{word}(?: {_PARAMETER})?)(?: (?:of|to|in|for) {_OWNER})?"
-    setting = r"setting (?!(?:the )?\S+(?: \w+)? to )"
-    subject = rf"(?:^\W*|[.:] )(?:passing |{setting}|use of )?(?:the )?{named}"
     return bool(re.search(rf"(?i){subject} (?:{_GONE}){_WHOLLY}", _flat(message)))
 
 
