@@ -101,9 +101,10 @@ def compare(seed, folder):
     wheel.write_bytes(build_wheel(package.files, "tiny"))
     findings = check(str(wheel), *truths).findings
     wheel.unlink()
-    if (answered := {finding.spelling for finding in findings}) != set(truths):
-        return tally, [f"seed {seed}: asked of {list(truths)}, but told of {answered}"]
-    for finding in findings:
+    if unanswered := set(truths) - {finding.spelling for finding in findings}:
+        wrong.append(f"seed {seed}: no finding for {unanswered}")
+    # A call may also bring a finding on its bare name, which has no truth if it needs arguments.
+    for finding in (finding for finding in findings if finding.spelling in truths):
         truth = truths[finding.spelling]
         tally[truth.status, finding.status] += 1
         # Of a rejected keyword, `exists` may speak of the keyword or of the function.
