@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
-from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf
+from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
 from kronos_council.evidence.code.guards import unguarded
 from kronos_council.evidence.code.sites import Outline, Site
 from kronos_council.evidence.package_names import PYTHON, is_standard
@@ -130,7 +130,6 @@ class _File:
             )
             if not classes and has_keywords and not member.name.startswith("_"):
                 classes = answers.to(questions.owners, member.name)
-                shown = bool(came_from) and _is_a_result(site)
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
             states = [questions.state_of(chain, answers) for chain in chains]
@@ -164,10 +163,6 @@ def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
     return bool(site.member) and not any(
         all(isinstance(step, Attribute) for step in steps) for steps in holders
     )
-
-
-def _is_a_result(site: Site) -> bool:
-    return all(c and isinstance(c.steps[-len(site.member) - 1], Call) for c in site.value)
 
 
 def _classes_called(variable: str, answers: Answers, by_name: bool) -> tuple[list[Chain], bool]:

@@ -138,11 +138,10 @@ class Links:
         for ancestor in self.ancestors(holder.path, holder.key):
             cls = self._definition(ancestor) if isinstance(ancestor, Own) else None
             if not (isinstance(ancestor, Own) and isinstance(cls, Class)):
-                outside.append(
-                    ancestor.then(InstanceOf(), Attribute(name))
-                    if isinstance(ancestor, Chain)
-                    else None
-                )
+                base = ancestor if isinstance(ancestor, Chain) else None
+                # Fetched from the class, it must fail on the base itself as well as on a subclass.
+                outside += [base and base.then(Attribute(name))] * (holder.kind == "definition")
+                outside.append(base and base.then(InstanceOf(), Attribute(name)))
             elif name in cls.members and not (
                 holder.kind == "super" and ancestor[1:] == holder[1:]
             ):
