@@ -255,8 +255,9 @@ def test_an_archive_with_no_metadata_is_no_wheel(wheel_file):
         "x = " + "+".join(["1"] * 20_000),
         "v0 = 1\n" + "".join(f"v{n + 1} = -v{n}\n" for n in range(5000)) + "x = v5000",
         "r = [1]\n" + "r = r + r\n" * 30 + "for a in r:\n for b in r:\n  x = b.real",
+        "x = range(10**30)[5]",
     ],
-    ids=["brackets", "operators", "aliases", "loops"],
+    ids=["brackets", "operators", "aliases", "loops", "range"],
 )
 def test_code_past_the_limits_on_nesting_or_steps_is_unknown(statuses, source):
     statuses(source, unknown="demo.x.real")

@@ -66,7 +66,7 @@ def plain(run: Run, value: Value, depth: int = 0) -> object:
 def lifted(run: Run, thing: object) -> Value:
     """The value that stands for a Python object."""
     if isinstance(thing, tuple | list | set | frozenset | range):
-        if len(thing) > MAX_ITEMS:
+        if thing[MAX_ITEMS:] if isinstance(thing, range) else len(thing) > MAX_ITEMS:
             return blend()
         ordered = sorted(thing, key=repr) if isinstance(thing, set | frozenset) else thing
         items = Items(tuple(lifted(run, part) for part in ordered))
