@@ -209,7 +209,9 @@ def test_a_hooks_usual_refusal_does_not_rule_out_other_sources(statuses):
                 raise AttributeError("float was removed")
             raise AttributeError(f"no attribute {name}, but see 'bool_'")
     """
-    statuses({"demo/__init__.py": source, "demo/_c.so": b""}, unknown="demo.float demo.bool_")
+    statuses(
+        {"demo/__init__.py": source, "demo/_c.so": b""}, absent="demo.float", unknown="demo.bool_"
+    )
 
 
 def test_all_extended_by_a_function(statuses):

@@ -102,6 +102,10 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.refusal = _exclusion(run, subject, name)
         member.existence_gaps += [] if member.refusal else [Gap("undeclared")]
         return Unknown(LOST)
+    if type(holder) is Module and may_be_unset(own) and blend(own).origin & UNREAD:
+        if refusal := _refused_by_name(run, holder, name):
+            member.refusal = refusal
+            return Unknown(LOST)
     member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
     if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)
@@ -325,6 +329,26 @@ def _by_other_means(run: Run, module: Module, name: str, value: Value, member: M
             member.place = member.place or Place(module.source) if module.source else None
             return declared
     return value
+
+
+def _refused_by_name(run: Run, module: Module, name: str) -> Refusal | None:
+    """A hook that singles a name out to refuse it shows that compiled code does not supply it."""
+    serve = attributes.module_hook(run, module)
+
+    def errors_for(asked: str) -> list[Failure]:
+        before, left = run.split(run.state), len(run.exits)
+        try:
+            run.invoke(serve, asked)
+            found = []
+        except Stop:
+            found = [failure(run, error) for error in run.take(left, *ERRORS)]
+        run.state, run.exits[left:] = before, []
+        return found
+
+    errors = errors_for(name) if type(serve) is Function else []
+    usual_places = {error.place for error in errors_for(NONSENSE)} if errors else set()
+    is_singled_out = usual_places and all(e.raised and e.place not in usual_places for e in errors)
+    return refusal_by(errors[0]) if is_singled_out and _is_of_lookup(errors[0]) else None
 
 
 def _as_declared(run: Run, module: Module, name: str, value: Value, member: Member) -> Value:
