@@ -154,12 +154,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     member.takes_self = own is not UNSET and not all(
         (type(o) is Instance and _is_method(run, o)) or type(o) is Class for o in options(own)
     )
-    if (
-        run.state.warned
-        and type(holder) is Class
-        and type(own) is Instance
-        and run.get(own, "fget") is UNSET
-    ):
+    if run.state.warned and type(holder) is Class and type(own) is Instance:
         state = run.split(run.state)
         run.state.warned = None
         member.warns_on_class = _attempt(run, holder, name)[0] is own or bool(run.state.warned)
