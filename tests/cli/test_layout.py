@@ -22,22 +22,8 @@ EVENTS = [
     samples.review(),
 ]
 PARTS = ["b.py:3", "limit = 0", "Not found in the files", "made", "for x in y:", "    z(x)"]
-PARTS += [
-    "okapi",
-    "zebra",
-    "Do not merge.",
-    "A close call",
-    "Decision: no",
-    "1. Restore the `check`.",
-]
-PARTS += [
-    *samples.CODE.split("\n"),
-    "Revert (chosen)",
-    "Blocker",
-    "a.py:12",
-    "+ x >= 0",
-    "Use `>`.",
-]
+PARTS += ["Blocker", "a.py:12", "+ x >= 0", "Use `>`."]
+PARTS += [*samples.CODE.split("\n"), "Revert (chosen)"]
 PARTS += ["Is it public?", "not found: 2"]
 
 

@@ -162,7 +162,7 @@ def test_a_deep_review_reads_side_by_side_and_ends_as_a_decision_record(serve, v
     expect(card.locator(".ruling")).to_be_in_viewport(ratio=1)
     expect(card.locator("[data-part=close]")).to_contain_text(re.compile("close", re.I))
     parts = card.locator("section").evaluate_all("all => all.map((one) => one.dataset.part)")
-    assert parts.index("answer") < parts.index("concerns") < parts.index("dissent")
+    assert parts.index("concerns") < parts.index("answer") < parts.index("dissent")
     expect(card.locator("[data-part=answer] pre")).to_contain_text("idempotency_key")
     severities = card.locator(".card").evaluate_all("all => all.map((one) => one.dataset.colour)")
     assert severities == ["blocker", "major", "minor"]
