@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from kronos_council.core.frozen import Frozen
+from kronos_council.core.frozen import KEYS_ONLY, Frozen
 from kronos_council.core.verdicts import Finding, Quote, Usage, Verdict
 
 Order = Literal["in-turn", "overlap"]
@@ -202,7 +202,7 @@ def parse_event(line: str | bytes) -> Event:
 
 @cache
 def _adapter() -> TypeAdapter[Event]:
-    return TypeAdapter(Event)
+    return TypeAdapter(Event, config=KEYS_ONLY)
 
 
 def phase_of(round_number: int, rounds: int, *, deep: bool = False) -> Phase:
