@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from sqlalchemy import Engine, event
 
 from kronos_council.core.errors import BadInput, Refused, Stopped, StoreFailed
 from kronos_council.core.settings import Settings
@@ -141,6 +142,23 @@ async def test_a_viewer_on_any_server_keeps_a_debate_watched(guards, clock):
     clock.now += 2
     assert await here.unwatched([]) == {"b"}
     del held
+
+
+async def test_more_viewers_bring_no_more_statements_for_connections_to_keep(guards):
+    here, statements = guards(), set()
+    await here.unwatched([])
+
+    def note(connection, cursor, statement, *_):
+        if "watched=" in statement:
+            statements.add(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        for watched in ("a", "ab", "abc"):
+            await here.unwatched(list(watched))
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert len(statements) == 1
 
 
 async def test_without_the_store_nothing_is_admitted_and_debates_halt(home, cluster, monkeypatch):

@@ -159,7 +159,7 @@ class Guards:
 
         def write(connection: Connection) -> set[str]:
             now = self._clock()
-            connection.execute(table.update().where(table.c.debate.in_(seen)), {"watched": now})
+            leases.change(connection, "debate", seen, watched=now)
             long_ago = table.c.watched < now - self._settings.unwatched_seconds
             return set(connection.scalars(select(table.c.debate).where(long_ago)))
 

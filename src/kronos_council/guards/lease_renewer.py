@@ -18,7 +18,6 @@ from kronos_council.core.errors import KronosError, Stopped, StoreFailed
 from kronos_council.core.messages import Message
 from kronos_council.guards import kill_switch, leases
 from kronos_council.guards.refusals import unreachable
-from kronos_council.records import schema
 from kronos_council.records.database import Database, Job
 
 LOOK_SECONDS = 1.0
@@ -167,12 +166,10 @@ class LeaseRenewer:
         return renew
 
     def _renew(self, tokens: list[str], connection: Connection) -> list[leases.Lease]:
-        now, table = self._clock(), schema.leases
+        now = self._clock()
         held = self.reap(connection)
-        renewal = table.update().where(table.c.token.in_(tokens))
-        connection.execute(renewal, {"expires": now + leases.LEASE_SECONDS})
+        leases.change(connection, "token", tokens, expires=now + leases.LEASE_SECONDS)
         places = leases.positions(held)
         due = [lease.token for lease in held if lease.queued and not places[lease.token]]
-        if due:
-            connection.execute(table.update().where(table.c.token.in_(due)), {"queued": False})
+        leases.change(connection, "token", due, queued=False)
         return [lease._replace(queued=False) if lease.token in due else lease for lease in held]

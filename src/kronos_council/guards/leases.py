@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -70,6 +70,15 @@ def note(connection: Connection, token: str, reserved: int, at_risk: ledger.Tota
     _, spent, input_tokens, output_tokens = at_risk
     used = {"spent": spent, "input_tokens": input_tokens, "output_tokens": output_tokens}
     connection.execute(_NOTE, {"of": token, "reserved": reserved, **used})
+
+
+def change(
+    connection: Connection, key: Literal["token", "debate"], which: Sequence[str], **values: float
+) -> None:
+    # Not `IN`: each length of list is another statement, which every connection would keep.
+    if which:
+        update = leases.update().where(leases.c[key] == bindparam("of"))
+        connection.execute(update, [{"of": one, **values} for one in which])
 
 
 def release(connection: Connection, lease: Lease, at: float, used: ledger.Totals) -> None:
