@@ -14,6 +14,7 @@ from kronos_council.core.events import Adjourned, Convened, Waiting, is_ending
 from kronos_council.core.summaries import Summary, Visitor
 from kronos_council.council.council import Council
 from kronos_council.council.run import Run
+from kronos_council.server import heap
 from kronos_council.server.identity import Identities
 from kronos_council.server.problems import logger
 from kronos_council.server.rates import Rates
@@ -54,6 +55,7 @@ class ServerState:
         chores = [
             asyncio.create_task(_every(look_seconds, self._stop_unwatched)),
             asyncio.create_task(_every(_EXPIRY_SECONDS, self.archive.expire)),
+            asyncio.create_task(_every(heap.TRIM_SECONDS, heap.trim)),
         ]
         try:
             yield
