@@ -231,3 +231,51 @@ def test_enumerations(statuses):
         Flavour = Base("Flavour", {"iso": 1})
     """
     statuses(source, current="Colour.RED Colour.value", absent="Colour.BLUE", unknown="Flavour.iso")
+
+
+def test_a_method_called_on_its_class_is_unknown_where_its_positionals_matter(statuses):
+    source = """
+        import warnings
+
+        class Frame:
+            def resample(self, rule):
+                if rule == "H":
+                    warnings.warn("'H' is deprecated", FutureWarning)
+
+            def load(self, loader=None):
+                if loader is None:
+                    warnings.warn("Passing no loader is deprecated", FutureWarning)
+
+            def cut(self, size=None, *, side=None):
+                if side and size is None:
+                    raise ValueError("a side needs a size")
+
+            def join(self, other): ...
+
+            def old(self, other):
+                warnings.warn("old is deprecated", FutureWarning)
+    """
+    statuses(
+        source,
+        unknown="Frame.resample('H') Frame.load('safe') Frame.cut(3,side='left') Frame.join(a,b,c)",
+        current="Frame.resample('h') Frame.join(a) Frame.join(a,b)",
+        deprecated="Frame.old(a) Frame().resample('H',...)",
+        absent="Frame.join(a,how=1)",
+    )
+
+
+def test_a_call_is_not_absent_for_what_its_unknown_arguments_or_object_may_be(statuses):
+    source = """
+        class Axes: ...
+
+        class Legend:
+            def __init__(self, parent, title=None):
+                if not isinstance(parent, Axes):
+                    raise TypeError("Legend needs Axes as parent")
+
+        class Interface:
+            def render(request): ...
+
+        def find() -> Interface: ...
+    """
+    statuses(source, current="demo.Legend(a,title=t)", unknown="demo.find().render(a)")

@@ -80,13 +80,22 @@ def test_a_file_has_no_history(wheel_file):
         history_of(wheel_file(QUIET), "demo.old")
 
 
+MARKS = {
+    "undated": "Use another.",
+    "earlier": "Deprecated since Python 3.9; removed in Python 3.14.",
+    "later": "Deprecated since Python 3.13.",
+    "doomed": "Deprecated; will be removed in Python 3.16.",
+}
+
+
 @pytest.fixture
 def typeshed(wheelhouse):
     stubs = {
         "VERSIONS": "# a comment\nbuiltins: 3.0-\ncgi: 3.0-3.12\ndatetime: 3.0-\nlater: 3.99-",
         "builtins.pyi": "class object: ...",
         "cgi.pyi": "def parse() -> None: ...",
-        "datetime.pyi": "class date: ...",
+        "datetime.pyi": "class date: ...\n"
+        + "".join(f'@deprecated("{text}")\ndef {name}(): ...\n' for name, text in MARKS.items()),
     }
     files = {f"typeshed_client/typeshed/{name}": text for name, text in stubs.items()}
     wheelhouse.publish(files, "typeshed-client", **{"upload-time": "2020-01-01"})
@@ -98,6 +107,16 @@ def test_a_python_has_the_modules_that_typeshed_lists_for_it(typeshed):
     assert (after.package, after.version, after.has_module("cgi")) == ("python", "3.13", False)
     cited = after.excluded("cgi")
     assert (cited.file, cited.line) == ("typeshed_client/typeshed/VERSIONS", 3)
+
+
+def test_a_mark_is_told_as_typesheds_and_not_before_its_version(typeshed):
+    verdict = check("python==3.12", *(f"datetime.{name}" for name in MARKS))
+    found = {finding.spelling.removeprefix("datetime."): finding for finding in verdict.findings}
+    for name in ("undated", "earlier"):
+        assert found[name].status == "deprecated"
+        assert "typeshed's stubs, which do not show whether this Python warns" in found[name].reason
+    for name in ("later", "doomed"):
+        assert (found[name].status, found[name].exists) == ("unknown", True)
 
 
 @pytest.mark.parametrize("name", ["datetime", "DateTime", "cgi"])

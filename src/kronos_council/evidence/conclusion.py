@@ -68,6 +68,8 @@ def conclude(reading: "Reading") -> Conclusion:
             if len(found.message.replace("…", "").strip()) >= _FEWEST_TELLING_CHARS
             else "marked"
         )
+        if any(library.is_standard for library in reading.libraries):
+            why = "typeshed_marks"
         return saying(
             "deprecated", True, why, found.message, found.places, found.replacement, found.since
         )

@@ -3,6 +3,7 @@
 import ast
 import re
 import unicodedata
+from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -144,9 +145,14 @@ def _as_meant(chain: Chain) -> Chain:
             on_class = isinstance(holder, Attribute) and not holder.name.islower()
             is_whole = step.arguments and all(a.literal != "..." for a in step.arguments)
             if not is_whole or on_class:
-                step = sketched(step)
+                leading = takewhile(_is_in_place, step.arguments)
+                step = Call((*leading, *sketched(step).arguments))
         steps.append(step)
     return Chain(chain.module, tuple(steps))
+
+
+def _is_in_place(argument: Argument) -> bool:
+    return not (argument.keyword or argument.star or argument.literal == "...")
 
 
 def sketched(call: Call) -> Call:

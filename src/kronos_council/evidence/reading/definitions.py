@@ -289,8 +289,12 @@ def _stub_function(run: Run, node: FunctionNode, function: Function) -> None:
 def _stub_mark(run: Run, written: ast.Call) -> Mark | None:
     message = text_of(run.evaluate(written.args[0])) if written.args else ""
     library = run.scope.module.library
-    since = re.search(r"(?i)deprecated (?:since|in) (?:Python )?3\.(\d+)", message)
-    if library.is_standard and since and int(since[1]) > int(library.archive.version.split(".")[1]):
+    named = [(int(major), int(minor)) for major, minor in re.findall(r"\b([23])\.(\d+)", message)]
+    if (
+        library.is_standard
+        and named
+        and min(named) > (3, int(library.archive.version.split(".")[1]))
+    ):
         return None  # the standard library's stubs mark some things for every version
     return Mark(message, Place(run.scope.source, written), warns=False)
 

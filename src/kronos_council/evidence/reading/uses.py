@@ -303,6 +303,9 @@ def read_call(
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
     reading.warning_gaps += filter(None, [outcome.unread])
+    if call and (doubt := _doubt_of_positionals(world, member, value, call, outcome)):
+        (reading.existence_gaps if outcome.failed else reading.warning_gaps).append(doubt)
+        outcome = replace(outcome, warned=None)
     if outcome.failed and outcome.errors:
         reading.libraries |= outcome.libraries
         _read_failure(reading, member, outcome, called, call)
@@ -355,6 +358,30 @@ def read_call(
         reading.warning_gaps += doubts_of_keyword(
             keyword, texts or list(filter(None, [definition]))
         )
+
+
+def _doubt_of_positionals(
+    world: World, member: Member, value: Value, call: Call, without: Outcome
+) -> Gap | None:
+    """`Class.method(x)` is judged without x, which must not matter, be it the object or not."""
+    if not (member.by_class and member.takes_self and call.arguments):
+        return None
+    first, *rest = call.arguments
+    if first.keyword or first.star:
+        return None
+    forms = [call] if first.literal else [call, replace(call, arguments=tuple(rest))]
+    on_object = replace(member, by_class=False)
+    outcomes = [_called(world, on_object, value, form, only_callable=False) for form in forms]
+    working = [outcome for outcome in outcomes if not outcome.failed]
+    if without.failed == bool(working):
+        errors = (without if without.failed else outcomes[0]).errors
+        return next((Gap("may_raise", e.place, e.message) for e in errors), Gap("untraced"))
+    for outcome in working:
+        if without.warned and not outcome.warned:
+            return Gap("may_warn", without.warned.place, without.warned.message)
+        if not without.warned and (gap := outcome.gap or outcome.unread):
+            return gap
+    return None
 
 
 def _read_failure(
