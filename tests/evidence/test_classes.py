@@ -279,3 +279,18 @@ def test_a_call_is_not_absent_for_what_its_unknown_arguments_or_object_may_be(st
         def find() -> Interface: ...
     """
     statuses(source, current="demo.Legend(a,title=t)", unknown="demo.find().render(a)")
+
+
+def test_a_cached_method_of_an_unhashable_object_is_not_current(statuses):
+    source = """
+        import dataclasses, functools
+
+        class Plain:
+            @functools.cache
+            def total(self, old=None): ...
+
+        @dataclasses.dataclass
+        class Row(Plain):
+            def size(self): ...
+    """
+    statuses(source, unknown="Row.total(old=)", current="Plain.total(old=) Row.size")

@@ -169,3 +169,19 @@ def test_hunting_finds_what_is_broken_and_calls_nothing_current(reader):
         ("unknown", True),
         ("absent", False),
     ]
+
+
+def test_code_in_an_f_string_is_not_ruled_out(statuses):
+    source = f"""
+        import copy, warnings
+        def loud(): {WARN}
+        def describe(): return f"is {{loud()!r:>{{9}}}}" "!"
+        def quote(): return "is {{loud()}}"
+        class Loud:
+            def __copy__(self): describe()
+        class Quiet:
+            def __copy__(self): quote()
+        def run(): copy.copy(Loud())
+        def rest(): copy.copy(Quiet())
+    """
+    statuses(source, unknown="demo.run", current="demo.rest")

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE_BYTES = 500_000_000
 AT_IMPORT = "^"
-_FORMAT = 6  # raise it whenever the facts below change
+_FORMAT = 7  # raise it whenever the facts below change
 
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"

@@ -23,6 +23,9 @@ _LITERAL = re.compile(
     r"|'(?:[^'\\\n]++|\\.)*+'?",
     re.DOTALL,
 )
+_F_PREFIX = re.compile(r"(?i)\b(?:fr?|rf)\Z")
+_FIELD = re.compile(r"\{(?:[^{}]++|\{[^{}]*+\})*+\}?")
+_RUN_IN_FIELD = re.compile(r"(?<=\.)[^\W\d]\w*+|\b[^\W\d]\w*+(?=\()")
 _DEF = re.compile(r"\n([ \t]{0,200}+)(?:async[ \t]++)?def[ \t]++(\w++)")
 _WORD = re.compile(r"\w+")
 
@@ -35,11 +38,20 @@ class Unreadable(Exception):
 
 
 def mask(text: str) -> str:
-    """Drop comments and empty the strings, keeping every line's number."""
+    """Drop comments and empty the strings, keeping every line's number.
+
+    What an f-string calls or fetches is kept, as attributes of the empty string.
+    """
 
     def emptied(match: re.Match[str]) -> str:
         literal = match[0]
-        return "" if literal[0] == "#" else '""' + f"\n{IN_STRING}" * literal.count("\n")
+        if literal[0] == "#":
+            return ""
+        kept = ""
+        if "{" in literal and _F_PREFIX.search(text, max(0, match.start() - 2), match.start()):
+            fields = " ".join(_FIELD.findall(literal))
+            kept = "".join(f".{name}" for name in _RUN_IN_FIELD.findall(fields))
+        return '""' + kept + f"\n{IN_STRING}" * literal.count("\n")
 
     return _LITERAL.sub(emptied, text)
 

@@ -51,6 +51,7 @@ from kronos_council.evidence.reading.values import (
 
 _ANY_ARGUMENTS = Arguments(more=Unknown(CALLER), more_keywords=Unknown(CALLER))
 _PLAIN = Arguments(more=REQUIRED)
+_CACHES = re.compile(r"lru_cache|(?:@|functools\.)cache\b")
 
 
 def definition_of(value: Value) -> Place | None:
@@ -302,7 +303,7 @@ def read_call(
     outcome = called(call or _PLAIN)
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
-    reading.warning_gaps += filter(None, [outcome.unread])
+    reading.warning_gaps += filter(None, [outcome.unread, _doubt_of_cache(value, definition)])
     if call and (doubt := _doubt_of_positionals(world, member, value, call, outcome)):
         (reading.existence_gaps if outcome.failed else reading.warning_gaps).append(doubt)
         outcome = replace(outcome, warned=None)
@@ -358,6 +359,18 @@ def read_call(
         reading.warning_gaps += doubts_of_keyword(
             keyword, texts or list(filter(None, [definition]))
         )
+
+
+def _doubt_of_cache(value: Value, definition: Place | None) -> Gap | None:
+    """A cached method hashes its object, which a class that defines only equality refuses."""
+    subject = value.subject if type(value) is Bound else None
+    cls = subject.cls if type(subject) is Instance else None
+    if type(cls) is Class and definition and getattr(definition.node, "decorator_list", ()):
+        tables = (_last_contents(owner) for owner in cls.mro if type(owner) is Class)
+        first = next((table for table in tables if "__eq__" in table or "__hash__" in table), None)
+        if first and first.get("__hash__") is None and _CACHES.search(definition.source.code):
+            return Gap("may_raise", definition, "unhashable type")
+    return None
 
 
 def _doubt_of_positionals(
