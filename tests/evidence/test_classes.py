@@ -283,14 +283,24 @@ def test_a_call_is_not_absent_for_what_its_unknown_arguments_or_object_may_be(st
 
 def test_a_cached_method_of_an_unhashable_object_is_not_current(statuses):
     source = """
-        import dataclasses, functools
+        import dataclasses, functools, warnings
 
         class Plain:
             @functools.cache
             def total(self, old=None): ...
 
+            @functools.cache
+            def count(self, old=None):
+                if old is not None:
+                    warnings.warn("old is deprecated", DeprecationWarning)
+
         @dataclasses.dataclass
         class Row(Plain):
             def size(self): ...
     """
-    statuses(source, unknown="Row.total(old=)", current="Plain.total(old=) Row.size")
+    statuses(
+        source,
+        unknown="Row.total(old=) Row.count(old=)",
+        current="Plain.total(old=) Row.size",
+        deprecated="Plain.count(old=)",
+    )

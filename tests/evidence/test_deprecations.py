@@ -233,8 +233,12 @@ def test_a_decorator_that_finds_the_keyword_by_introspection(statuses):
 
         @deprecate_parameter("1.2", "colour", "color")
         def draw(colour=None, color=None, width=1): ...
+
+        @deprecate_parameter("1.2", "extra")
+        def fill(*extra): ...
     """
     statuses(source, current="draw draw(width=) draw(color=)", deprecated="draw(colour=)")
+    assert statuses(source, unknown="fill()")["fill()"].exists
 
 
 def test_a_method_that_the_constructor_wraps(statuses):

@@ -30,6 +30,7 @@ from kronos_council.evidence.reading.values import (
     Suspended,
     Value,
     blend,
+    join,
     mapped,
     options,
     scalar,
@@ -110,6 +111,8 @@ def _bind(run: Run, arguments: Arguments) -> Value:
                 value,
                 lambda option: UNSET if option in options(run.force(defaults[name])) else option,
             )
+    for starred in filter(None, (signature.vararg, signature.kwarg)):
+        every[starred.arg] = join(every[starred.arg], UNSET)  # it is left out if it is empty
     return run.new_dict({k: v for k, v in list(every.items())[bound:] if v is not UNSET})
 
 

@@ -303,7 +303,10 @@ def read_call(
     outcome = called(call or _PLAIN)
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
-    reading.warning_gaps += filter(None, [outcome.unread, _doubt_of_cache(value, definition)])
+    reading.warning_gaps += filter(None, [outcome.unread])
+    if doubt := _doubt_of_cache(value, definition):
+        reading.warning_gaps.append(doubt)
+        outcome = replace(outcome, warned=None)
     if call and (doubt := _doubt_of_positionals(world, member, value, call, outcome)):
         (reading.existence_gaps if outcome.failed else reading.warning_gaps).append(doubt)
         outcome = replace(outcome, warned=None)
