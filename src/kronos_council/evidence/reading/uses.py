@@ -368,7 +368,7 @@ def _doubt_of_cache(value: Value, definition: Place | None) -> Gap | None:
     """A cached method hashes its object, which a class that defines only equality refuses."""
     subject = value.subject if type(value) is Bound else None
     cls = subject.cls if type(subject) is Instance else None
-    if type(cls) is Class and definition and getattr(definition.node, "decorator_list", ()):
+    if type(cls) is Class and definition and getattr(definition.node, "decorator_list", None):
         tables = (_last_contents(owner) for owner in cls.mro if type(owner) is Class)
         first = next((table for table in tables if "__eq__" in table or "__hash__" in table), None)
         if first and first.get("__hash__") is None and _CACHES.search(definition.source.code):
