@@ -9,8 +9,8 @@ from kronos_council.evidence.conclusion import Conclusion, conclude
 from kronos_council.evidence.dependencies import Dependencies
 from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.library import Shelf
+from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.readings import Reading
-from kronos_council.evidence.reading.run import Gap
 from kronos_council.evidence.reading.syntax import Unreadable
 from kronos_council.evidence.reading.walk import Walk
 

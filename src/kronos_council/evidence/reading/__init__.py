@@ -3,11 +3,13 @@
 Nothing here gives a status. No file imports from a later line:
 
     the text of a release   syntax, outline, name_index, library, wording
-    the machine             values, run (paths and gaps), staleness (what unfollowed code may do)
-    objects                 containers, attributes, outside, operators, warning_calls, annotations
+    the machine             values, outcomes, paths, run, staleness (what unfollowed code may do)
+    objects                 containers, attributes, outside, item_access, operators, warning_calls,
+                            annotations
     calls                   calls, classes, modules, generated_classes, container_methods
     the standard library    models, *_models, stand_ins.txt, stdlib_calls
-    syntax                  variables, loops, expressions, definitions, statements, interpreter
+    syntax                  variables, loops, expressions, definitions, import_statements,
+                            statements, interpreter
     a question              readings, suppliers, deprecations, members, uses, walk
 
 Where a lower part needs a higher one, it calls one of `Run`'s abstract methods.

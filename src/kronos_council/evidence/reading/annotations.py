@@ -2,7 +2,8 @@
 
 import ast
 
-from kronos_council.evidence.reading.run import Run, Stop
+from kronos_council.evidence.reading.paths import Stop
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Source, Unreadable, last_name
 from kronos_council.evidence.reading.values import (
     UNSET,

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
 from kronos_council.evidence.reading.containers import store
-from kronos_council.evidence.reading.run import ERRORS, Exit, Run, Stop, Way
+from kronos_council.evidence.reading.paths import ERRORS, Exit, Stop
+from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
     attribute_now,
     bodies,

@@ -8,8 +8,10 @@ from functools import lru_cache
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import disturb, further, reshape
+from kronos_council.evidence.reading.outcomes import Frame
 from kronos_council.evidence.reading.outline import CHANGE, WARNS
-from kronos_council.evidence.reading.run import Frame, Run, Stop, Way
+from kronos_council.evidence.reading.paths import Stop
+from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import could_warn, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (

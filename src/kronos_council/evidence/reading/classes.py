@@ -2,11 +2,12 @@
 
 import ast
 import enum
+from functools import partial
 
 from kronos_council.evidence.reading import attributes, outside, warning_calls
 from kronos_council.evidence.reading.attributes import bind, class_member, hook, mro_of, type_of
 from kronos_council.evidence.reading.containers import merge_into, reshape, store
-from kronos_council.evidence.reading.operators import iterate
+from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import last_name
 from kronos_council.evidence.reading.values import (
@@ -149,12 +150,7 @@ def new_class(run: Run, arguments: Arguments) -> Value:
         return cls
     for key, member in list(run.contents(cls).items()):
         if _may_name_itself(run, cls, key, member):
-            run.each(
-                if_set(run.force(member)),
-                lambda one: attributes.use_hook(
-                    run, one, "__set_name__", cls, str(key), otherwise=lambda: None
-                ),
-            )
+            run.each(if_set(run.force(member)), partial(_set_name, run, cls, str(key)))
     subclassed = class_member(run, cls, "__init_subclass__", after=cls)
     for one in options(subclassed):
         if isinstance(one, Function | Instance):
@@ -163,6 +159,10 @@ def new_class(run: Run, arguments: Arguments) -> Value:
                 Arguments((), arguments.keywords),
             )
     return cls
+
+
+def _set_name(run: Run, cls: Class, name: str, member: Value) -> Value:
+    return attributes.use_hook(run, member, "__set_name__", cls, name, otherwise=lambda: None)
 
 
 def _may_name_itself(run: Run, cls: Class, key: object, member: Value) -> bool:

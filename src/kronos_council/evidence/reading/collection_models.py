@@ -12,8 +12,8 @@ from kronos_council.evidence.reading.containers import (
     entries,
     items_of,
 )
+from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.models import Model, Models
-from kronos_council.evidence.reading.operators import iterate
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CONSTANTS,

@@ -4,10 +4,11 @@ import ast
 import string
 from collections.abc import Iterator
 
-from kronos_council.evidence.reading import operators, outside
+from kronos_council.evidence.reading import item_access, operators, outside
 from kronos_council.evidence.reading.containers import (
     NotPlain,
     as_set,
+    computed,
     concatenated,
     disturb,
     element,
@@ -17,7 +18,8 @@ from kronos_council.evidence.reading.containers import (
     merge_into,
     store,
 )
-from kronos_council.evidence.reading.operators import as_text, computed, iterate
+from kronos_council.evidence.reading.item_access import iterate
+from kronos_council.evidence.reading.operators import as_text
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CONSTANTS,
@@ -58,9 +60,9 @@ _READING = {
 def call_method(run: Run, method: Method, arguments: Arguments) -> Value:
     subject, name = method
     if name == "__getitem__":
-        return operators.subscript(run, subject, arguments.get(0))
+        return item_access.subscript(run, subject, arguments.get(0))
     if name in ("__setitem__", "__delitem__"):
-        operators.set_item(run, subject, arguments.get(0), arguments.get(1))
+        item_access.set_item(run, subject, arguments.get(0), arguments.get(1))
         return None
     found: Value = UNSET
     if type(subject) in CONSTANTS:

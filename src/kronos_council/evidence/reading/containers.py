@@ -1,5 +1,8 @@
 """Tuples, lists, sets and dictionaries, and namespaces that are used as dictionaries."""
 
+from collections.abc import Callable
+from typing import Any
+
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import is_warning_wrapper
 from kronos_council.evidence.reading.values import (
@@ -40,6 +43,7 @@ from kronos_council.evidence.reading.values import (
 )
 
 MAX_ITEMS = 20_000
+MAX_CONSTANT_SIZE = 100_000
 
 
 class NotPlain(Exception):
@@ -76,6 +80,25 @@ def lifted(run: Run, thing: object) -> Value:
     if isinstance(thing, dict):
         return run.new_dict({lifted(run, key): lifted(run, part) for key, part in thing.items()})
     return thing if type(thing) in CONSTANTS else blend()  # type: ignore[return-value]
+
+
+def computed(run: Run, function: Callable[..., Any], *values: Value, **keywords: Value) -> Value:
+    """Let Python itself work on constants, or raise `NotPlain`."""
+    given = [plain(run, value) for value in values]
+    named = {name: plain(run, value) for name, value in keywords.items()}
+    try:
+        result = function(*given, **named)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        run.fail(type(error))
+    size = (
+        result.bit_length()
+        if isinstance(result, int)
+        else len(result)
+        if isinstance(result, str | bytes)
+        else 0
+    )
+    run.spend(size // 500)
+    return scalar() if size > MAX_CONSTANT_SIZE else lifted(run, result)
 
 
 def items_of(run: Run, sequence: Items | List) -> Items:

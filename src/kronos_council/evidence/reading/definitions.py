@@ -1,4 +1,4 @@
-"""Statements that bind names. In a module or class, their work is put off if it can be."""
+"""Assignments and definitions. In a module or class, their work is put off if it can be."""
 
 import ast
 import copy
@@ -18,13 +18,12 @@ from kronos_council.evidence.reading import (
     variables,
 )
 from kronos_council.evidence.reading.annotations import annotated
-from kronos_council.evidence.reading.containers import concatenated, reshape, store
+from kronos_council.evidence.reading.containers import reshape, store
 from kronos_council.evidence.reading.outline import MUTATORS, WARNS
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
     Place,
-    bound_names,
     last_name,
     words,
 )
@@ -32,15 +31,12 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     LOST,
     OUTSIDE,
-    STARS,
     UNREAD,
-    UNSET,
     Arguments,
     Class,
     Dict,
     External,
     Function,
-    Items,
     Lazy,
     List,
     Mark,
@@ -204,15 +200,15 @@ def _decorated(run: Run, node: FunctionNode | ast.ClassDef, make: Callable[[], V
         run.decorator = outer
         value = make()
         for run.decorator, decorator in reversed(decorators):
-            inner = value
-            value = run.each(inner, lambda one: _kept(run, one, run.invoke(decorator, one)))
+            value = run.each(value, partial(_applied, run, decorator))
         return value
     finally:
         run.decorator = outer
 
 
-def _kept(run: Run, original: Value, result: Value) -> Value:
+def _applied(run: Run, decorator: Value, original: Value) -> Value:
     """A class decorator that was not followed is taken to keep the class, and perhaps add to it."""
+    result = run.invoke(decorator, original)
     if type(original) is not Class:
         return result
 
@@ -332,137 +328,3 @@ def class_definition(run: Run, node: ast.ClassDef) -> None:
         variables.bind_name(run, node.name, Lazy(later))
     else:
         _bind(run, node.name, work, node)
-
-
-def _bind_child(run: Run, name: str) -> None:
-    """Importing a module binds it in its package."""
-    module = run.scope.module
-    if run.scope.table is module and name.startswith(f"{module.name}."):
-        child = name[len(module.name) + 1 :].partition(".")[0]
-        if (
-            child not in run.contents(module)
-            and (found := modules.submodule(run, module, child)) is not UNSET
-        ):
-            run.changing(module)[child] = found
-    if (
-        name.partition(".")[0] in module.library.modules
-        and run.scope.table is module
-        and module.source
-        and not module.source.is_stub
-    ):
-        # The imported module may call back into this one.
-        run.blurred |= module.is_package or not staleness.stirring(
-            module.library, module.source
-        ).isdisjoint(run.contents(module))
-
-
-def imports(run: Run, node: ast.Import) -> dict[str, Value]:
-    bound: dict[str, Value] = {}
-    for alias in node.names:
-        found = modules.imported(run, alias.name)
-        modules.note_import(run, found)
-        top = alias.name.partition(".")[0]
-        bound[alias.asname or top] = found if alias.asname else modules.imported(run, top)
-    return bound
-
-
-def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
-    scope = run.scope
-    found = modules.imported(run, modules.absolute(scope.module, node.module or "", node.level))
-    modules.note_import(run, found)
-
-    def fetch(name: str) -> Value:
-        if type(found) is Native:
-            run.risks |= OUTSIDE * (not modules.is_surely_standard(f"{found.name}.{name}"))
-            return modules.standard(run, f"{found.name}.{name}")
-        if type(found) is not Module:
-            return attributes.find(run, found, name)
-        if (
-            found is scope.module
-            and name not in run.contents(found)
-            and (child := modules.submodule(run, found, name)) is not UNSET
-        ):
-            modules.note_import(run, child)
-            return child
-        if scope.function or run.guarded or found is scope.module:
-            value = attributes.optional_attribute(run, found, name)
-            if run.guarded:
-                return run.present(value, lambda: run.fail(ImportError, name))
-            return if_set(if_set(value), Unknown(LOST, name=name))
-        return Lazy(lambda run: modules.from_module(run, found, name))
-
-    return {
-        alias.asname or alias.name: found if alias.name == "*" else fetch(alias.name)
-        for alias in node.names
-    }
-
-
-def _imported_late(node: ast.Import | ast.ImportFrom, name: str, run: Run) -> Value:
-    return (imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node))[name]
-
-
-def _is_of_own_module(run: Run, node: ast.Import | ast.ImportFrom) -> bool:
-    name = node.module or "" if isinstance(node, ast.ImportFrom) else node.names[0].name
-    return bool(getattr(node, "level", 0)) or name in run.scope.module.library.modules
-
-
-def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
-    if run.lazy.home and run.scope.function and _is_of_own_module(run, node):
-        # A function imports late to avoid a circle, which following it now would enter.
-        run.unknown()
-        for name in sorted(bound_names(node)):
-            variables.bind_name(run, name, run.put_off(partial(_imported_late, node, name)))
-        return
-    bound = imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
-    home = (
-        modules.absolute(run.scope.module, node.module or "", node.level)
-        if isinstance(node, ast.ImportFrom)
-        else ""
-    )
-    for name in [home] if home else [alias.name for alias in node.names]:
-        _bind_child(run, name)
-    if run.scope.source.is_stub:
-        run.scope.module.private |= bound.keys() - {
-            a.name for a in node.names if a.asname == a.name
-        }
-    for name, value in bound.items():
-        if name == "*":
-            _import_star(run, value)
-        else:
-            variables.bind_name(run, name, value)
-
-
-def _import_star(run: Run, star: Value) -> None:
-    def rebound(name: str, old: Value, run: Run) -> Value:
-        return if_set(modules.starred(run, star, name), old)
-
-    contents = run.changing(run.scope.module)
-    for name, old in list(contents.items()) if type(star) is not Native else ():
-        if isinstance(name, str) and (name == "__version__" or not name.startswith("__")):
-            if type(star) is not Module or modules.may_export(star, name):
-                contents[name] = Lazy(partial(rebound, name, old))
-    earlier = contents.get(STARS, Items())
-    assert isinstance(earlier, Items)
-    contents[STARS] = concatenated(earlier, Items((star,)))
-
-
-def declare_for_checkers(run: Run, body: list[ast.stmt]) -> None:
-    """Note what `if TYPE_CHECKING:` binds, without binding it."""
-    module, outer = run.scope.module, (run.guarded, run.risks, run.state)
-    run.guarded, run.state = False, run.split(run.state)
-    for statement in body:
-        place = Place(run.scope.source, statement)
-        module.declared |= dict.fromkeys(bound_names(statement), (Unknown(LOST), place))
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                bound = (
-                    imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)
-                )
-                module.declared |= {
-                    f"*{node.lineno}" if name == "*" else name: (
-                        value,
-                        Place(run.scope.source, node),
-                    )
-                    for name, value in bound.items()
-                }
-    run.guarded, run.risks, run.state = outer

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from kronos_council.evidence.reading import wording
+from kronos_council.evidence.reading.outcomes import Gap, Notice
 from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.readings import Deprecation
-from kronos_council.evidence.reading.run import Gap, Notice
 from kronos_council.evidence.reading.syntax import FunctionNode, Place, last_name
 from kronos_council.evidence.reading.values import Value
 
@@ -78,9 +78,9 @@ def doubts_of_name(name: str, definition: Place | None, notices: list[Notice]) -
     parameters, node = _parameters(definition), definition.node
     if wording.deprecation_note(_docstring(definition), parameters):
         yield Gap("documented", definition)
-    if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Call):
-        if wording.DEPRECATION.search(last_name(node.value)):
-            yield Gap("documented", definition)
+    assigned = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+    if isinstance(assigned, ast.Call) and wording.DEPRECATION.search(last_name(assigned)):
+        yield Gap("documented", definition)
     for decorator in getattr(node, "decorator_list", ()):
         text = definition.source.text_of(decorator)
         is_of_arguments = wording.ABOUT_ARGUMENTS.search(last_name(decorator)) or any(

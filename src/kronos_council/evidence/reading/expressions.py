@@ -4,9 +4,19 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kronos_council.evidence.reading import attributes, calls, loops, operators, outside, variables
+from kronos_council.evidence.reading import (
+    attributes,
+    calls,
+    item_access,
+    loops,
+    operators,
+    outside,
+    variables,
+)
 from kronos_council.evidence.reading.containers import (
+    MAX_CONSTANT_SIZE,
     as_set,
+    computed,
     concatenated,
     element,
     further,
@@ -14,8 +24,10 @@ from kronos_council.evidence.reading.containers import (
     merge_into,
     store,
 )
-from kronos_council.evidence.reading.operators import NAMES, iterate, truth
-from kronos_council.evidence.reading.run import Exit, Run
+from kronos_council.evidence.reading.item_access import iterate
+from kronos_council.evidence.reading.operators import NAMES, truth
+from kronos_council.evidence.reading.paths import Exit
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import FunctionNode, words
 from kronos_council.evidence.reading.values import (
     CONSTANTS,
@@ -59,7 +71,9 @@ def _attribute(run: Run, node: ast.Attribute) -> Value:
         and node.attr in ("major", "minor")
         and type(holder.options[0]) is Items
     ):
-        return operators.subscript(run, holder, int(node.attr == "minor"))  # of `sys.version_info`
+        return item_access.subscript(
+            run, holder, int(node.attr == "minor")
+        )  # of `sys.version_info`
     return attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
 
 
@@ -92,7 +106,7 @@ def _dict(run: Run, node: ast.Dict) -> Value:
             held = (
                 variables.raw(run, value.id) if isinstance(value, ast.Name) else run.evaluate(value)
             )
-            operators.set_item(run, made, found, held) if type(found) not in CONSTANTS else store(
+            item_access.set_item(run, made, found, held) if type(found) not in CONSTANTS else store(
                 run, made.table, found, held
             )
     return made
@@ -230,7 +244,7 @@ def _unary(run: Run, node: ast.UnaryOp) -> Value:
 
     def apply(one: Value) -> Value:
         if isinstance(one, int | float):
-            return operators.computed(run, lambda number: getattr(number, name)(), one)
+            return computed(run, lambda number: getattr(number, name)(), one)
         return attributes.use_hook(run, one, name, otherwise=lambda: run.unknown(one))
 
     return run.each(value, apply)
@@ -242,7 +256,7 @@ def _joined(run: Run, node: ast.JoinedStr) -> Value:
         part if isinstance(part, str) else text_of(part) if type(part) is Unknown else GAP
         for part in parts
     )
-    if len(text) > operators.MAX_CONSTANT_SIZE:
+    if len(text) > MAX_CONSTANT_SIZE:
         return scalar()
     if (
         sum(type(part) is not str for part in parts) == 1
@@ -334,7 +348,7 @@ def _comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.DictComp) ->
 
     def emit() -> Value:
         if isinstance(node, ast.DictComp):
-            operators.set_item(run, made, run.evaluate(node.key), run.evaluate(node.value))
+            item_access.set_item(run, made, run.evaluate(node.key), run.evaluate(node.value))
             return None
         return run.invoke(
             Method(made, "add" if isinstance(node, ast.SetComp) else "append"),
@@ -402,7 +416,7 @@ def _named(run: Run, node: ast.NamedExpr) -> Value:
 
 def _slice(run: Run, node: ast.Slice) -> Value:
     bounds = (run.evaluate(part) if part else None for part in (node.lower, node.upper, node.step))
-    return Items((operators.SLICE, *bounds))
+    return Items((item_access.SLICE, *bounds))
 
 
 def assign(run: Run, target: ast.expr, value: Value) -> None:
@@ -414,7 +428,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
             run, run.evaluate(target.value), variables.mangled(run.scope, target.attr), value
         )
     elif isinstance(target, ast.Subscript):
-        operators.set_item(run, run.evaluate(target.value), run.evaluate(target.slice), value)
+        item_access.set_item(run, run.evaluate(target.value), run.evaluate(target.slice), value)
     elif isinstance(target, ast.Tuple | ast.List):
         parts = (
             [UNSET] * len(target.elts)
@@ -471,7 +485,7 @@ HANDLERS: dict[type[ast.expr], Callable[[Run, Any], Value]] = {
     ast.Set: _set,
     ast.SetComp: _comprehension,
     ast.Slice: _slice,
-    ast.Subscript: lambda run, node: operators.subscript(
+    ast.Subscript: lambda run, node: item_access.subscript(
         run, run.evaluate(node.value), run.evaluate(node.slice)
     ),
     ast.Tuple: lambda run, node: sequence(run, node.elts),

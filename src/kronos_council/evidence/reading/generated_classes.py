@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kronos_council.evidence.reading import attributes, classes, modules
-from kronos_council.evidence.reading.operators import iterate
+from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (

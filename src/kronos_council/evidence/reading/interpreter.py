@@ -17,7 +17,9 @@ from kronos_council.evidence.reading import (
 )
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.run import ERRORS, Outcome, Run, Stop
+from kronos_council.evidence.reading.outcomes import Outcome
+from kronos_council.evidence.reading.paths import ERRORS, Stop
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import could_warn
 from kronos_council.evidence.reading.syntax import Source, Unreadable
 from kronos_council.evidence.reading.values import (

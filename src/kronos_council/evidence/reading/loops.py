@@ -1,10 +1,12 @@
 """Loops: turn by turn while the turns are known, and then until nothing new can happen."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from kronos_council.evidence.reading.containers import element, further
-from kronos_council.evidence.reading.run import Run, State, Stop, Way, parting
+from kronos_council.evidence.reading.paths import State, Stop, parting
+from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -36,7 +38,7 @@ def for_each(
             if _is_too_long(run, number):
                 rest = element(Items(values[number:], rest))
                 break
-            run.until(lambda: turn(value), "continue")
+            run.until(partial(turn, value), "continue")
         if rest is not UNSET:
             turns = count()
             each = further(Items((), rest))

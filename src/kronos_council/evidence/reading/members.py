@@ -8,9 +8,11 @@ from itertools import islice
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
-from kronos_council.evidence.reading.operators import iterate
+from kronos_council.evidence.reading.item_access import iterate
+from kronos_council.evidence.reading.outcomes import Failure, Gap
+from kronos_council.evidence.reading.paths import ERRORS, Stop
 from kronos_council.evidence.reading.readings import Refusal
-from kronos_council.evidence.reading.run import ERRORS, Failure, Gap, Run, Stop
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
@@ -103,8 +105,8 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.existence_gaps += [] if member.refusal else [Gap("undeclared")]
         return Unknown(LOST)
     if type(holder) is Module and may_be_unset(own) and blend(own).origin & UNREAD:
-        if refusal := _refused_by_name(run, holder, name):
-            member.refusal = refusal
+        member.refusal = _refused_by_name(run, holder, name)
+        if member.refusal:
             return Unknown(LOST)
     member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
     if type(holder) is Class and not (run.hunting and own is not UNSET):

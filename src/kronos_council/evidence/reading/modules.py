@@ -8,10 +8,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from kronos_council.evidence.package_names import is_standard
-from kronos_council.evidence.reading import attributes, operators, staleness
+from kronos_council.evidence.reading import attributes, item_access, staleness
 from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.run import Run, Stop
+from kronos_council.evidence.reading.paths import Stop
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Place, Source, Unreadable, bound_names, mentions
 from kronos_council.evidence.reading.values import (
     GAP,
@@ -341,7 +342,7 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
         if names is UNSET:
             is_private = name[0] == "_" or name in star.private
             return UNSET if is_private else variable(run, star, name, visited)
-        items = operators.iterate(run, names)
+        items = item_access.iterate(run, names)
         if name not in items.values and not any(
             could_be(v, name) for v in (*items.values, items.rest) if v is not UNSET
         ):
@@ -397,7 +398,7 @@ def _spell_out(run: Run, module: Module, stars: Items) -> None:
             else UNSET
         )
         if not may_be_unset(listed):
-            names = operators.iterate(run, listed)
+            names = item_access.iterate(run, listed)
         for name in (*names.values, *options(names.rest)):
             if isinstance(name, str):
                 if name not in run.contents(module) and (name[0] != "_" or listed is not UNSET):
@@ -421,9 +422,8 @@ def note_import(run: Run, module: Value) -> None:
         and module.source
         and not run.state.aside
         and not f"{run.scope.module.name}.".startswith(f"{module.name}.")
-    ):
-        if module.library.names.has("announces", module.source.file):
-            run.gap("may_warn", GAP, Place(module.source))
+    ) and module.library.names.has("announces", module.source.file):
+        run.gap("may_warn", GAP, Place(module.source))
 
 
 def scope_of(module: Module) -> Scope:

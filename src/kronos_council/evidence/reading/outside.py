@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from kronos_council.evidence.reading import attributes
 from kronos_council.evidence.reading.containers import disturb, element, items_of, reshape
-from kronos_council.evidence.reading.run import Gap, Run
+from kronos_council.evidence.reading.outcomes import Gap
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import (
     REFLECTS,
     bodies,
@@ -126,7 +128,7 @@ def hand_over(
     result = result._replace(origin=result.origin | flags.origin & (CALLER | ASKED))
     for value in inner if calls else ():
         if type(value) is Suspended:
-            run.maybe(lambda: finish(run, value))
+            run.maybe(partial(finish, run, value))
         elif type(value) is Native and value.name.startswith("warnings.warn"):
             run.gap("may_warn", "…")
         elif isinstance(value, Function | Bound) and not run.state.aside:
@@ -162,9 +164,9 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     note_forwarded(run, arguments)
     if callee.origin & UNREAD and "." not in callee.name and not by_caller(callee):
         note_written(run, arguments, "value_compiled", callee.name)
-    if callee.origin & LOST and not callee.origin & CALLER:
-        if run.scope.module.library.names.has("warns", callee.name or "*"):
-            run.gap("unfollowed", callee.name or "…")
+    is_lost = callee.origin & LOST and not callee.origin & CALLER
+    if is_lost and run.scope.module.library.names.has("warns", callee.name or "*"):
+        run.gap("unfollowed", callee.name or "…")
     if callee.origin & UNREAD and not (
         run.importing or any(f.function.scope.source.archive for f in run.frames)
     ):
@@ -192,7 +194,7 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
                     given,
                 )
         elif type(held) is Suspended:
-            run.maybe(lambda: finish(run, held))
+            run.maybe(partial(finish, run, held))
         elif type(held) is Lazy:
             run.gap("unfollowed", callee.name or "…") if run.scope.module.library.names.has(
                 "warns", callee.name or "*"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.run import Gap
+from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.syntax import Place
 
 if TYPE_CHECKING:

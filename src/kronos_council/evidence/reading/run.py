@@ -9,11 +9,21 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.outcomes import Frame, Gap, Outcome
+from kronos_council.evidence.reading.paths import (
+    ERRORS,
+    Event,
+    Exit,
+    State,
+    Stop,
+    joined,
+    missing,
+    parting,
+)
 from kronos_council.evidence.reading.syntax import Place
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -21,156 +31,32 @@ from kronos_council.evidence.reading.values import (
     KNOWN_USUALLY,
     LOST,
     OUTSIDE,
-    STARS,
     UNSET,
-    WILD_KEYS,
-    WILD_VALUES,
     Arguments,
     ClassBody,
     Contents,
     Dict,
     Either,
-    Function,
-    Heap,
     Instance,
     Items,
     Lazy,
     List,
-    Mark,
     Module,
     Native,
     Scope,
-    Slot,
     Table,
     Unknown,
     Value,
-    any_of,
     blend,
     by_caller,
-    could_be,
     join,
     may_be_unset,
     options,
     same,
-    usual,
 )
 
 Way = Callable[[], Value]
 T = TypeVar("T", bound=Table)
-
-
-class Gap(NamedTuple):
-    """Something that was not followed. `why` is a key in the catalogue's `reasons`."""
-
-    why: str
-    place: Place | None = None
-    detail: str = ""
-
-
-class Frame(NamedTuple):
-    function: Function
-    parameters: Contents
-    caller: Scope
-    call: Place
-    aside: bool
-    depth: int
-
-
-class Notice(NamedTuple):
-    """A warning that was met. Unless it is `formal`, it only may be one of deprecation."""
-
-    message: str
-    formal: bool
-    place: Place
-    frames: tuple[Frame, ...]
-    aside: bool
-    mark: Mark | None = None
-
-
-class Event(NamedTuple):
-    """A table was made or changed. Each path has a chain of these, and paths share their past."""
-
-    time: int
-    table: Table | None
-    before: "Event | None"
-
-
-class State:
-    """One path, or several that have met again."""
-
-    __slots__ = ("aside", "gap", "heap", "last", "owned", "warned")
-
-    def __init__(self, heap: Heap, before: "State | None" = None) -> None:
-        self.heap = heap
-        self.owned: set[Table] = set()
-        """The tables whose contents no other state shares."""
-        self.last: Event = before.last if before else Event(0, None, None)
-        self.aside: bool = before.aside if before else False
-        self.warned: Notice | None = before.warned if before else None
-        """A deprecation warning that is given on every one of its paths."""
-        self.gap: Gap | None = before.gap if before else None
-        """The first thing that may have given one."""
-
-
-def parting(one: State, other: State) -> tuple[Event, list[Table]]:
-    """The last event that two paths share, and the tables that either has changed since."""
-    first, second = one.last, other.last
-    changed: dict[Table | None, None] = {}
-    while first is not second:
-        if first.time < second.time:
-            first, second = second, first
-        changed[first.table] = None
-        assert first.before
-        first = first.before
-    return first, [table for table in changed if table]
-
-
-class Exit(NamedTuple):
-    """A path that left by `return`, `break`, `continue`, `raise`, or an error of Python's own."""
-
-    kind: str
-    value: Value
-    state: State
-    place: Place
-    depth: int
-
-
-ERRORS = ("raise", "error")
-
-
-class Stop(Exception):
-    """No path goes on from here."""
-
-
-class Failure(NamedTuple):
-    """An error that a path ended in. Unless it was `raised` by a statement, it is Python's own."""
-
-    kinds: tuple[str, ...]
-    message: str
-    place: Place
-    raised: bool
-    aside: bool
-
-
-@dataclass(slots=True)
-class Outcome:
-    """What came of a run. If it `failed`, every path ended in one of the `errors`."""
-
-    failed: bool = False
-    only_raised: bool = False
-    """No path ended in an error of Python's own, which may be a sign that the reader erred."""
-    value: Value = UNSET
-    warned: Notice | None = None
-    gap: Gap | None = None
-    errors: list[Failure] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
-    put_off: list[Lazy] = field(default_factory=list)
-    """Work that it put off, and that could warn."""
-    libraries: set[Library] = field(default_factory=set)
-    unread: Gap | None = None
-    """Where a value that the caller wrote out went unseen, to code that may warn of it."""
-    keywords: dict[str, set[str]] = field(default_factory=dict)
-    """For each keyword in question, whether it was `taken`, `rejected` or `forwarded` unseen."""
 
 
 class Run(ABC):
@@ -445,7 +331,7 @@ class Run(ABC):
                 merged.heap[table] = theirs if ours is None else ours  # type: ignore[assignment]
             else:
                 first, second = (self.before(table) if c is None else c for c in (ours, theirs))
-                merged.heap[table] = _joined(first, second, other.aside)
+                merged.heap[table] = joined(first, second, other.aside)
                 items = second.get(ITEMS)
                 self.spend(len(items.values if type(items) is Items else second) // 10)
         self.spend(1 + len(changed))
@@ -510,40 +396,3 @@ class Run(ABC):
             and any(same(self.asked[name], o) for o in options(value))
         ):
             self.outcome.keywords[name].add(fate)
-
-
-def missing(contents: Contents, key: Hashable) -> Value:
-    """What a table has under a key that it is not known to have."""
-    if WILD_KEYS in contents and type(key) is not Slot and could_be(contents[WILD_KEYS], key):
-        return join(
-            UNSET, contents[WILD_VALUES], aside=all(map(by_caller, usual(contents[WILD_KEYS])))
-        )
-    return UNSET
-
-
-def _joined(one: Contents, other: Contents, aside: bool) -> Contents:
-    merged = one.copy()
-    for key in [key for key in one if key not in other]:
-        if type(key) is not Slot:
-            merged[key] = join(one[key], missing(other, key), aside=aside)
-    for key, theirs in ({STARS: Items(), **other} if STARS in one else other).items():
-        ours = one.get(key, Items() if key is STARS else UNSET)
-        if ours is theirs:
-            continue
-        if type(ours) is Items and type(theirs) is Items and type(key) is Slot:
-            merged[key] = _joined_items(ours, theirs, aside)
-        elif type(key) is Slot:
-            merged[key] = any_of((ours, Unknown(CALLER) if aside and key is WILD_KEYS else theirs))
-        else:
-            merged[key] = join(ours if key in one else missing(one, key), theirs, aside=aside)
-    return merged
-
-
-def _joined_items(one: Items, other: Items, aside: bool) -> Items:
-    pairs = list(zip(one.values, other.values, strict=False))
-    if len(one.values) != len(other.values):
-        pairs = pairs[: next((n for n, pair in enumerate(pairs) if not same(*pair)), len(pairs))]
-    rest = any_of((*one.values[len(pairs) :], *other.values[len(pairs) :], one.rest, other.rest))
-    if aside and rest is not UNSET and not same(rest, one.rest):
-        rest = join(rest, Unknown(CALLER), aside=True)  # the caller decides how many there are
-    return Items(tuple(join(ours, theirs, aside=aside) for ours, theirs in pairs), rest)

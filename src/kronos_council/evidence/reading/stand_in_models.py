@@ -107,13 +107,14 @@ def _bind(run: Run, arguments: Arguments) -> Value:
     ]
     for name, value in list(every.items()):
         if name in defaults and name not in passed:
-            every[name] = mapped(
-                value,
-                lambda option: UNSET if option in options(run.force(defaults[name])) else option,
-            )
+            every[name] = _without(value, run.force(defaults[name]))
     for starred in filter(None, (signature.vararg, signature.kwarg)):
         every[starred.arg] = join(every[starred.arg], UNSET)  # it is left out if it is empty
     return run.new_dict({k: v for k, v in list(every.items())[bound:] if v is not UNSET})
+
+
+def _without(value: Value, default: Value) -> Value:
+    return mapped(value, lambda option: UNSET if option in options(default) else option)
 
 
 @MODELS.of("stand_in.may_catch")

@@ -3,11 +3,13 @@
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from kronos_council.evidence.reading import (
     attributes,
     definitions,
+    import_statements,
     loops,
     modules,
     operators,
@@ -15,7 +17,9 @@ from kronos_council.evidence.reading import (
     variables,
 )
 from kronos_council.evidence.reading.expressions import assign, test
-from kronos_council.evidence.reading.run import ERRORS, Exit, Run, State, Stop, Way
+from kronos_council.evidence.reading.item_access import iterate
+from kronos_council.evidence.reading.paths import ERRORS, Exit, State, Stop
+from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.syntax import Place, bound_names
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -43,7 +47,7 @@ def execute(run: Run, body: Sequence[ast.stmt]) -> None:
         run.spend(1)
         handler = HANDLERS.get(type(node), modules.skip)
         if run.guarded and not hasattr(node, "orelse"):
-            _with_risk(run, lambda: handler(run, node))
+            _with_risk(run, partial(handler, run, node))
         else:
             handler(run, node)
 
@@ -69,7 +73,7 @@ def _if(run: Run, node: ast.If) -> None:
         "TYPE_CHECKING|MYPY", run.scope.source.code_of(node.test)
     ):
         is_negated = isinstance(node.test, ast.UnaryOp)
-        definitions.declare_for_checkers(run, node.orelse if is_negated else node.body)
+        import_statements.declare_for_checkers(run, node.orelse if is_negated else node.body)
     answer = _with_risk(run, lambda: operators.truth(run, run.evaluate(node.test)))
     if (
         run.scope.module.library.is_standard
@@ -95,7 +99,7 @@ def _declared_in(body: list[ast.stmt]) -> Iterator[str]:
 
 def _for(run: Run, node: ast.For | ast.AsyncFor) -> None:
     partly = re.search(r"\b(?:break|return|yield)\b", run.scope.source.code_of(node)) is not None
-    items = _with_risk(run, lambda: operators.iterate(run, run.evaluate(node.iter), partly=partly))
+    items = _with_risk(run, lambda: iterate(run, run.evaluate(node.iter), partly=partly))
 
     def turn(value: Value) -> None:
         assign(run, node.target, value)
@@ -175,7 +179,7 @@ def _try(run: Run, node: ast.Try) -> None:
             caught = errors if is_all else attributes.catch(run, errors, kinds, uncaught.append)
             errors = uncaught
             if caught:
-                ends += _attempt(run, lambda: _handle(run, handler, caught))
+                ends += _attempt(run, partial(_handle, run, handler, caught))
         _let_go(run, errors)
         return run.meet(ends)
 
@@ -243,27 +247,20 @@ def _with(run: Run, node: ast.With | ast.AsyncWith, at: int = 0) -> None:
         errors.extend(raised)
         return run.meet(ends)
 
+    def leave_by(group: list[Exit]) -> Value:
+        error = run.meet([(exit.state, exit.value) for exit in group])
+
+        def go_on() -> Value:
+            first = min(group, key=lambda exit: exit.state.aside)
+            _let_go(run, [first._replace(state=run.state, value=error)])
+            raise Stop
+
+        return run.branch(operators.truth(run, leave(error)), lambda: None, go_on)
+
     ends = _attempt(run, lambda: _finally(run, guarded, lambda: leave(None)))
-    for group in (
-        [e for e in errors if (type(e.value) is Unknown) is vague] for vague in (False, True)
-    ):
-        if group:
-            error = run.meet([(exit.state, exit.value) for exit in group])
-
-            def go_on(group: list[Exit] = group, error: Value = error) -> Value:
-                _let_go(
-                    run,
-                    [
-                        min(group, key=lambda e: e.state.aside)._replace(
-                            state=run.state, value=error
-                        )
-                    ],
-                )
-                raise Stop
-
-            ends += _attempt(
-                run, lambda: run.branch(operators.truth(run, leave(error)), lambda: None, go_on)
-            )
+    for is_vague in (False, True):
+        if group := [e for e in errors if (type(e.value) is Unknown) is is_vague]:
+            ends += _attempt(run, partial(leave_by, group))
     run.meet(ends)
     return None
 
@@ -358,8 +355,8 @@ HANDLERS: dict[type[ast.stmt], Callable[[Run, Any], object]] = {
     ast.FunctionDef: definitions.function_definition,
     ast.Global: _declare,
     ast.If: _if,
-    ast.Import: definitions.importing,
-    ast.ImportFrom: definitions.importing,
+    ast.Import: import_statements.importing,
+    ast.ImportFrom: import_statements.importing,
     ast.Match: _match,
     ast.Nonlocal: _declare,
     ast.Pass: lambda run, _: None,

@@ -19,9 +19,9 @@ from kronos_council.evidence.reading.attributes import type_of
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.containers import (
     NotPlain,
+    computed,
     store,
 )
-from kronos_council.evidence.reading.operators import computed
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import STANDARD_FILLERS
 from kronos_council.evidence.reading.values import (

@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from kronos_council.evidence.reading import attributes, modules
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.outline import Users
-from kronos_council.evidence.reading.run import Gap, Run
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import (
     bodies,
     changes_by_functions,
@@ -87,11 +89,12 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
         is_stand_in = type(owner) is Class and owner.body and not owner.body.scope.source.archive
         if is_stand_in or attributes.may_hide(owner, name):
             yield Gap("unread_base", getattr(cls, "place", None))
-        if type(owner) is Class and type(slots := run.get(owner, "<slots>")) is Items:
-            if any(
-                could_be(slot, name) for slot in (*slots.values, slots.rest) if slot is not UNSET
-            ):
-                yield Gap("declared", owner.place)
+        if (
+            type(owner) is Class
+            and type(slots := run.get(owner, "<slots>")) is Items
+            and any(could_be(s, name) for s in (*slots.values, slots.rest) if s is not UNSET)
+        ):
+            yield Gap("declared", owner.place)
     if name.startswith("_") and "__" in name:
         yield Gap(
             "dynamic", getattr(cls, "place", None)
@@ -100,9 +103,9 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
         yield from _of_body(body, name)
     for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
         for file, receiver in library.names.find("patches", "*"):
-            if receiver not in ("self", "cls") and _resembles(receiver, cls):
-                if mentions(library.source(file).code, cls.name):
-                    yield Gap("given", Place(library.source(file)))
+            is_like = receiver not in ("self", "cls") and _resembles(receiver, cls)
+            if is_like and mentions(library.source(file).code, cls.name):
+                yield Gap("given", Place(library.source(file)))
         for file, receiver in library.names.find("patches", name):
             if receiver != "self":
                 source, owners = library.source(file), [body.node.name for body in bodies(cls)]
@@ -143,7 +146,7 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     source,
                     method,
                     name,
-                    lambda n: _root(n) in (*first, "type", "super"),
+                    partial(_is_rooted_in, (*first, "type", "super")),
                 ):
                     value = getattr(gap.place and gap.place.node, "args", [None])[-1:]
                     makes = re.search(r"lambda|\n\s+def ", own) or any(
@@ -227,6 +230,10 @@ def _reshaping(library: Library, home: Source, owner: str) -> Iterator[Gap]:
 
 def _is_this_module(node: ast.expr) -> bool:
     return bool(re.search(r"globals\(\)|__name__", ast.unparse(node)))
+
+
+def _is_rooted_in(names: tuple[str, ...], node: ast.expr) -> bool:
+    return _root(node) in names
 
 
 def _root(node: ast.expr) -> str:

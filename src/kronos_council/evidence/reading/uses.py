@@ -18,8 +18,9 @@ from kronos_council.evidence.reading.deprecations import (
 )
 from kronos_council.evidence.reading.interpreter import Interpreter, World
 from kronos_council.evidence.reading.members import Member
+from kronos_council.evidence.reading.outcomes import Failure, Gap, Notice, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal
-from kronos_council.evidence.reading.run import Failure, Gap, Notice, Outcome, Run
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import FunctionNode, Place, Unreadable, last_name
 from kronos_council.evidence.reading.values import (

@@ -7,9 +7,9 @@ from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, S
 from kronos_council.evidence.reading import (
     attributes,
     expressions,
+    item_access,
     members,
     modules,
-    operators,
     statements,
     uses,
 )
@@ -17,8 +17,9 @@ from kronos_council.evidence.reading.containers import element
 from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.members import Member
+from kronos_council.evidence.reading.outcomes import Gap, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal
-from kronos_council.evidence.reading.run import Gap, Outcome, Run
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -72,9 +73,9 @@ class Walk:
                 and number >= imports
                 and isinstance(call := chain.steps[number - imports], Call)
             ) and (number + 1 == len(path) or member.is_catch_all or member.if_called):
-                if self._read_call(reading, stage, call) or number + 1 == len(path):
-                    reading.step += 1
-                    break
+                self._read_call(reading, stage, call)
+                reading.step += 1
+                break
             if (
                 member.refusal
                 or (member.existence_gaps and member.declared is UNSET and not member.is_catch_all)
@@ -140,20 +141,18 @@ class Walk:
         if called and not reading.deprecation and not reading.refusal:
             uses.read_plain_use(self.world, reading, member, outcome.value)
 
-    def _read_call(self, reading: Reading, stage: Stage, call: Call | None) -> bool:
-        """True if the call settles the chain."""
+    def _read_call(self, reading: Reading, stage: Stage, call: Call | None) -> None:
         member, outcome = stage.member, self.world.outcome(stage.lazy)
         if member.refusal or (member.existence_gaps and not member.is_catch_all):
             reading.refusal = member.refusal
             reading.existence_gaps += [] if member.if_called else member.existence_gaps
             reading.step -= 1
-            return True
+            return
         if not member.is_catch_all:
             uses.read_fetch(self.world, reading, member, outcome)
         uses.read_call(self.world, reading, member, outcome.value, call)
         if member.is_catch_all:
             reading.existence_gaps[:] = [] if reading.refusal else member.existence_gaps
-        return True
 
     def _path(self, chain: Chain) -> list[Stage]:
         if len(self._stages) > MAX_REMEMBERED:
@@ -286,8 +285,8 @@ def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) 
         is_async = attributes.hook(run, holder, "__enter__") is UNSET
         return statements.enter(run, holder, is_async=is_async)
     if step.kind == "subscript":
-        return operators.subscript(run, holder, Unknown(CALLER))
-    return if_set(element(operators.iterate(run, holder)), Unknown(LOST))
+        return item_access.subscript(run, holder, Unknown(CALLER))
+    return if_set(element(item_access.iterate(run, holder)), Unknown(LOST))
 
 
 def _makes_only_itself(run: Run, cls: Class) -> bool:

@@ -3,7 +3,9 @@
 import re
 
 from kronos_council.evidence.reading import attributes
-from kronos_council.evidence.reading.run import Exit, Failure, Notice, Run
+from kronos_council.evidence.reading.outcomes import Failure, Notice
+from kronos_council.evidence.reading.paths import Exit
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     GAP,
     UNSET,

@@ -1,0 +1,75 @@
+"""What a run meets, and what comes of it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.syntax import Place
+from kronos_council.evidence.reading.values import (
+    UNSET,
+    Contents,
+    Function,
+    Lazy,
+    Mark,
+    Scope,
+    Value,
+)
+
+
+class Gap(NamedTuple):
+    """Something that was not followed. `why` is a key in the catalogue's `reasons`."""
+
+    why: str
+    place: Place | None = None
+    detail: str = ""
+
+
+class Frame(NamedTuple):
+    function: Function
+    parameters: Contents
+    caller: Scope
+    call: Place
+    aside: bool
+    depth: int
+
+
+class Notice(NamedTuple):
+    """A warning that was met. Unless it is `formal`, it only may be one of deprecation."""
+
+    message: str
+    formal: bool
+    place: Place
+    frames: tuple[Frame, ...]
+    aside: bool
+    mark: Mark | None = None
+
+
+class Failure(NamedTuple):
+    """An error that a path ended in. Unless it was `raised` by a statement, it is Python's own."""
+
+    kinds: tuple[str, ...]
+    message: str
+    place: Place
+    raised: bool
+    aside: bool
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What came of a run. If it `failed`, every path ended in one of the `errors`."""
+
+    failed: bool = False
+    only_raised: bool = False
+    """No path ended in an error of Python's own, which may be a sign that the reader erred."""
+    value: Value = UNSET
+    warned: Notice | None = None
+    gap: Gap | None = None
+    errors: list[Failure] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    put_off: list[Lazy] = field(default_factory=list)
+    """Work that it put off, and that could warn."""
+    libraries: set[Library] = field(default_factory=set)
+    unread: Gap | None = None
+    """Where a value that the caller wrote out went unseen, to code that may warn of it."""
+    keywords: dict[str, set[str]] = field(default_factory=dict)
+    """For each keyword in question, whether it was `taken`, `rejected` or `forwarded` unseen."""
