@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from kronos_council.core.errors import BadInput, SourceFailed
 from kronos_council.evidence import archives, downloads, index_pages
 from kronos_council.evidence.check import check
-from kronos_council.evidence.reading import name_index
+from kronos_council.evidence.reading import survey
 from kronos_council.evidence.releases import FRESH_SECONDS, Releases
 from tests.evidence.wheelhouse import build_wheel
 
@@ -224,7 +224,7 @@ def test_files_can_be_forbidden(wheel_file):
         (archives, "MAX_ARCHIVE_BYTES", len(build_wheel(FILES))),
         (archives, "MAX_MEMBERS", 2),
         (downloads, "MAX_PAGE_BYTES", 226),
-        (name_index, "MAX_SOURCE_BYTES", 51),
+        (survey, "MAX_SOURCE_BYTES", 51),
     ],
 )
 def test_a_limit_refuses_one_more_than_it_allows(wheelhouse, monkeypatch, module, limit, size):

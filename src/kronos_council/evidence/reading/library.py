@@ -1,10 +1,15 @@
 """An archive as a tree of modules, and the way to the archives that it requires."""
 
 import re
-from functools import cached_property
+import zlib
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kronos_council.core.errors import KronosError
+from kronos_council.core.cache import cache_folder, replacing
+from kronos_council.core.errors import KronosError, SourceFailed
+from kronos_council.core.memory import digest
 from kronos_council.evidence.package_names import canonical
 from kronos_council.evidence.reading.name_index import NameIndex
 from kronos_council.evidence.reading.syntax import Source, Unreadable
@@ -36,12 +41,12 @@ class Library:
 
     @cached_property
     def index(self) -> NameIndex:
-        return NameIndex(self.archive)
+        return NameIndex(_surveyed(self.archive))
 
     @cached_property
     def names(self) -> NameIndex:
         """What its code does with each name. Stubs do nothing, so theirs need not be made."""
-        return NameIndex(None) if self.is_standard else self.index
+        return NameIndex("") if self.is_standard else self.index
 
     @cached_property
     def tops(self) -> list[str]:
@@ -92,3 +97,24 @@ class Shelf:
                 raise Unreadable("dependency", module) from None
             self._holders[module, importer] = self.library(archive) if archive else None
         return self._holders[module, importer]
+
+
+def _surveyed(archive: "Archive") -> str:
+    # A standard library is a part of its archive, and each Python's is another.
+    key = digest(f"{archive.sha256} {archive.version} {_surveying_code()}")
+    path = cache_folder() / "names" / key.hex()
+    try:
+        return zlib.decompress(path.read_bytes()).decode()  # zlib has a checksum
+    except (OSError, zlib.error):
+        from kronos_council.evidence.reading.survey import survey
+
+        text = survey(archive)
+        with suppress(SourceFailed), replacing(path) as file:  # it can always be made again
+            file.write(zlib.compress(text.encode(), 1))
+        return text
+
+
+@cache
+def _surveying_code() -> str:
+    files = (Path(__file__).with_name(f"{name}.py") for name in ("survey", "outline", "syntax"))
+    return digest(b"".join(file.read_bytes() for file in files)).hex()

@@ -14,11 +14,15 @@ from kronos_council.evidence.reading.syntax import IN_STRING, words
 MUTATORS = "append|extend|add|update|setdefault|insert|pop|popitem|remove|discard|clear"
 CHANGE = rf"(?:\[[^\n]{{0,99}}?\])?(?:\.(?:{MUTATORS})\b|(?<=\])[ \t]*+[-+|]?=(?!=)|[ \t]*+[+|]=)"
 """What follows the name of a container that is being changed."""
-HANDED = re.compile(r"(\w++)\((?=([^()]*+))")
+MAY_CHANGE = re.compile(rf"\.(?:{MUTATORS})\b|\][ \t]*+[-+|]?=|\+=|\|=")
+"""Every line with a `CHANGE` has this, which is far quicker to find."""
+HANDED = re.compile(r"\b(\w++)\((?=([^()]*+))")
 """A call, and its first arguments."""
+# Each alternative begins with a rare letter and looks back, since `re` can skip to those quickly.
 WARNS = re.compile(
-    r"warn(?:_explicit)?\b(?!\((?:[^()]|\([^()]*+\)){0,300}?(?:Runtime|Resource)Warning)|[Dd]eprecat|DEPRECAT|FutureWarning"
-    r"|\b(?:exec|eval)\(|\(warnings,"
+    r"warn(?:_explicit)?\b(?!\((?:[^()]|\([^()]*+\)){0,300}?(?:Runtime|Resource)Warning)"
+    r"|precat(?<=[Dd]eprecat)|DEPRECAT|FutureWarning"
+    r"|xec\((?<=\bexec\()|val\((?<=\beval\()|warnings,(?<=\(warnings,)"
 )
 
 _DEFINED = re.compile(

@@ -28,6 +28,7 @@ _FIELD = re.compile(r"\{(?:[^{}]++|\{[^{}]*+\})*+\}?")
 _RUN_IN_FIELD = re.compile(r"(?<=\.)[^\W\d]\w*+|\b[^\W\d]\w*+(?=\()")
 _DEF = re.compile(r"\n([ \t]{0,200}+)(?:async[ \t]++)?def[ \t]++(\w++)")
 _WORD = re.compile(r"\w+")
+_ONLY_WORDS = bytes(code if _WORD.match(chr(code)) else 32 for code in range(256))
 
 
 class Unreadable(Exception):
@@ -168,7 +169,18 @@ def last_name(node: ast.AST) -> str:
 
 
 def words(code: str) -> set[str]:
+    if code.isascii():  # several times quicker
+        return set(code.encode().translate(_ONLY_WORDS).decode().split())
     return set(_WORD.findall(code))
+
+
+def lines_with(pattern: re.Pattern[str], code: str) -> str:
+    """Only the lines with a match, each between newlines. It spares a slow pattern the rest."""
+    lines, end = [""], 0
+    while match := pattern.search(code, end):
+        end = code.find("\n", match.end()) % (len(code) + 1)
+        lines.append(code[code.rfind("\n", 0, match.start()) + 1 : end])
+    return "\n".join((*lines, ""))
 
 
 def mentions(text: str, word: str) -> bool:

@@ -1,0 +1,243 @@
+"""Gathering the facts of a `NameIndex`, by patterns alone: no file is parsed.
+
+A pattern that begins with a literal is many times quicker, so several begin midway and look back.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kronos_council.core.errors import SourceFailed
+from kronos_council.core.messages import Message
+from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.outline import (
+    CHANGE,
+    HANDED,
+    MAY_CHANGE,
+    WARNS,
+    Piece,
+    Users,
+    pieces,
+    referred_to,
+)
+from kronos_council.evidence.reading.syntax import lines_with, mask, words
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.archives import Archive
+
+MAX_SOURCE_BYTES = 500_000_000
+
+_DEFINITION = re.compile(
+    r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
+)
+_IMPORTED = re.compile(r"import (\([\w\s,]*+|[\w ,.]*+)")
+_QUOTED = re.compile(r"""["'](\w{2,80}+)["']""")
+_ALIAS = re.compile(r"import ([\w.]{1,200}+) as (\w++)")
+_RENAMED = re.compile(r"\b(\w++) as (\w++)")
+_MAKES = re.compile(r"= (?:\w++\.){0,5}+[A-Z]\w*+\(")
+_EXAMPLE = re.compile(r"(?:>>> |\n *+)([a-z]\w{0,30}+) = (?:\w++\.){0,5}+([A-Z]\w*+)\(")
+_TARGETS = re.compile(
+    r"\n[ \t]*+(?:del ([^\n]*+)|"
+    r"(?:if [^\n:]*+: *+)?([\w.(\[][^\n=]{0,200}+(?:= [\w.]++ ?(?==))*)=(?!=))"
+)
+_ANNOTATION = re.compile(r": [^=]*")
+_TARGET = re.compile(r"(\w*+)\.(\w++)(?=[ \t]*+(?:[,:=]|[-+|]?$|\) *+$))")
+_CHANGED = re.compile(rf"[\s(=,](?:\w++\.)*?(?:(\w++)\.)?(\w++){CHANGE}")
+_ATTR = r"attr(?<=setattr|delattr)"
+_SETATTR = re.compile(
+    rf"""{_ATTR}(?:__)?\(\s*+(?:\w++\.)*+(\w*+)[^,\n]*+,\s*+(?:["'](\w++)["']\s*+[,)])?"""
+)
+_NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|\b(\w++)\.__dict__){CHANGE}")
+_MEDDLES = ("sys.modules", "f_globals", "f_locals", "__globals__", "getmodule(", "_getframe(")
+_FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\(")
+_GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
+_WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}")
+_SETS = re.compile(
+    rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))"
+    rf"|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
+)
+_ANNOUNCES = re.compile(r"(?m)^[ \t]*+[\w.]*(?:\bwarn|[dD]eprecat\w*)\(")
+_BARE = re.compile(r"\b(\w++)\s*+(?:[,)\]]|\.__dict__)")
+_CALLED = re.compile(r"\b(\w++)\(")
+_INNER_FUNCTION = re.compile(r"(?m)^( ++)(?:async )?def .*+\n(?:\1[ )].*+\n|\x01.*+\n| *+\n)*+")
+_RUN = re.compile(r"(?:(?<=@)|(?<=\.)|\b(?=\w++\())(\w++)")
+_HEADER = re.compile(r"(?:def|class) \w++\(([^)]*+)")
+_CLASS_HEADER = re.compile(r"(?m)^class [^:]*")
+_BASES = re.compile(r"class (\w++)\(([^)]*+)")
+
+Fact = tuple[str, str, str]
+
+
+@dataclass
+class _Notes:
+    """What some of the files show."""
+
+    facts: defaultdict[str, list[str]] = field(default_factory=partial(defaultdict, list))
+    """By kind and name: each one's file, as a number, and its detail."""
+    seeds: defaultdict[str, set[str]] = field(default_factory=partial(defaultdict, set))
+    users: defaultdict[str, Users] = field(default_factory=partial(defaultdict, Users))
+    """By kind: a name is of it if it is one of the seeds, or uses one in this way."""
+    actions: list[tuple[int, set[str], set[str], bool]] = field(default_factory=list)
+    """Calls on import: the file, what is handed over, what is called, and whether it sets."""
+
+    def add(self, number: int, facts: Iterable[Fact]) -> None:
+        for kind, name, detail in dict.fromkeys(facts):
+            self.facts[f"{kind} {name}"].append(f"{number} {detail}")
+
+
+def survey(archive: "Archive") -> str:
+    """Its files on one line, and then a line for each kind and name, in order."""
+    code = (f for f in archive.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
+    files = sorted(f for f in code if f.isprintable() and "/tests/" not in f)
+    if sum(map(archive.size, files)) > MAX_SOURCE_BYTES:
+        raise SourceFailed(
+            Message("reasons.too_much_source", archive=archive.archive, limit=MAX_SOURCE_BYTES)
+        )
+    notes = _Notes()
+    for number, file in enumerate(files):
+        _read(notes, number, file, archive.read(file))
+    _conclude(notes)
+    lines = ("\t".join((key, *dict.fromkeys(facts))) for key, facts in notes.facts.items())
+    return "\n".join(("\t".join(files), *sorted(lines)))
+
+
+def _conclude(notes: _Notes) -> None:
+    seeds, users = notes.seeds, notes.users
+    reached = {kind: users[kind].reaching(seeds[kind]) for kind in ("warns", "meddles", "runs")}
+    reached |= {kind: users["passes"].reaching(seeds[kind]) for kind in ("sets", "fills")}
+    reached["warns"] |= {"*"} if reached["warns"] else set()
+    reached["announces"] = seeds["announces"]
+    notes.add(0, ((kind, name, "") for kind, names in reached.items() for name in names))
+    for number, handed, called, sets in notes.actions:
+        if (setters := called & reached["sets"]) or sets:
+            detail = "warns" * bool((called if sets else setters) & seeds["warns"])
+            notes.add(number, (("reshapes", name, detail) for name in handed))
+
+
+def _read(notes: _Notes, number: int, file: str, text: str) -> None:
+    code = "" if file.endswith("METADATA") else mask(text)
+    notes.add(number, (("alias", alias, module) for module, alias in _ALIAS.findall(text)))
+    if shown := _examples(text):
+        notes.add(number, (("example", name, cls) for name, cls in shown - _examples(code)))
+    if not file.endswith("METADATA"):
+        _File(notes, number, file, code).read(text)
+
+
+def _examples(text: str) -> Counter[tuple[str, str]]:
+    return Counter(_EXAMPLE.findall(lines_with(_MAKES, text)))
+
+
+class _File:
+    def __init__(self, notes: _Notes, number: int, file: str, code: str) -> None:
+        self._notes, self._number, self._file, self._code = notes, number, file, code
+        imports = " ".join(_IMPORTED.findall(code))
+        self._imported = words(imports) - {"as"}
+        self._renamed = {alias: name for name, alias in _RENAMED.findall(imports)}
+        self._may_meddle = any(word in code for word in _MEDDLES)
+        self._facts: list[Fact] = []
+
+    def read(self, text: str) -> None:
+        facts, users = self._facts, self._notes.users
+        facts += _definitions(self._code)
+        facts += (("mentions", name, "") for name in self._imported.union(_QUOTED.findall(text)))
+        for receiver, name in _SETATTR.findall(text):
+            facts.append(("patches", name or "*", self._real(receiver)))
+        for alias, name in self._renamed.items():
+            users["warns"].add([alias], [name])
+            users["meddles"].add([alias], [name])
+        found = list(pieces(self._code))
+        own = self._imported.union(*(piece.names for piece in found if not piece.owner))
+        for piece in found:
+            self._piece(piece, referred_to(piece.code, own))
+        self._notes.add(self._number, facts)
+
+    def _real(self, name: str) -> str:
+        return self._renamed.get(name, name)
+
+    def _piece(self, piece: Piece, used: set[str]) -> None:
+        code, seeds = piece.code, self._notes.seeds
+        # What Python calls by itself goes under the name of the class.
+        names = [piece.owner if piece.owner and n.startswith("__") else n for n in piece.names]
+        self._notes.users["warns"].add(names, used)
+        if WARNS.search(code):
+            seeds["warns"].update(names)
+        changed = _CHANGED.findall(lines_with(MAY_CHANGE, code))
+        self._facts += self._changes(piece, changed)
+        if piece.is_function:
+            self._function(piece, names, used, {name for of, name in changed if not of})
+            code = code[: code.find("def ")]
+        elif not piece.owner and "def " not in code and _ANNOUNCES.search(code):
+            seeds["announces"].add(self._file)
+        if "." in code or "(" in code or "@" in code:
+            self._on_import(_INNER_FUNCTION.sub("", code + "\n") if "def " in code else code, used)
+
+    def _function(self, piece: Piece, names: list[str], used: set[str], changed: set[str]) -> None:
+        code, seeds, users = piece.code, self._notes.seeds, self._notes.users
+        if self._may_meddle and (
+            (_FINDS_MODULES.search(code) and _WRITES.search(code)) or _GIVES_MODULE.search(code)
+        ):
+            seeds["meddles"].update(names)
+        if _sets(code):
+            seeds["sets"].update(names)
+        if piece.owner and not changed:
+            return
+        given = words(header[1]) if (header := _HEADER.search(code)) else set()
+        if changed & given:
+            seeds["fills"].update(names)
+        if not piece.owner:
+            users["meddles"].add(names, used)
+            users["runs"].add(used, names)
+            calls = HANDED.findall(code) if given else []
+            users["passes"].add(
+                names,
+                {f for f, handed in calls if not given.isdisjoint(_BARE.findall(handed + ")"))},
+            )
+
+    def _on_import(self, code: str, used: set[str]) -> None:
+        run = referred_to(code, self._imported).intersection(_RUN.findall(code))
+        self._notes.seeds["runs"].update(map(self._real, run))
+        code = _CLASS_HEADER.sub("", code) if "class " in code else code
+        if "(" in code and not code.startswith("from "):
+            handed, called = (
+                set(map(self._real, used.intersection(p.findall(code)))) for p in (_BARE, _CALLED)
+            )
+            if handed:
+                self._notes.actions.append((self._number, handed, called, _sets(code)))
+
+    def _changes(self, piece: Piece, changed: list[tuple[str, str]]) -> Iterator[Fact]:
+        code, real = "\n" + piece.code, self._real
+        when = "" if piece.is_function or "def " in code else AT_IMPORT
+        for deleted, assigned in _TARGETS.findall(code) if "." in code else ():
+            is_argument = "," in assigned and not assigned.endswith(" ")
+            if "." in (target := deleted or assigned * (not is_argument)):
+                for receiver, name in _TARGET.findall(_ANNOTATION.sub("", target).rstrip()):
+                    yield "patches", name, real(receiver) + when
+        for receiver, name in changed:
+            if receiver or name in self._imported:
+                yield "grows", real(name), real(receiver) + when
+        if "vars(" in code or "__dict__" in code:
+            for receiver in map("".join, _NAMESPACE.findall(code)):
+                yield "patches", "*", real(receiver) + when
+        if not piece.is_function and "class " in code:
+            for name, bases in _BASES.findall(code):
+                yield from (("extends", real(base), name) for base in sorted(words(bases)))
+
+
+def _sets(code: str) -> bool:
+    may_set = "tattr(" in code or "lattr(" in code or "__dict__" in code or "vars(" in code
+    return may_set and bool(_SETS.search(code))
+
+
+def _definitions(code: str) -> Iterator[Fact]:
+    enclosing: list[tuple[int, str | None]] = []  # a class's name, or None for a function
+    for indent, keyword, defined, assigned in _DEFINITION.findall("\n" + code):
+        while enclosing and enclosing[-1][0] >= len(indent):
+            enclosing.pop()
+        owner = enclosing[-1][1] if enclosing else ""
+        if owner is not None and len(enclosing) < 2:
+            yield "defines", defined or assigned, owner
+        if keyword:
+            enclosing.append((len(indent), defined if keyword == "class" else None))
