@@ -82,8 +82,9 @@ def test_a_file_has_no_history(wheel_file):
 
 MARKS = {
     "undated": "Use another.",
+    "discouraged": "Deprecated since Python 3.3.",
     "earlier": "Deprecated since Python 3.9; removed in Python 3.14.",
-    "later": "Deprecated since Python 3.13.",
+    "later": "Deprecated since Python 3.13; removed in Python 3.14.",
     "doomed": "Deprecated; will be removed in Python 3.16.",
 }
 
@@ -94,7 +95,7 @@ def typeshed(wheelhouse):
         "VERSIONS": "# a comment\nbuiltins: 3.0-\ncgi: 3.0-3.12\ndatetime: 3.0-\nlater: 3.99-",
         "builtins.pyi": "class object: ...",
         "cgi.pyi": "def parse() -> None: ...",
-        "datetime.pyi": "class date: ...\n"
+        "datetime.pyi": "class datetime:\n  @deprecated('Use now')\n  def utcnow(cls): ...\n"
         + "".join(f'@deprecated("{text}")\ndef {name}(): ...\n' for name, text in MARKS.items()),
     }
     files = {f"typeshed_client/typeshed/{name}": text for name, text in stubs.items()}
@@ -109,14 +110,23 @@ def test_a_python_has_the_modules_that_typeshed_lists_for_it(typeshed):
     assert (cited.file, cited.line) == ("typeshed_client/typeshed/VERSIONS", 3)
 
 
-def test_a_mark_is_told_as_typesheds_and_not_before_its_version(typeshed):
-    verdict = check("python==3.12", *(f"datetime.{name}" for name in MARKS))
-    found = {finding.spelling.removeprefix("datetime."): finding for finding in verdict.findings}
-    for name in ("undated", "earlier"):
-        assert found[name].status == "deprecated"
-        assert "typeshed's stubs, which do not show whether this Python warns" in found[name].reason
-    for name in ("later", "doomed"):
-        assert (found[name].status, found[name].exists) == ("unknown", True)
+@pytest.mark.parametrize(
+    ("version", "expected"), [("3.11", []), ("3.12", ["earlier", "datetime.utcnow"])]
+)
+def test_a_mark_counts_only_on_a_python_that_warns(typeshed, version, expected):
+    names = (f"datetime.{name}" for name in (*MARKS, "datetime.utcnow"))
+    findings = check(f"python=={version}", *names).findings
+    assert all(finding.exists for finding in findings)
+    settled = [(f.spelling, f.status) for f in findings if f.status != "unknown"]
+    assert settled == [(f"datetime.{name}", "deprecated") for name in expected]
+
+
+def test_a_pythons_deprecation_is_dated_only_by_its_mark(typeshed):
+    dated, undated = (
+        history_of("python==3.14", f"datetime.{name}") for name in ("datetime.utcnow", "doomed")
+    )
+    assert dated.history.summary.startswith("Deprecated in 3.12.")
+    assert (undated.status, undated.history.deprecated) == ("deprecated", None)
 
 
 @pytest.mark.parametrize("name", ["datetime", "DateTime", "cgi"])

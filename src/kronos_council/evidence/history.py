@@ -130,6 +130,8 @@ class _Search:
     def _deprecation(self) -> Change | None:
         if not (warned := self._where(_warns)):
             return None
+        if self._is_python:
+            return self._as_marked(warned[-1])
         ends = [i for i in reversed(range(warned[-1])) if i == 0 or self._likelihood(i + 1)]
         for index in self._named_by_warnings(warned[-1]):
             self._look(index - 1)
@@ -140,26 +142,20 @@ class _Search:
         quiet = self._quiet_before(warned[-1])
         first = min(index for index in self._where(_warns) if not quiet or index > quiet[-1])
         if quiet:
-            return self._bisect(quiet[-1], first, self._warns_or_not)
-        # typeshed may mark a name for every Python, even those that did not deprecate it.
-        return (
-            None
-            if self._is_python
-            else Change(after=None, by=self._line[first].version, exact=False)
-        )
+            return self._bisect(quiet[-1], first, _warns_or_not)
+        return Change(after=None, by=self._line[first].version, exact=False)
+
+    def _as_marked(self, warned: int) -> Change | None:
+        """No stub shows that a Python is quiet, so only a mark's own date places it."""
+        for index in self._named_by_warnings(warned):
+            if _exists(self._look(index - 1)) and _warns(self._look(index)):
+                after, by = (self._line[at].version for at in (index - 1, index))
+                return Change(after=after, by=by, exact=True)
+        return None
 
     def _quiet_before(self, end: int) -> list[int]:
-        quiet = self._where(lambda found: self._warns_or_not(found) is False)
+        quiet = self._where(lambda found: _warns_or_not(found) is False)
         return [index for index in quiet if index < end]
-
-    def _warns_or_not(self, finding: Finding) -> bool | None:
-        """Older stubs mark nothing, so only the same stubs can show where a mark begins."""
-        if _warns(finding):
-            return True
-        if self._is_python:
-            marked = {self._read[index].evidence[0].sha256 for index in self._where(_warns)}
-            return False if _exists(finding) and finding.evidence[0].sha256 in marked else None
-        return False if finding.status == "current" else None
 
     def _named_by_warnings(self, end: int) -> list[int]:
         """The release that the last warning dates itself from, if there is one before `end`."""
@@ -265,6 +261,10 @@ def _gone(finding: Finding) -> bool | None:
 
 def _warns(finding: Finding) -> bool:
     return finding.status == "deprecated"
+
+
+def _warns_or_not(finding: Finding) -> bool | None:
+    return True if _warns(finding) else False if finding.status == "current" else None
 
 
 def _doubling(indexes: list[int]) -> list[int]:

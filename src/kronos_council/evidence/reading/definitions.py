@@ -49,6 +49,7 @@ from kronos_council.evidence.reading.values import (
     mapped,
     text_of,
 )
+from kronos_council.evidence.standard_marks import StandardMark
 
 _ACTS = {
     *MUTATORS.split("|"),
@@ -261,7 +262,7 @@ def _stub_function(run: Run, node: FunctionNode, function: Function) -> None:
     names = [last_name(decorator) for decorator in node.decorator_list]
     for written in node.decorator_list:
         if last_name(written) == "deprecated" and isinstance(written, ast.Call):
-            function.mark = _stub_mark(run, written)
+            function.mark = _stub_mark(run, written, node.name)
     earlier = run.contents(run.scope.table).get(f"<overloads of {node.name}>")
     if "overload" in names:
         function.overloads = (*(earlier.overloads if type(earlier) is Function else ()), function)
@@ -282,17 +283,16 @@ def _stub_function(run: Run, node: FunctionNode, function: Function) -> None:
         variables.bind_name(run, node.name, function)
 
 
-def _stub_mark(run: Run, written: ast.Call) -> Mark | None:
+def _stub_mark(run: Run, written: ast.Call, name: str) -> Mark | None:
     message = text_of(run.evaluate(written.args[0])) if written.args else ""
-    library = run.scope.module.library
-    named = [(int(major), int(minor)) for major, minor in re.findall(r"\b([23])\.(\d+)", message)]
-    if (
-        library.is_standard
-        and named
-        and min(named) > (3, int(library.archive.version.split(".")[1]))
-    ):
-        return None  # the standard library's stubs mark some things for every version
-    return Mark(message, Place(run.scope.source, written), warns=False)
+    scope, since = run.scope, None
+    if (library := scope.module.library).is_standard:
+        owner = f"{scope.body.node.name}." if scope.body else ""
+        mark = StandardMark(f"{scope.module.name}.{owner}{name}", message)
+        if not mark.warns_in(library.archive.version):
+            return None
+        since = mark.since
+    return Mark(message, Place(scope.source, written), warns=False, since=since)
 
 
 def class_definition(run: Run, node: ast.ClassDef) -> None:
@@ -312,7 +312,7 @@ def class_definition(run: Run, node: ast.ClassDef) -> None:
             generated_classes.from_annotations(run, cls)
         for written in node.decorator_list if is_stub and type(cls) is Class else ():
             if last_name(written) == "deprecated" and isinstance(written, ast.Call):
-                cls.mark = _stub_mark(run, written)  # type: ignore[union-attr]
+                cls.mark = _stub_mark(run, written, node.name)  # type: ignore[union-attr]
         return cls
 
     def work(run: Run) -> Value:

@@ -33,6 +33,7 @@ def reported(notice: Notice, definition: Place | None) -> Deprecation:
         passed += (
             (k.arg, getattr(k.value, "value", None)) for k in getattr(written, "keywords", [])
         )
+    passed.append(("since", notice.mark and notice.mark.since))
     for frame in frames:
         if re.search("(?i)warn|deprecat", frame.function.node.name):
             passed += frame.parameters.items()

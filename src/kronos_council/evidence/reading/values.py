@@ -203,6 +203,7 @@ class Mark(NamedTuple):
     message: str
     place: Place
     warns: bool
+    since: str | None = None
 
 
 class Class(Table):
