@@ -10,7 +10,8 @@ Nothing here gives a status. No file imports from a later line:
     the standard library    models, *_models, stand_ins.txt, stdlib_calls
     syntax                  variables, loops, expressions, definitions, import_statements,
                             statements, interpreter
-    a question              readings, suppliers, deprecations, members, uses, walk
+    a question              readings, suppliers, deprecations, members, fetches, results,
+                            uses, walk
 
 Where a lower part needs a higher one, it calls one of `Run`'s abstract methods.
 """

@@ -1,4 +1,4 @@
-"""Fetching and calling what a chain leads to, and noting what comes of it."""
+"""Calling what a chain leads to, and noting what comes of it."""
 
 import ast
 import re
@@ -7,46 +7,35 @@ from dataclasses import replace
 
 from kronos_council.evidence.chains import Call
 from kronos_council.evidence.reading import attributes, members, outside, wording
-from kronos_council.evidence.reading.annotations import annotated
-from kronos_council.evidence.reading.calls import default_nodes
 from kronos_council.evidence.reading.containers import lifted
 from kronos_council.evidence.reading.deprecations import (
     doubts_of_keyword,
     doubts_of_name,
     is_anothers,
-    reported,
 )
+from kronos_council.evidence.reading.fetches import is_data, last_contents, note, written
 from kronos_council.evidence.reading.interpreter import Interpreter, World
 from kronos_council.evidence.reading.members import Member
-from kronos_council.evidence.reading.outcomes import Failure, Gap, Notice, Outcome
+from kronos_council.evidence.reading.outcomes import Failure, Gap, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
-from kronos_council.evidence.reading.syntax import FunctionNode, Place, Unreadable, last_name
+from kronos_council.evidence.reading.syntax import Place, Unreadable
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
     LOST,
-    OUTSIDE,
     REQUIRED,
-    UNREAD,
     UNSET,
     Arguments,
     Bound,
     Class,
-    Contents,
     Function,
     Instance,
     Lazy,
-    Mark,
-    Module,
-    Native,
-    Table,
     Unknown,
     Value,
     choice,
-    may_be_unset,
-    text_of,
     usual,
 )
 
@@ -55,156 +44,16 @@ _PLAIN = Arguments(more=REQUIRED)
 _CACHES = re.compile(r"lru_cache|(?:@|functools\.)cache\b")
 
 
-def definition_of(value: Value) -> Place | None:
-    """Where a function or class is written, seen through the wrappers that decorators made."""
-    value = usual(value)[0]
-    if type(value) is Bound:
-        return definition_of(value.function)
-    if type(value) is Function:
-        held = _last_contents(value).get("__wrapped__", UNSET)
-        return (held is not UNSET and held is not value and definition_of(held)) or (
-            value.place if value.scope.source.archive else None
-        )
-    if type(value) is Module:
-        return Place(value.source) if value.source else None
-    return value.place if type(value) is Class and bodies(value) else None
-
-
-def written(member: Member, value: Value) -> Place | None:
-    is_own = (
-        member.place
-        and isinstance(member.place.node, FunctionNode | ast.ClassDef)
-        and member.place.node.name == member.name
-    )
-    return (
-        member.place
-        if is_own
-        else (not member.is_computed and definition_of(value)) or member.place
-    )
-
-
-def _note(reading: Reading, outcome: Outcome, definition: Place | None) -> None:
-    reading.libraries |= outcome.libraries
-    if outcome.warned:
-        reading.deprecation = reading.deprecation or reported(outcome.warned, definition)
-    elif outcome.gap:
-        reading.warning_gaps.append(outcome.gap)
-
-
-def _last_contents(table: Table) -> Contents:
-    return [table.initial, *(table.final or {}).values()][-1]
-
-
-def _mark(thing: Value, definition: Place | None) -> Mark | None:
-    """A library's own decorator may leave the same attribute as the standard one does."""
-    if not isinstance(thing, Function | Class):
-        return None
-    said = _last_contents(thing).get("__deprecated__", UNSET)
-    if thing.mark or may_be_unset(said) or definition is None:
-        return thing.mark
-    return Mark(text_of(said), definition, warns=False)
-
-
-def _marks(value: Value, definition: Place | None) -> list[Notice]:
-    """The `@deprecated` marks of a thing, if every form of it has one."""
-    things = [one.function if type(one) is Bound else one for one in usual(value)]
-    marks = [
-        _mark(form, definition)
-        for one in things
-        for form in getattr(one, "overloads", ()) or (one,)
-    ]
-    return (
-        [Notice(m.message, True, m.place, (), False, m) for m in marks if m] if all(marks) else []
-    )
-
-
-def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome) -> None:
-    value = outcome.value
-    definition = written(member, value)
-    reading.places.append(definition)
-    _note(reading, outcome, definition)
-    if outcome.warned and member.by_class and member.is_computed and not member.warns_on_class:
-        reading.deprecation = None
-        reading.warning_gaps.append(Gap("may_warn", outcome.warned.place, outcome.warned.message))
-    reading.warning_gaps += member.warning_gaps
-    if outcome.failed:
-        reading.existence_gaps.append(Gap("dynamic"))
-    if member.is_computed:
-        reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
-        return
-    for notice in _marks(value, definition)[:1]:
-        reading.deprecation = reading.deprecation or reported(notice, definition)
-    for one in usual(value):
-        if type(one) is Module:
-            _read_import(world, reading, one, is_sure=one is value, is_thorough=not member.hunting)
-        elif type(one) is Unknown and one.origin & UNREAD and not _is_data(one, member):
-            reading.warning_gaps.append(
-                Gap("elsewhere" if "." in one.name else "compiled", definition, one.name)
-            )
-        elif type(one) is Unknown and one.origin == LOST and not any(map(definition_of, one.holds)):
-            reading.warning_gaps.append(
-                Gap("altered" if len(usual(value)) > 1 else "untraced", definition)
-            )
-        elif isinstance(callee := one.function if type(one) is Bound else one, Native) and not (
-            member.place and isinstance(member.place.node, ast.Assign | ast.AnnAssign)
-        ):
-            reading.warning_gaps.append(Gap("elsewhere", definition, callee.name))
-    is_constant = (
-        getattr(value, "name", "") == "<data>" and not world.scope.module.library.is_standard
-    )
-    if definition and definition.source.is_stub and not is_constant:
-        reading.warning_gaps.append(Gap("compiled", definition))
-    reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
-
-
-def _read_import(
-    world: World, reading: Reading, module: Module, *, is_sure: bool, is_thorough: bool
-) -> None:
-    outcome = world.outcome(module.maker)
-    if module.source is None:
-        reading.warning_gaps.append(
-            Gap("compiled" if module.name in module.library.compiled else "shared_namespace")
-        )
-    elif outcome.failed:
-        error = outcome.errors[0]
-        if is_sure and "ImportError" in error.kinds:
-            reading.refusal = members.refusal_by(error)
-        else:
-            reading.existence_gaps.append(
-                Gap("may_raise", error.place, members.refusal_by(error).detail)
-            )
-    elif is_sure:
-        for each in (outcome, *map(world.outcome, outcome.put_off * is_thorough)):
-            if each is outcome or not each.warned:
-                _note(reading, each, None) if each.notices or each is outcome else None
-            else:
-                reading.warning_gaps.append(Gap("may_warn", each.warned.place, each.warned.message))
-    elif outcome.gap:
-        reading.warning_gaps.append(outcome.gap)
-
-
 def _viewer(world: World) -> Run:
     """A run from which to look at what finished runs made."""
     return Interpreter(world, Lazy(lambda _: None, importing=False))
-
-
-def _is_data(value: Unknown, member: Member) -> bool:
-    """Whether outside code made it, from none of the functions and classes of its own release."""
-    if value.name or not value.origin & (OUTSIDE | UNREAD):
-        return value.name == "<data>"
-    home = member.place and member.place.source.archive
-    return not any(
-        (place := definition_of(held)) and place.source.archive is home
-        for held in value.holds
-        if type(held) is not Module
-    )
 
 
 def _is_callable(run: Run, value: Value, member: Member) -> bool:
     if type(value) is Unknown:
         return (
             not member.is_computed
-            and not _is_data(value, member)
+            and not is_data(value, member)
             and bool(value.holds or value.origin & LOST)
         )
     return (
@@ -343,7 +192,7 @@ def read_call(
             outcome = replace(
                 outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
             )
-    _note(reading, outcome, definition)
+    note(reading, outcome, definition)
     usual_places = {notice.place for notice in plain.notices}
     for notice in outcome.notices:
         if notice.place not in usual_places:
@@ -370,7 +219,7 @@ def _doubt_of_cache(value: Value, definition: Place | None) -> Gap | None:
     subject = value.subject if type(value) is Bound else None
     cls = subject.cls if type(subject) is Instance else None
     if type(cls) is Class and definition and getattr(definition.node, "decorator_list", None):
-        tables = (_last_contents(owner) for owner in cls.mro if type(owner) is Class)
+        tables = (last_contents(owner) for owner in cls.mro if type(owner) is Class)
         first = next((table for table in tables if "__eq__" in table or "__hash__" in table), None)
         if first and first.get("__hash__") is None and _CACHES.search(definition.source.code):
             return Gap("may_raise", definition, "unhashable type")
@@ -466,67 +315,3 @@ def _doubts_of_subclasses(value: Value, name: str, refusal: Refusal) -> list[Gap
         if is_overridden or "positional" in refusal.detail:
             return [Gap("subclass", Place(body.scope.source, body.node))]
     return []
-
-
-def is_async(member: Member) -> bool:
-    return bool(member.place and isinstance(member.place.node, ast.AsyncFunctionDef))
-
-
-def declared_result(run: Run, callee: Value, call: Call) -> Value:
-    """An instance of the class that a function is annotated to return from this call."""
-    subject = callee.subject if type(callee) is Bound else UNSET
-    function = callee.function if type(callee) is Bound else callee
-    while (
-        type(function) is Function
-        and type(inner := run.get(function, "__wrapped__")) is Function
-        and inner is not function
-    ):
-        if (
-            "contextmanager" in "".join(map(ast.unparse, inner.node.decorator_list))
-            or not function.scope.source.archive
-        ):
-            return UNSET
-        function = inner
-    if type(function) is not Function or not function.scope.source.archive:
-        return UNSET
-    if type(subject) is Class:
-        subject = run.make(Instance(subject, given=True), {})
-    returned = {
-        ast.dump(form.returns) if form.returns else "": form
-        for form in _fitting(function, call, subject is not UNSET)
-    }
-    return (
-        annotated(run, function.scope, returned.popitem()[1].returns, subject)
-        if len(returned) == 1
-        else UNSET
-    )
-
-
-def _fitting(function: Function, call: Call, is_bound: bool) -> list[FunctionNode]:
-    """The first overload that the call's shape fits, and any that its values could choose."""
-    source, scope = function.scope.source, function.scope
-    siblings = (scope.body.node if scope.body else source.tree).body
-    forms = [one.node for one in function.overloads] or [
-        node
-        for node in siblings
-        if isinstance(node, FunctionNode)
-        and node.name == function.node.name
-        and "overload" in map(last_name, node.decorator_list)
-    ]
-    keywords = {argument.keyword for argument in call.arguments if argument.keyword}
-    count = is_bound + len(call.arguments) - len(keywords)
-    fitting: dict[str, FunctionNode] = {}
-    for form in map(source.whole, forms):
-        in_order = [*form.args.posonlyargs, *form.args.args]
-        given = [
-            *in_order[:count],
-            *(p for p in (*in_order, *form.args.kwonlyargs) if p.arg in keywords),
-        ]
-        optional = {name for name, _ in default_nodes(form.args)}
-        is_open = not call.as_written or any(argument.star for argument in call.arguments)
-        if is_open or all(
-            p in given or p.arg in optional for p in (*in_order, *form.args.kwonlyargs)
-        ):
-            types = " ".join(ast.dump(p.annotation) for p in given if p.annotation)
-            fitting.setdefault(str(form.lineno) if is_open else types, form)
-    return list(fitting.values()) if forms else [source.whole(function.node)]

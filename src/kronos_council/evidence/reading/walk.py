@@ -7,9 +7,11 @@ from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, S
 from kronos_council.evidence.reading import (
     attributes,
     expressions,
+    fetches,
     item_access,
     members,
     modules,
+    results,
     statements,
     uses,
 )
@@ -95,7 +97,7 @@ class Walk:
         member, value = stage.member, self.world.outcome(stage.lazy).value
         if isinstance(value, Module | Native):
             return value.name
-        place = None if member.refusal else uses.written(member, value)
+        place = None if member.refusal else fetches.written(member, value)
         return (
             f"{place.source.file}:{getattr(place.node, 'lineno', 0)}"
             if place
@@ -137,7 +139,7 @@ class Walk:
         if member.is_catch_all:
             self._read_call(reading, stage, Call() if member.by_class else None)
             return
-        uses.read_fetch(self.world, reading, member, outcome)
+        fetches.read_fetch(self.world, reading, member, outcome)
         if called and not reading.deprecation and not reading.refusal:
             uses.read_plain_use(self.world, reading, member, outcome.value)
 
@@ -149,7 +151,7 @@ class Walk:
             reading.step -= 1
             return
         if not member.is_catch_all:
-            uses.read_fetch(self.world, reading, member, outcome)
+            fetches.read_fetch(self.world, reading, member, outcome)
         uses.read_call(self.world, reading, member, outcome.value, call)
         if member.is_catch_all:
             reading.existence_gaps[:] = [] if reading.refusal else member.existence_gaps
@@ -270,8 +272,8 @@ def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) 
             else Unknown(LOST)
         )
     if isinstance(step, Call):
-        member.declared = uses.declared_result(run, holder, step)
-        if member.declared is not UNSET and not uses.is_async(before.member):
+        member.declared = results.declared_result(run, holder, step)
+        if member.declared is not UNSET and not results.is_async(before.member):
             return member.declared
         if type(holder) is Class and _makes_only_itself(run, holder):
             member.declared = run.make(Instance(holder, given=True), {})
