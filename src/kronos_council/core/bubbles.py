@@ -19,6 +19,7 @@ _SENTENCE_END = re.compile(
     r"|(?<=[가-힣])[.!?](?=[가-힣])"
     r"|[。！？]++[」』”）]*+\s*+(?=\S)"
 )
+_MAY_END = re.compile("[.!?؟।。！？].", re.S)  # far quicker to rule out
 _KEPT_WHOLE = re.compile(
     r'`[^`]*`?|«[^»]*»?|(?<!\w)"[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」'
 )
@@ -56,6 +57,8 @@ def _is_open(text: str) -> bool:
 
 def sentences(text: str, language: str) -> list[str]:
     """Split `text`, keeping each sentence's trailing space. None ends inside code or a quote."""
+    if not _MAY_END.search(text):
+        return [text] if text else []
     inside = {at for span in _KEPT_WHOLE.finditer(text) for at in range(*span.span())}
     cuts = [
         end.end()

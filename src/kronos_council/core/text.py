@@ -17,7 +17,7 @@ _LABEL_MARK = re.compile(
 
 def printable(text: str) -> str:
     """Remove terminal escapes and control characters; keep tabs and newlines."""
-    return _CONTROL.sub("", _ESCAPE.sub("", text))
+    return text if text.isprintable() else _CONTROL.sub("", _ESCAPE.sub("", text))
 
 
 def one_line(text: str) -> str:

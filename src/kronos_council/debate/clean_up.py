@@ -26,6 +26,8 @@ _MARKDOWN = (
 # The prompt's tags, and those that small models make up in their likeness.
 _TAG = "(?:speak|speech|turn|reply|response|transcript|topic)>"
 _WRAPPER = re.compile(rf"^(?:</?{_TAG} ?)+|</{_TAG}$")
+_MAY_BE_MARKUP = re.compile(r"[*_\[<]")
+_QUOTATION_MARK = re.compile('["“”]')
 
 
 def fingerprint(sentence: str) -> str:
@@ -51,7 +53,9 @@ def question_in(turn: str, language: str, names: Iterable[str]) -> str:
 
 
 def plain(raw: str) -> str:
-    parts = _VERBATIM.split(_WRAPPER.sub("", one_line(unmarked(raw))))
+    if not _MAY_BE_MARKUP.search(line := one_line(unmarked(raw))):
+        return line
+    parts = _VERBATIM.split(_WRAPPER.sub("", line))
     # Code spans are masked, so that emphasis around them goes and their own marks stay.
     text = "\0".join(parts[::2])
     for pattern, replacement in _MARKDOWN:
@@ -62,7 +66,7 @@ def plain(raw: str) -> str:
 
 def unquoted(text: str) -> str:
     """Remove quotation marks that wrap speech, or one half of such a pair."""
-    marks = [at for at, character in enumerate(text) if character in '"“”']
+    marks = [mark.start() for mark in _QUOTATION_MARK.finditer(text)]
     if marks and marks[0] == 0 and (len(marks) % 2 or marks[1:] == [len(text) - 1]):
         return unquoted(text[1:].lstrip())
     return text[:-1].rstrip() if len(marks) % 2 and marks[-1] == len(text) - 1 else text
