@@ -53,6 +53,9 @@ TALKED_ABOUT = [
     "It looks like this:\n```\n<think>\nA plan.\n</think>\n```\nSo strip it.",
     '{"ruling": "Use <thinking> and </thinking>."}',
     "Wrap it in <answer> tags. Here is my response: no.",
+    "Cut at `</think>`, and mind a lone ` too.",
+    "Call `text.split('</think>')` and then `strip()`.",
+    '{"ruling": "A lone ` does no harm before </think>.", "side": "Olddoc"}',
 ]
 
 
@@ -71,6 +74,23 @@ def test_only_the_answer_is_left_however_the_reply_is_split(size, hold):
         assert filtered(reply, size, hold=hold) == reply
     assert filtered("It helps.\n<think>Never closed", size, hold=hold) == "It helps."
     assert filtered("It helps. <think>Hm.</think>A lot.", size, hold=False) == "It helps. A lot."
+    assert filtered("A ` helps. <think>Hm.</think>Yes.", size, hold=False) == "A ` helps. Yes."
+
+
+@given(
+    opening=st.sampled_from(["", "<think>"]),
+    thought=st.lists(st.sampled_from(["`", '"', "{", "plan", " ", "\n", "\n```\n", "<answer>"])),
+    gap=st.sampled_from(["", " ", "\n\n"]),
+    answer=st.sampled_from(
+        ["No.", "`x` or `y`.", '"Go", I say.', '{"ruling": "Use `x`."}', "```\nx = 1\n```"]
+    ),
+    size=st.integers(1, 60),
+)
+def test_a_backtick_or_quote_that_reasoning_leaves_open_hides_no_closer(
+    opening, thought, gap, answer, size
+):
+    reply = f"{opening}{''.join(thought)}</think>{gap}{answer}"
+    assert filtered(reply, size, hold=True) == answer
 
 
 @pytest.mark.parametrize(

@@ -39,28 +39,29 @@ _WORDED_CLOSER = re.compile(
     re.S,
 )
 _MARKERS = {*_PAIRS, *_CLOSERS, *_WRAPPERS}
-_MARKER = re.compile(f"({'|'.join(map(re.escape, _MARKERS))})")
+_MARKER = re.compile("|".join(map(re.escape, _MARKERS)))
 _UNFINISHED = {marker[:size] for marker in _MARKERS for size in range(1, len(marker))}
 _LONGEST = max(map(len, _MARKERS))
 _MARKER_START = re.compile(r"[<\[◁]")
 _QUOTE = re.compile(r'(?<!\\)"')
+_FENCE = re.compile(r"^[ \t]*```(?!.*```)", re.M)
 
 
 class ThoughtFilter:
     """A marker in code or quotes, or a tag in mid-line that is never closed, is only talked about.
 
     Some chat templates open the reasoning themselves. So with `hold`, the reply is kept back
-    until a closing marker, or its end, shows what it was.
+    until a closing marker, or its end, shows what it was. Reasoning may also leave a backtick or
+    a quote open, so from a marker that seems to be within one, the rest is read at the end.
     """
 
     def __init__(self, *, hold: bool) -> None:
         self.seen = False
         self.unopened = False
         """Reasoning was closed that nothing had opened."""
-        self._inside = self._fenced = self._shown_in_code = False
+        self._inside = self._fenced = self._shown_in_code = self._awaits_the_end = False
         self._doubtful: str | None = "" if hold else None
-        self._unfinished = ""
-        self._line = ""
+        self._speech = self._unread = self._line = ""
 
     def thought_apart(self) -> None:
         """The provider has sent reasoning in a field of its own."""
@@ -70,64 +71,93 @@ class ThoughtFilter:
 
     def feed(self, text: str) -> str:
         """Return the part of `text` that is known to be speech."""
-        text, self._unfinished = self._unfinished + text, ""
-        if not _MARKER_START.search(text):
-            return self._plain(text)
-        *parts, last = _MARKER.split(text)
-        starts = _MARKER_START.finditer(last, max(len(last) - _LONGEST, 0))
-        cut = next((m.start() for m in starts if last[m.start() :] in _UNFINISHED), len(last))
-        self._unfinished, speech = last[cut:], ""
-        for number, part in enumerate([*parts, last[:cut]]):
-            speech = self._marker(part, speech) if number % 2 else speech + self._plain(part)
+        self._unread += text
+        if not self._awaits_the_end:
+            self._read(is_whole=False)
+        if self._awaits_the_end:
+            return ""
+        speech, self._speech = self._speech, ""
         return speech
 
     def finish(self) -> str:
         """Return what was held back and turned out to be speech."""
+        self._read(is_whole=True)
         held, found = _WORDED_CLOSER.subn("", self._doubtful or "")
         if found:
             self.seen = self.unopened = True
-        return "" if self._inside else held + self._unfinished
+        return self._speech + held
 
-    def _plain(self, text: str) -> str:
-        *lines, self._line = (self._line + text).split("\n")
+    def _read(self, *, is_whole: bool) -> None:
+        text, done, end = self._unread, 0, len(self._unread)
+        if _MARKER_START.search(text):
+            for found in _MARKER.finditer(text):
+                self._plain(text[done : found.start()])
+                marker, done = found[0], found.end()
+                mark = self._open_mark(marker)
+                if mark and not is_whole:
+                    self._unread, self._awaits_the_end = text[found.start() :], True
+                    return
+                if mark and _closes(mark, text[done:]):
+                    self._plain(marker)
+                else:
+                    self._marker(marker)
+            starts = () if is_whole else _MARKER_START.finditer(text, max(end - _LONGEST, done))
+            end = next((m.start() for m in starts if text[m.start() :] in _UNFINISHED), end)
+        self._plain(text[done:end])
+        self._unread = text[end:]
+
+    def _plain(self, text: str) -> None:
+        lines, _, self._line = (self._line + text).rpartition("\n")
         if self._inside:
-            return ""
-        for line in lines:
-            self._fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+            return
+        if lines:
+            self._fenced ^= len(_FENCE.findall(lines)) % 2 == 1
         if self._doubtful is None:
-            return text
-        self._doubtful += text
-        return ""
+            self._speech += text
+        else:
+            self._doubtful += text
 
-    def _marker(self, marker: str, speech: str) -> str:
-        """Return `speech`, which came just before the marker, with the marker's effect on it."""
+    def _marker(self, marker: str) -> None:
         special = marker.startswith("<|")
-        if self._is_talked_about(marker) or (marker in _WRAPPERS and not (special or self.seen)):
-            return speech + self._plain(marker)
         if marker in _CLOSERS:
             if not (self._inside or self.seen or self._doubtful):
-                speech = ""
+                self._speech = ""
             self.unopened |= not (self._inside or self.seen)
             self.seen, self._inside, self._fenced = True, False, False
             self._doubtful, self._line = None, ""
-        elif marker in _PAIRS and self._line.strip() and not special:
+        elif self._fenced and not self._inside:
+            self._plain(marker)
+        elif marker in _WRAPPERS:
+            self._plain("" if special or self.seen else marker)
+        elif self._line.strip() and not special:
             self._doubtful = self._doubtful or ""
             self._plain(marker)
-        elif marker in _PAIRS:
+        else:
             self.seen = self._inside = True
-            speech, self._doubtful = speech + (self._doubtful or ""), None
-        return speech
+            self._speech, self._doubtful = self._speech + (self._doubtful or ""), None
 
-    def _is_talked_about(self, marker: str) -> bool:
+    def _open_mark(self, marker: str) -> str:
+        """The backtick, quote or fence within which the marker seems to stand, if any."""
         line = self._line
         in_code, in_quotes = line.count("`") % 2, len(_QUOTE.findall(line)) % 2
         if (in_code and line.endswith("`")) or (in_quotes and line.endswith('"')):
-            return True
+            return line[-1]
         if self._inside:
-            return False
+            return ""
         if self._fenced:
             # Reasoning that nothing opened may leave a fence open; an example opens its tag.
             self._shown_in_code |= marker not in _CLOSERS
             if self._shown_in_code:
-                return True
-        return bool(in_code or (in_quotes and line.lstrip().startswith(("{", '"'))))
+                return "```"
+        if in_quotes and line.lstrip().startswith(("{", '"')):
+            return '"'
+        return "`" * in_code
+
+
+def _closes(mark: str, rest: str) -> bool:
+    """Whether the `rest` of the reply closes a `mark` that is open, besides any of its own."""
+    if mark == "```":
+        return len(_FENCE.findall(rest)) % 2 == 1
+    line = rest.partition("\n")[0].replace("```", "")
+    count = line.count(mark) if mark == "`" else len(_QUOTE.findall(line))
+    return count % 2 == 1 or (line.startswith(mark) and line[1:2] in " .,;:?)")
