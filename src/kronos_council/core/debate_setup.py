@@ -11,7 +11,7 @@ class Attachment(Frozen):
     unread_pages: tuple[int, ...] = ()
     """Pages of a PDF that hold no text."""
     in_doubt: bool = False
-    """It may be of a debate that release 0.1.0 forgot, so no follow-up takes it."""
+    """It may be of a debate that release 0.1.0 forgot, so it goes to no model again."""
 
 
 class EarlierDebate(Frozen):

@@ -32,4 +32,5 @@ async def admit(
         )
     except Refused as refusal:
         raise plan.budget.explained(refusal) from None
-    return Run(Journal(debate_id, [*plan.past, *first], open=True)).begin(plan, reservation)
+    past = basis.events if basis and plan.past else ()  # as stored, not as the models read it
+    return Run(Journal(debate_id, [*past, *first], open=True)).begin(plan, reservation)

@@ -14,6 +14,7 @@ from kronos_council.core.panel import CHAIR_ID, Panel
 from kronos_council.core.summaries import Visitor
 from kronos_council.core.threads import blocking, in_thread
 from kronos_council.core.verdicts import Verdict
+from kronos_council.council import doubted_files
 from kronos_council.council.admission import admit
 from kronos_council.council.archive import Archive
 from kronos_council.council.attachments import Attached, read_attachments
@@ -134,7 +135,8 @@ class Council:
     ) -> Run:
         """Go on with a stored debate in the background. One with a verdict is over at once."""
         remark, record = clean_remark(remark), await self.archive.load(debate_id)
-        setup = record.setup
+        readable, notices = doubted_files.to_resume(record)
+        setup = readable.setup
         if setup is None or record.summary.state == "decided":
             if remark:
                 raise BadInput(Message("council.remark_too_late", id=debate_id))
@@ -145,7 +147,7 @@ class Council:
         settings = settings_to_resume(setup, self.configuration)
         specs = setup.models | {CHAIR_ID: chair}
         models = await self._chooser.choose_all(specs, settings, setup.language)
-        plan = Plan(setup, models, settings, record.events, record.held, remark)
+        plan = Plan(setup, models, settings, readable.events, readable.held, remark, notices)
         return await admit(plan, debate_id, self.archive, visitor, record)
 
     async def aclose(self) -> None:
@@ -189,7 +191,7 @@ class Council:
             or ("in-turn" if one_at_a_time else "overlap"),
             attachments=attached.files,
             packages=tuple(options.get("packages") or (before.packages if before else ())),
-            precedent=earlier_debate(earlier) if earlier else None,
+            precedent=doubted_files.blanking(before)(earlier_debate(earlier)) if earlier else None,
         )
         return Plan(setup, models, settings, notices=attached.notices), earlier
 
