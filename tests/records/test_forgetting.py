@@ -4,6 +4,7 @@ import asyncio
 import random
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from sqlalchemy import MetaData, create_engine, select
 from kronos_council import Council, ModelFailed, Upload
 from kronos_council.core.errors import BadInput, NotFound, StillRunning, StoreFailed
 from kronos_council.core.turns import Turn
-from kronos_council.records import backends, schema
+from kronos_council.records import backends, rewriting, schema
 from kronos_council.records.database import Database
 from kronos_council.records.record import Opening
 from kronos_council.records.redaction import Redactor
@@ -30,6 +31,10 @@ TOPIC = "Should we tell the quokka team first?"
 SECRETS = ("zanzibar", "quokka", "layoffs")
 PLAN = Upload("layoffs.md", f"# Plan\n{LINE} at noon.".encode())
 LEASE = Upload("lease.md", b"The lease runs until December.")
+TABLE_FILES = (
+    "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class"
+    " WHERE relkind IN ('r', 't', 'i') AND oid >= 16384"  # Lower ones are the server's own.
+)
 
 
 def quoting(**replies):
@@ -53,13 +58,15 @@ async def councils(database_url):
 
 @pytest.fixture
 def traces(home, databases):
-    """Those of the words that any row holds, or any file, or PostgreSQL's statistics."""
+    """Those of the words that any row holds, or any table's file, or PostgreSQL's statistics."""
 
     def dump(connection):
         tables = schema.metadata.sorted_tables
         rows = [connection.execute(select(table)).all() for table in tables]
         if connection.dialect.name == "postgresql":
             rows += connection.exec_driver_sql("SELECT pg_stats::text FROM pg_stats").all()
+            connection.exec_driver_sql("CHECKPOINT")
+            rows += [connection.exec_driver_sql(TABLE_FILES).all()]
         return " ".join(str(cell) for some in rows for row in some for cell in row).encode()
 
     async def find(*words):
@@ -218,9 +225,13 @@ async def test_what_the_first_release_forgot_goes_to_no_model_again(home):
     events = [e async for e in council.debate("Keys?", follow_up=last.summary.id, files=[LEASE])]
     assert events[0].attachments == ("lease.md",)
     assert "forgotten: layoffs.md. Attach" in events[1].text
-    assert not any(
-        "quokka" in request.user or "# Plan" in request.user for request in model.requests
-    )
+    before = await council.archive.load(ids["And the date?"])
+    events = [e async for e in council.resume(before.summary.id)]
+    assert tuple(events[: len(before.events)]) == before.events and events[-1].type == "verdict"
+    assert any("without these files" in e.text for e in events if e.type == "notice")
+    assert (await council.archive.load(before.summary.id)).setup == before.setup
+    sent = " ".join(request.user for request in model.requests)
+    assert [word for word in (*SECRETS, "# Plan") if word in sent] == []
     events = [e async for e in council.debate("Who?", follow_up=ids["By when?"])]
     assert events[0].attachments == ("audit.md",)  # Its first debate, which is kept, has it too.
     await council.aclose()
@@ -242,24 +253,55 @@ async def test_a_running_debate_is_refused_and_its_held_turns_go_with_it(store, 
         await store.forget("a")
 
 
-async def test_text_that_a_reader_holds_in_the_file_is_not_called_erased(home, monkeypatch):
-    monkeypatch.setattr(backends, "READER_SECONDS", 0)
-    first = await hold(council := Council(quoting(), rounds=1), TOPIC, files=[PLAN])
+@pytest.mark.parametrize("table", ["debates", "shared"])
+async def test_text_that_a_reader_holds_in_the_file_is_not_called_erased(
+    councils, home, database_url, traces, monkeypatch, table
+):
+    monkeypatch.setattr(rewriting, "READER_SECONDS", 0)
+    first = await hold(council := councils(), TOPIC, files=[PLAN])
     second = await hold(council, "And the lease?", follow_up=first)
     archive = council.archive
-    with closing(sqlite3.connect(home / backends.FILE_NAME, isolation_level=None)) as reader:
-        reader.execute("BEGIN")
-        reader.execute("SELECT * FROM debates").fetchall()
+    other = backends.postgres(database_url) if database_url else backends.sqlite(home)
+    with other.engine.connect() as reader:
+        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if database_url else "BEGIN"
+        reader.exec_driver_sql(snapshot)
+        reader.exec_driver_sql(f"SELECT * FROM {table}").all()
         with pytest.raises(StoreFailed, match="another program is reading"):
             await archive.forget(first)
-        reader.execute("ROLLBACK")
+        reader.rollback()
         forgotten = await archive.forget(await archive.resolve(first[:8]))
         assert [one.id for one in forgotten.follow_ups] == [second]
-        assert not any(b"zanzibar" in path.read_bytes() for path in home.iterdir())
-    await council.aclose()
+    other.engine.dispose()
+    assert await traces(*SECRETS) == []
 
 
-async def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(home, clock):
+async def test_a_large_database_is_rewritten_while_no_debate_runs(
+    councils, store, clock, traces, monkeypatch
+):
+    monkeypatch.setattr(rewriting, "SMALL_BYTES", {"sqlite": 0, "postgres": 0})
+    archive = (council := councils()).archive
+    first, hers = await hold(council, TOPIC), await hold(council, "Numbats?", visitor=ANN)
+    await hold(councils(talkative()), "Shall this one stay?")
+    running = await archive.admit("running", 0, slots=1)
+    with pytest.raises(StoreFailed, match="too large to rewrite while debates run"):
+        await archive.forget(first)
+    await running.settle(0, 0, 0)
+    await archive.forget(first)
+
+    await archive.forget(hers, ANN)
+    clock.now = time.time()
+    await store.expire()
+    assert await archive.forget(hers, ANN)  # It is still to be overwritten.
+    clock.now += 86_401
+    await store.expire()
+    for gone in (first, hers):
+        with pytest.raises(NotFound):
+            await archive.forget(gone)
+    assert await traces(*SECRETS, "numbats") == []
+
+
+async def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(home, clock, monkeypatch):
+    monkeypatch.setitem(rewriting.SMALL_BYTES, "sqlite", 0)
     records, chance = WritableStore(database := Database(home, None, clock)), random.Random(7)
     names = [f"d{number:03}x" for number in range(150)]
     expiring = chance.sample(names, 100)
@@ -268,7 +310,9 @@ async def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(home, cloc
         keep_days = expiring.index(name) + 1 if name in expiring else None
         events = *opening(words[1]), opinion(words[2])
         await keep(records, name, *events, topic=words[0], keep_days=keep_days)
-    clock.now += 101 * 86_400
+    clock.now += 100 * 86_400
+    await records.expire()
+    clock.now += 86_400
     await records.expire()
     files = b"".join(path.read_bytes() for path in home.iterdir())
     assert {name for name in names if f"about-{name}".encode() not in files} == set(expiring)

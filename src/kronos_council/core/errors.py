@@ -151,6 +151,10 @@ class StoreFailed(KronosError):
     code = "store_failed"
 
 
+class NotOverwritten(StoreFailed):
+    """A debate is deleted, but its bytes are not yet gone. Its message holds nothing private."""
+
+
 Halt = Literal["stopped", "unwatched", "shutdown", "interrupted"]
 
 

@@ -1,4 +1,4 @@
-"""All that differs between SQLite and PostgreSQL."""
+"""Opening SQLite and PostgreSQL, and what differs between them."""
 
 import errno
 import os
@@ -14,18 +14,11 @@ from sqlalchemy.exc import ArgumentError
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
+from kronos_council.records import rewriting
+from kronos_council.records.schema import PROSE
 
 FILE_NAME = "records.sqlite3"
 LOCK_SECONDS = 15
-READER_SECONDS = 3.0
-REWRITE_BYTES = 256_000_000
-"""Rewriting a larger file would hold up the running debates for too long."""
-_PROSE = {
-    "debates": ("topic", "ruling", "folded_topic", "folded_ruling"),
-    "motions": ("body",),
-    "events": ("body",),
-    "held_turns": ("text",),
-}
 
 # Closing a file drops all of the process's locks on it, SQLite's too: create it once, unopened.
 _creating = threading.Lock()
@@ -36,8 +29,8 @@ class Backend:
     engine: Engine
     lock: str
     """Opens a transaction that is the only writer, in any process, until it ends."""
-    overwrite: Callable[[Connection], bool] = lambda _: True
-    """Drops the copies of deleted rows. False if a reader still holds on to them."""
+    overwrite: Callable[[Connection, bool], rewriting.Outcome]
+    """Drops the copies of deleted rows; from a large database, only if told to."""
     after_upgrade: Sequence[str] = ()
     integrity: str = "SELECT 'ok'"
     """Reads all that is stored, and answers `ok` or names the first damage."""
@@ -57,32 +50,7 @@ def sqlite(home: Path) -> Backend:
         creator=lambda: _connect(path),
         hide_parameters=True,
     )
-    return Backend(engine, "BEGIN IMMEDIATE", _overwrite, (), "PRAGMA quick_check(1)")
-
-
-def _overwrite(connection: Connection) -> bool:
-    # `secure_delete` misses what a row left behind when it was moved to another page.
-    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    try:
-        if connection.exec_driver_sql(size).scalar_one() <= REWRITE_BYTES:
-            connection.exec_driver_sql("VACUUM")
-    finally:  # If that has filled the disk, this frees it again.
-        emptied = _empty_the_journal(connection)
-    return emptied
-
-
-def _empty_the_journal(connection: Connection) -> bool:
-    run = connection.exec_driver_sql
-    run("PRAGMA busy_timeout=200")  # A checkpoint keeps writers out while it waits.
-    deadline = time.monotonic() + READER_SECONDS
-    try:
-        while run("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.1)
-        return True
-    finally:
-        run(f"PRAGMA busy_timeout={LOCK_SECONDS * 1000}")
+    return Backend(engine, "BEGIN IMMEDIATE", rewriting.sqlite, (), "PRAGMA quick_check(1)")
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -126,10 +94,10 @@ def postgres(database_url: str) -> Backend:
     # The planner's statistics would keep samples of deleted text. Setting a type drops them.
     no_samples = [
         f"ALTER TABLE {table} ALTER {column} TYPE text, ALTER {column} SET STATISTICS 0"
-        for table, columns in _PROSE.items()
+        for table, columns in PROSE.items()
         for column in columns
     ]
-    return Backend(engine, lock, after_upgrade=no_samples)
+    return Backend(engine, lock, rewriting.postgres, no_samples)
 
 
 def _read_url(text: str) -> URL:

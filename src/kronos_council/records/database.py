@@ -16,7 +16,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalErr
 from kronos_council.core.errors import KronosError, StoreFailed, os_cause
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
-from kronos_council.records import backends, erasure, forks, schema
+from kronos_council.records import backends, erasure, forks, rewriting, schema
 
 T = TypeVar("T")
 Job = Callable[[Connection], T]
@@ -67,9 +67,9 @@ class Database:
         self._writer.submit(self._write_waiting)
         return future
 
-    async def overwrite(self) -> bool:
-        """Drop the copies of deleted rows. False if a reader holds on to them."""
-        return await self.read(lambda connection: self._open().overwrite(connection))
+    async def overwrite(self, *, any_size: bool) -> rewriting.Outcome:
+        """Drop the copies of deleted rows. A large database is slow to rewrite."""
+        return await self.read(lambda connection: self._open().overwrite(connection, any_size))
 
     async def verify(self) -> None:
         """Raise `StoreFailed` if any part is damaged, which other work may not touch for long."""

@@ -133,6 +133,14 @@ arrivals = Table(
     _required("resumed", Boolean),
 )
 
+PROSE = {
+    "debates": ("topic", "ruling", "folded_topic", "folded_ruling"),
+    "motions": ("body",),
+    "events": ("body",),
+    "held_turns": ("text",),
+}
+"""The columns that hold what users and models wrote."""
+
 _version = Table("alembic_version", MetaData(), Column("version_num", Text, primary_key=True))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from kronos_council.core.debate_setup import DebateSetup
-from kronos_council.core.errors import BadInput, NotFound, StillRunning, StoreFailed
+from kronos_council.core.errors import BadInput, NotFound, NotOverwritten, StillRunning
 from kronos_council.core.events import Event, TurnEnded
 from kronos_council.core.messages import Message
 from kronos_council.core.summaries import Forgotten, Summary, ThreadEntry, Visitor
@@ -21,11 +21,19 @@ from kronos_council.records import chains, erasure, event_log
 from kronos_council.records.database import Database
 from kronos_council.records.feed import Chore, Feed
 from kronos_council.records.record import Opening, Record
-from kronos_council.records.schema import debates, erased, events, held_turns, setups, shared
+from kronos_council.records.schema import (
+    debates,
+    erased,
+    events,
+    held_turns,
+    leases,
+    setups,
+    shared,
+)
 
 MAX_SEARCH_CHARACTERS = 200
 
-_STILL_IN_THE_FILE = select(erased.c.id).filter_by(overwritten=False)
+_STILL_IN_THE_FILE = select(erased.c.id, erased.c.at).filter_by(overwritten=False)
 
 
 class Store:
@@ -161,7 +169,9 @@ class Store:
             return row.topic, connection.execute(unfinished).scalar_one()
 
         topic, affected = await self._database.write(write)
-        await self._overwrite()
+        # A visitor cannot hold up a large database, which the server rewrites within its day.
+        if not await self._overwrite(insist=visitor is None) and visitor is None:
+            raise NotOverwritten(Message("records.not_rewritten"))
         query = _listed_for(visitor).where(debates.c.id.in_(affected.split()))
         rows = await self._rows(query.order_by(debates.c.number))
         follow_ups = tuple(Summary(**_summary(row)) for row in rows)
@@ -188,15 +198,24 @@ class Store:
         old = erased.delete().where(erased.c.overwritten, erased.c.at < now - event_log.DAY)
         await self._database.write(lambda connection: connection.execute(old).close())
 
-    async def _overwrite(self) -> None:
-        """Drop the copies of deleted rows that the database keeps for its readers."""
+    async def _overwrite(self, *, insist: bool = False) -> bool:
+        """Drop the copies of deleted rows. False if a large database must wait for its turn.
+
+        That comes while no debate runs: once a day, unless the caller insists.
+        """
         if not (waiting := await self._rows(_STILL_IN_THE_FILE)):
-            return
-        if not await self._database.overwrite():
-            raise StoreFailed(Message("records.not_overwritten"))
+            return True
+        is_due = insist or min(row.at for row in waiting) <= self._clock() - event_log.DAY
+        its_turn = is_due and not await self._rows(select(leases.c.number).limit(1))
+        outcome = await self._database.overwrite(any_size=its_turn)
+        if outcome == "being_read":
+            raise NotOverwritten(Message("records.not_overwritten"))
+        if outcome == "too_large":
+            return False
         done = erased.update().where(erased.c.id == bindparam("debate")).values(overwritten=True)
         ids = [{"debate": row.id} for row in waiting]
         await self._database.write(lambda connection: connection.execute(done, ids).close())
+        return True
 
     async def secret(self, name: str) -> str:
         key = f"secret:{name}"

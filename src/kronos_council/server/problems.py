@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from kronos_council.core.errors import KronosError, ModelFailed, Refused
+from kronos_council.core.errors import KronosError, ModelFailed, NotOverwritten, Refused
 from kronos_council.core.files import why_invalid
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.messages import Message, worded
@@ -70,7 +70,7 @@ def _from_error(error: KronosError) -> Rejected:
     code, wait = error.code, error.retry_after if isinstance(error, Refused) else None
     status = 429 if isinstance(error, Refused) else _STATUS.get(code, 502)
     status = 503 if code in _UNAVAILABLE else status
-    if code in _PRIVATE or status == 502:
+    if (code in _PRIVATE or status == 502) and not isinstance(error, NotOverwritten):
         logger.warning("%s: %s", code, one_line(str(error)))
         rejected = Rejected(status, code, Message(_PRIVATE.get(code, "server.model_failed")), wait)
         if isinstance(error, ModelFailed):

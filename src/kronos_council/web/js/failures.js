@@ -30,6 +30,7 @@ export function whyPaused() {
 /** `past` is for an adjournment, which may be read long after its cause has gone. */
 function why({ reason, cause, message, past }) {
   if (message && (cause || PARTICULAR.includes(reason))) return message;
+  if (message && reason === "store_failed" && !past) return message;
   const key = [past && `was_${reason}`, `why_${reason}`].find(knows);
   return key ? say(key) : message || say("why_other");
 }
