@@ -11,6 +11,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Or else every process that a test starts would compile Kronos anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 FOREIGN = ("KRONOS_", "OPENAI_", "AZURE_", "ANTHROPIC_", "GEMINI_", "OPENROUTER_", "OLLAMA_")
 
 
