@@ -18,22 +18,24 @@ import argparse
 import asyncio
 import json
 import os
+import re
 import sys
 import tomllib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import mean
 
 from bench.rig import own_environment, print_table
 from bench.saved_calls import ROLES, SavedCalls, saved_calls
 from kronos_council import Request, UnverifiedVerdict, Upload
-from kronos_council.core.messages import say
+from kronos_council.core.blocks import block
+from kronos_council.core.layout import Layout
 from kronos_council.core.settings import Settings
 from kronos_council.core.turns import turns_of
-from kronos_council.core.verdict_layout import leads_with_concerns
 from kronos_council.debate.calls import limit_for
 from kronos_council.debate.prompts import ruling_length
+from kronos_council.records.exports.markdown import stack
 
 MODES = ("default", "deep")
 JUDGE_TOKENS = 1500
@@ -62,9 +64,11 @@ the same line. Reply as {{"reasons": "a few words on each", "found": [their numb
 CLEAN = """\
 Does the answer say that the files have a defect grave enough to block them? Suggestions and minor \
 points do not count. Reply as {"reasons": "one sentence", "blocks": true or false}."""
-# The verdict's own headings for these name the chair's proceedings.
+# The verdict's own words for these name the chair's proceedings.
 CLOSE = {"en": "This is a close call.", "ko": "판단이 갈릴 수 있는 사안입니다."}
 AGAINST = {"en": "The best case against", "ko": "가장 강한 반론"}
+# The judge reads the source, where an export's backslashes are noise. Those in code stay.
+ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|(`+).*?(?<!`)\2(?!`)", re.S)
 
 
 @dataclass
@@ -102,36 +106,16 @@ class Result:
 
 
 def plain_text(verdict: UnverifiedVerdict, language: str) -> str:
-    """The parts that every face shows, in their order."""
-
-    def part(label: str, *lines: str) -> str:
-        return "\n".join([f"**{label}**", *lines]) if any(lines) else ""
-
-    def label(key: str) -> str:
-        return say(f"labels.{key}", language)
-
-    concerns = []
-    for concern in verdict.concerns:
-        concerns.append(f"\n[{label(f'severity_{concern.severity}')}] {concern.text}")
-        if quote := concern.quote:
-            concerns.append(f"> {quote.attachment}:{quote.line}  {quote.text}")
-        concerns.append(f"{label('fix')}:\n{concern.fix}")
-    chosen, first = f" ({label('chosen')})", leads_with_concerns(verdict)
-    parts = [
-        f"**{verdict.ruling}**",
-        CLOSE[language] if verdict.steady is False else "",
-        part(label("rationale"), verdict.rationale),
-        part(label("concerns"), *concerns) * first,
-        verdict.answer,
-        part(
-            label("options"), *(f"- {o.name}{chosen * o.chosen}: {o.text}" for o in verdict.options)
-        ),
-        part(label("concerns"), *concerns) * (not first),
-        part(label("conditions"), *(f"- {one}" for one in verdict.conditions)),
-        part(AGAINST[language], verdict.dissent),
-        part(label("questions"), *(f"- {one}" for one in verdict.questions)),
+    """As the Markdown export has it, less what would tell the judge that a council spoke."""
+    _, ruling, *parts = Layout(language).blocks(verdict)
+    close = [block("paragraph", CLOSE[language])] * (verdict.steady is False)
+    shown = [
+        replace(part, lead=AGAINST[language]) if part.role == "dissent" else part
+        for part in parts
+        if part.kind == "section" and part.role not in ("quotes", "footnotes")
     ]
-    return "\n\n".join(filter(None, parts))
+    markdown = stack([ruling, *close, *shown], 2)
+    return ESCAPED.sub(lambda found: found[1] or found[0], markdown)
 
 
 async def judged(model: SavedCalls, task: Task, answers: dict[str, str], question: str) -> dict:

@@ -205,6 +205,11 @@ def _adapter() -> TypeAdapter[Event]:
     return TypeAdapter(Event, config=KEYS_ONLY)
 
 
+def turns_in(seats: Sequence[str], rounds: int) -> list[tuple[str, int]]:
+    """Who speaks in which round, in order. The planned calls and a debate's progress read it."""
+    return [(seat, number) for number in range(1, rounds + 1) for seat in seats]
+
+
 def phase_of(round_number: int, rounds: int, *, deep: bool = False) -> Phase:
     if deep:
         return "position" if round_number == 1 else "cross"

@@ -27,15 +27,12 @@ def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iter
         "questions": [block("question", one, data={"text": one}) for one in verdict.questions],
         "quotes": [quote_block(quote, language, members) for quote in verdict.quotes],
     }
-    first = ("rationale", "concerns") if leads_with_concerns(verdict) else ()
+    # What to do about a real defect is hard to follow before the defect has been named.
+    is_grave = any(concern.severity != "minor" for concern in verdict.concerns)
+    first = ("rationale", "concerns") if is_grave else ()
     for role in dict.fromkeys((*first, *parts)):
         yield from section(role, say(f"labels.{role}", language), parts[role])
     yield from section("footnotes", "", _footnotes(verdict, language, members))
-
-
-def leads_with_concerns(verdict: UnverifiedVerdict) -> bool:
-    """What to do about a real defect is hard to follow before the defect has been named."""
-    return any(concern.severity != "minor" for concern in verdict.concerns)
 
 
 def _stances(verdict: UnverifiedVerdict, language: str, members: Members) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kronos_council.core.debate_setup import DebateSetup
+from kronos_council.core.events import turns_in
 from kronos_council.core.model import Purpose, Traits
 from kronos_council.core.panel import CHAIR_ID
 from kronos_council.core.settings import Settings
@@ -66,7 +67,7 @@ def planned_calls(
         return Call(seat, number, tokens, model, "position" if writes else "speech", characters)
 
     chair = traits[CHAIR_ID]
-    calls = [turn(seat.id, n) for n in range(1, setup.rounds + 1) for seat in setup.panel.seats]
+    calls = [turn(*one) for one in turns_in([seat.id for seat in setup.panel.seats], setup.rounds)]
     calls.append(Call(CHAIR_ID, None, limit("chair_tokens", chair), chair, "ruling"))
     if not chair.scripted:
         calls.append(Call(CHAIR_ID, None, SECOND_READING_TOKENS, chair, "second-reading"))

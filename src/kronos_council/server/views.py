@@ -6,7 +6,7 @@ from fastapi import Depends, Query, Request
 from pydantic_core import to_json
 
 from kronos_council.core.blocks import Block, block
-from kronos_council.core.events import Adjourned, Convened, Event, for_clients
+from kronos_council.core.events import Adjourned, Convened, Event, TurnEnded, for_clients, turns_in
 from kronos_council.core.languages import parse_language
 from kronos_council.core.layout import Layout
 from kronos_council.core.messages import section
@@ -18,6 +18,7 @@ class EventView:
     def __init__(self, language: str | None, *, for_owner: bool) -> None:
         self._layout = Layout(parse_language(language)) if language else None
         self._for_owner = for_owner
+        self._turns: list[tuple[str, int]] = []
 
     def fields(self, event: Event) -> dict[str, Any]:
         public = for_clients(event)
@@ -25,6 +26,10 @@ class EventView:
         if self._layout:
             if isinstance(event, Convened):
                 self._layout = Layout(self._layout.language, event)
+                self._turns = turns_in([seat.id for seat in event.seats], event.rounds)
+            elif isinstance(event, TurnEnded):  # The verdict is the last step.
+                done = self._turns.index((event.seat, event.round)) + 1
+                fields["progress"] = round(done / (len(self._turns) + 1), 3)
             blocks = self._layout.blocks(public)
             if isinstance(event, Adjourned):
                 blocks = self._adjournment(event, self._layout)

@@ -16,10 +16,10 @@ _SYNTAX = re.compile(r"[\w+#-]*")
 
 def as_markdown(outline: Outline) -> str:
     head = f"**{outline.label}** · {outline.stamp}\n\n# {_inert(outline.topic)}"
-    return f"{head}\n\n{_stack([*outline.notes, *outline.parts], 2)}\n"
+    return f"{head}\n\n{stack([*outline.notes, *outline.parts], 2)}\n"
 
 
-def _stack(blocks: Iterable[Block], level: int) -> str:
+def stack(blocks: Iterable[Block], level: int) -> str:
     return "\n\n".join(filter(None, (_block(block, level) for block in blocks)))
 
 
@@ -32,7 +32,7 @@ def _block(block: Block, level: int) -> str:
         return "\n\n".join(filter(None, (bold, block.text and fenced(block.text, syntax))))
     if kind == "list":
         return "\n".join(
-            mark + indent(_stack(item.children, level), " " * len(mark)).lstrip(" ")
+            mark + indent(stack(item.children, level), " " * len(mark)).lstrip(" ")
             for mark, item in bullets(block, "-")
         )
     if kind == "table":
@@ -43,13 +43,13 @@ def _block(block: Block, level: int) -> str:
     if kind == "quote":
         return f"> “{text}” — {lead}"
     if kind == "quotation":
-        return indent(_stack(children, level), "> ", lambda _: True)
+        return indent(stack(children, level), "> ", lambda _: True)
     if kind in ("heading", "ruling"):
         return f"{hashes} {text}"
     if kind == "section":
-        return f"{f'{hashes} {lead}' if lead else '---'}\n\n{_stack(children, level + 1)}"
+        return f"{f'{hashes} {lead}' if lead else '---'}\n\n{stack(children, level + 1)}"
     head = ("- " if kind == "question" else "") + " — ".join(filter(None, (bold, text)))
-    return "\n\n".join(filter(None, (head, _stack(children, level + 1))))
+    return "\n\n".join(filter(None, (head, stack(children, level + 1))))
 
 
 def _spans(block: Block, *, in_cell: bool = False) -> str:

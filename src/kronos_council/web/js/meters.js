@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 import { chamber, number, say, usageParts } from "./words.js";
 
 const NOTHING = { input_tokens: 0, output_tokens: 0, cost_usd: 0, seconds: 0 };
-let debate, usage, turns, begun;
+let debate, usage, begun;
 
 export const roundTitle = ({ round, phase }, of = "") =>
   `${say("round", { number: round + of })} · ${say(`phase_${phase}`)}`;
@@ -26,7 +26,6 @@ function showUsage(latest) {
 export const meters = {
   convened(event) {
     debate = event;
-    turns = new Set();
     begun = false;
     $("round").textContent = "";
     showProgress(0);
@@ -39,10 +38,7 @@ export const meters = {
   },
 
   turn(event) {
-    const { seats, rounds } = debate;
-    turns.add(`${event.round} ${event.seat}`);
-    // The chair's ruling counts as one more turn.
-    showProgress(turns.size / (rounds * seats.length + 1));
+    showProgress(event.progress);
     showUsage({ ...event.usage, seconds: Math.max(event.usage.seconds, usage.seconds) });
   },
 
