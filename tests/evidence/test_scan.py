@@ -18,6 +18,7 @@ OLD = """
     class Frame:
         def append(self, row):
             warnings.warn("append is deprecated. Use `concat` instead.", FutureWarning)
+        def items_of(self): ...
 """
 NEW = '''
     """
@@ -137,6 +138,84 @@ FOLLOWED = {
         tb.silenced  # kronos: ignore
     """,
 }
+INFERRED = {
+    "main.py": """
+        import tables as tb
+        from typing import TYPE_CHECKING
+        try:
+            import ConfigParser as either
+        except ImportError:
+            import tables as either
+
+        either.gone  # absent gone
+
+        def _tidy(frame, other, unseen=None):
+            frame.melt()  # absent Frame.melt
+            other.melt()  # unknown Frame.melt
+            unseen.melt()
+
+        def tidy(frame):
+            frame.stack()  # unknown Frame.stack
+
+        class Job:
+            def _step(self, *, frame):
+                frame.pivot()  # absent Frame.pivot
+
+            def run(self, given):
+                self._step(frame=tb.Frame())
+                _tidy(tb.Frame(), given)
+                _tidy(tb.read(1), other=tb.Frame())
+                tidy(tb.Frame())
+
+        def held(rows: list[tb.Frame], named: dict[str, tb.Frame], pair: tuple[tb.Frame, str]):
+            for row in rows:
+                row.melt()  # absent Frame.melt
+            rows[1:].append(1)
+            named["a"].melt()  # absent Frame.melt
+            [name.upper() for name in named]
+            first, second = pair
+            first.melt()  # absent Frame.melt
+            second.upper(), pair[1].upper(), pair.count(1)
+
+        def tested(source: "tb.Frame | tuple[tb.Frame, str]", said: tb.Frame, unsaid, df):
+            if type(source) == tb.Frame:
+                frame = source
+            elif type(source) is list or isinstance(source, tuple):
+                frame = source[0]
+            frame.melt()  # absent Frame.melt
+            if not isinstance(said, tb.Frame):
+                return said.as_frame()
+            said.melt()  # absent Frame.melt
+            assert isinstance(unsaid, tb.Frame)
+            unsaid.melt()  # absent Frame.melt
+            df.append(1)  # unknown Frame.append
+
+        class _Defaults(tb.Frame):
+            def __init__(self, own=None, **options):
+                self.size = options.pop("size", 0)
+                super().__init__(**options)
+
+        if TYPE_CHECKING:
+            Defaults = tb.Made
+        else:
+            Defaults = _Defaults
+
+        class Further(Defaults): ...
+        class Other(tb.Frame):
+            def __init__(self, index): ...
+        class Both(Defaults, Other): ...
+
+        def make(**options):
+            return Further(**options)
+
+        def filtered(**options):
+            options = {"data": options.get("data")}
+            return tb.Frame(**options)
+
+        Further(own=1, size=2, data=3), Both(index=1), filtered(index=1)
+        make(size=1, index=1)  # absent Frame(index=)
+    """,
+}
 PROVIDED_FOR = {
     "shim.py": "import tables\ntables.shimmed = 1",
     "main.py": """
@@ -170,6 +249,12 @@ PROVIDED_FOR = {
             tb.older()
         tb.shimmed
 
+        def _on_old_releases():
+            tb.oldest()
+
+        if is_old:
+            _on_old_releases()
+
         def add(frame: tb.Frame):
             if not hasattr(frame, "append"):
                 return frame.copy()
@@ -198,6 +283,13 @@ PROVIDED_FOR = {
                 frame.width()
             frame.height()
 
+        shared = open("x")
+
+        def narrowed_once():
+            if isinstance(shared, tb.Frame):
+                shared.copy()
+            shared.close()
+
         def overridden(frame: tb.Frame):
             frame.dump("a subclass may take this")
             all_df = []
@@ -206,7 +298,9 @@ PROVIDED_FOR = {
 }
 
 
-@pytest.mark.parametrize("files", [FOLLOWED, PROVIDED_FOR], ids=["followed", "provided for"])
+@pytest.mark.parametrize(
+    "files", [FOLLOWED, INFERRED, PROVIDED_FOR], ids=["followed", "inferred", "provided for"]
+)
 def test_exactly_the_broken_uses_are_reported(project, files):
     project(files)
     assert reported(scan()) == marked(files)
@@ -223,6 +317,11 @@ def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
         assert (finding.status, finding.replacement) == ("absent", "concat")
     project({"a.py": "import tables\ntables.Frame().from_a_plugin()"})
     assert [f.status for f in scan(upgrade=True).findings] == ["unknown"]
+
+
+def test_a_member_that_an_upgrade_takes_away_is_likely_on_any_object(project):
+    project({"requirements.txt": "py-tables==1.0", "a.py": "def f(x):\n x.items_of(), x.copy()"})
+    assert reported(scan(packages="py-tables")) == {("a.py", 2, "unknown", "tables.Frame.items_of")}
 
 
 def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheelhouse):

@@ -16,6 +16,12 @@ _OTHER_PYTHONS = """
     telnetlib uu xdrlib
 """
 _STANDARD = sys.stdlib_module_names.union(_OTHER_PYTHONS.split())
+OF_PYTHON_2 = """
+    BaseHTTPServer ConfigParser Cookie HTMLParser Queue SimpleHTTPServer SocketServer StringIO
+    Tkinter __builtin__ _winreg cPickle cStringIO commands cookielib copy_reg httplib thread urllib2
+    urlparse xmlrpclib
+""".split()  # noqa: SIM905
+"""Modules that code for both Pythons tries first."""
 
 # Well-known modules whose own name, on a public index, is someone else's package or nobody's.
 INSTALLED_AS = {

@@ -15,20 +15,24 @@ from kronos_council.evidence.chains import (
     Operation,
     Step,
 )
+from kronos_council.evidence.code.arguments import Given, parameters
 from kronos_council.evidence.code.guards import EVERY_KIND, asks_of_the_release, last_name
 from kronos_council.evidence.code.parsing import parse
-from kronos_council.evidence.code.scopes import Bindings, Scope
+from kronos_council.evidence.code.scopes import Scope
 from kronos_council.evidence.code.sites import (
     NOTHING,
     UNKNOWN,
     Branch,
     Class,
+    Contents,
     Guard,
+    Guards,
     Kind,
     Outline,
     Site,
     Value,
     either,
+    part,
     then,
 )
 
@@ -38,6 +42,8 @@ MAX_LITERAL_CHARS = 40
 _SAYS_NO_CLASS = ("typing", "typing_extensions", "collections.abc", "builtins")
 _UNIONS = ("Optional", "Union")
 _WRAPPERS = ("Annotated", "Final", "ClassVar")
+_SEQUENCES = ("list", "sequence", "set", "frozenset", "iterable", "iterator", "collection")
+_MAPPINGS = ("dict", "mapping", "mutablemapping")
 _TYPE_TESTS = ("isinstance", "issubclass", "type")
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
@@ -49,8 +55,9 @@ class Expressions:
         self.sites: list[Site] = []
         self.outline = Outline()
         self.scope = self.module = Scope()
-        self.branches: tuple[tuple[Branch, frozenset[Kind]], ...] = ()
-        """Each with the kinds of use that it catches."""
+        self.branches: Guards = ()
+        self.calls: dict[str, list[Given]] = {}
+        """Of the file's own functions, by their keys."""
         self.sources: dict[str, ast.expr | Literal[True]] = {}
         """What each name was last given. True if it records which way a guard went."""
         self.rebound: dict[str, Value] = {}
@@ -68,9 +75,7 @@ class Expressions:
             case ast.Call():
                 return self._call(node)
             case ast.Subscript():
-                held = self.value(node.value)
-                self.value(node.slice)
-                return then(held, Operation("subscript"))
+                return self._item(node)
             case ast.Await():
                 return then(self.value(node.value), Operation("await"))
             case ast.NamedExpr():
@@ -102,7 +107,7 @@ class Expressions:
 
     def attribute(self, node: ast.Attribute, kind: Kind) -> Value:
         holder, step = self.value(node.value), Attribute(node.attr)
-        if self.scope.tested and holder in self.scope.tested:
+        if self.scope.tested and _as_tested(holder, node.value) in self.scope.tested:
             return UNKNOWN
         value = then(holder, step)
         self.note(kind, value, node, node.end_lineno, self._receiver(node), (step,))
@@ -163,8 +168,9 @@ class Expressions:
                 self.attribute(target, "store")
                 self._store(target.value, target.attr, value)
             case ast.Tuple() | ast.List():
-                for part in target.elts:
-                    self.assign(part, UNKNOWN)
+                is_fixed = not any(isinstance(one, ast.Starred) for one in target.elts)
+                for index, one in enumerate(target.elts):
+                    self.assign(one, part(value, index, UNKNOWN) if is_fixed else UNKNOWN)
             case ast.Starred():
                 self.assign(target.value, UNKNOWN)
             case _:
@@ -186,7 +192,8 @@ class Expressions:
                 if last_name(generic) in _UNIONS:
                     return either(*map(self.instance, parts))
                 is_wrapped = parts and last_name(generic) in _WRAPPERS
-                return self.instance(parts[0] if is_wrapped else generic)
+                value = self.instance(parts[0] if is_wrapped else generic)
+                return value if any(value) else self._container(last_name(generic).lower(), parts)
             case ast.Name() | ast.Attribute():
                 classes = self.quietly(annotation)
                 if not any(c and c.module in _SAYS_NO_CLASS for c in classes):
@@ -210,13 +217,23 @@ class Expressions:
         yield
         self.branches = before
 
-    def narrowed(self, test: ast.expr) -> Bindings:
-        """What names are where a test holds."""
-        match test:
-            case ast.Call(func=ast.Name(id="isinstance"), args=[ast.Name(id=name), classes]):
-                each = classes.elts if isinstance(classes, ast.Tuple) else [classes]
-                return {name: either(*map(self.instance, each))}
-        return {}
+    def _container(self, kind: str, parts: list[ast.expr]) -> Value:
+        held = tuple(map(self.instance, parts))
+        if not any(map(any, held)):
+            return UNKNOWN
+        if kind in _SEQUENCES or (kind == "tuple" and getattr(parts[-1], "value", 0) is ...):
+            return (Contents("", (), held[0], held[0]),)
+        if kind == "tuple":
+            return (Contents("", (), either(*held), either(*held), held),)
+        return (Contents("", (), held[0], held[-1]),) if kind in _MAPPINGS else UNKNOWN
+
+    def _item(self, node: ast.Subscript) -> Value:
+        holder = self.value(node.value)
+        self.value(node.slice)
+        if isinstance(node.slice, ast.Slice) and any(type(one) is Contents for one in holder):
+            return UNKNOWN
+        item, index = then(holder, Operation("subscript")), getattr(node.slice, "value", None)
+        return part(holder, index, item) if isinstance(index, int) else item
 
     def _receiver(self, node: ast.Attribute) -> str:
         name = "" if isinstance(node.value, ast.Call) else last_name(node.value)
@@ -237,10 +254,19 @@ class Expressions:
             return then(self.scope.method_of[1], InstanceOf(exact=True))
         callee = self.value(node.func)
         given = [self.value(argument) for argument in node.args]
-        for keyword in node.keywords:
-            self.value(keyword.value)
+        keywords = {keyword.arg: self.value(keyword.value) for keyword in node.keywords}
+        if key := self._own_function(node.func, callee):
+            starred = (at for at, one in enumerate(node.args) if isinstance(one, ast.Starred))
+            tested = self.scope.tested
+            self.calls.setdefault(key, []).append(
+                Given(
+                    [UNKNOWN if v in tested else v for v in given[: next(starred, None)]],
+                    {k: UNKNOWN if v in tested else v for k, v in keywords.items()},
+                    self.branches,
+                )
+            )
         if name in _TYPE_TESTS and given:
-            self.scope.tested.add(given[0])
+            self.scope.tested.add(_as_tested(given[0], node.args[0]))
         elif name in ("setattr", "vars") and given:
             member = getattr(node.args[1], "value", None) if len(given) > 1 else None
             self._store(node.args[0], member if isinstance(member, str) else None, UNKNOWN)
@@ -248,6 +274,17 @@ class Expressions:
         if name == "cast" and any(c and c.module in _SAYS_NO_CLASS for c in callee):
             return self.instance(node.args[0] if given else None)
         return result
+
+    def _own_function(self, function: ast.expr, callee: Value) -> str | None:
+        """Its key, if it is called by its name or on `self`."""
+        match function, callee, self.scope.method_of:
+            case ast.Attribute(value=ast.Name(id=name)), _, (me, (Chain() as cls,), _) if (
+                name == me
+            ):
+                return f"{cls.names[-1]} {last_name(function)}"
+            case ast.Name(), (Chain(self.home, (Attribute(key),)),), _:
+                return key
+        return None
 
     def _store(self, holder: ast.expr, name: str | None, value: Value) -> None:
         """Set an attribute. None is one whose name is computed."""
@@ -297,14 +334,13 @@ class Expressions:
                     self.value(test)
                     if guard := self.guard_of(test):
                         self.branches = (*before, (Branch(guard, 0), EVERY_KIND))
-            for part in (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,):
-                self.value(part)
+            for one in (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,):
+                self.value(one)
         self.branches = before
 
 
-def parameters(node: ast.arguments) -> list[ast.arg]:
-    starred = filter(None, (node.vararg, node.kwarg))
-    return [*node.posonlyargs, *node.args, *node.kwonlyargs, *starred]
+def _as_tested(value: Value, node: ast.expr) -> Value | str:
+    return value if any(value) else last_name(node)
 
 
 def _arguments(node: ast.Call) -> Iterable[Argument]:

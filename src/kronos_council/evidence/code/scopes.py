@@ -20,8 +20,8 @@ class Scope:
         self.ever: Bindings = {}
         """All that each name was at any time, which is what a function defined here may see."""
         self.globals: set[str] = set()
-        self.tested: set[Value] = set()
-        """Values whose type the code has asked, and which may therefore be of any."""
+        self.tested: set[Value | str] = set()
+        """Values whose type the code has asked, so that it may be any. An unknown one by name."""
         self._layers: list[Bindings] = [{}]
         self._watchers: list[Bindings] = []
 

@@ -7,7 +7,7 @@ code: it is the path of a file, and its first attribute is one of that file's na
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kronos_council.evidence.chains import Chain, Step
+from kronos_council.evidence.chains import Chain, Operation, Step
 
 MAX_OPTIONS = 4
 MAX_STEPS = 64
@@ -18,7 +18,20 @@ UNKNOWN: Value = (None,)
 NOTHING: Value = ()
 """The literal `None`, which is never the thing that code goes on to use."""
 
+PERHAPS = Chain("?")
+"""Among a value's options: it is the others as far as this file shows, but other files may call."""
+
 Kind = Literal["import", "fetch", "call", "store"]
+
+
+@dataclass(frozen=True, slots=True)
+class Contents(Chain):
+    """A built-in container, as its annotation describes it. It is in no module."""
+
+    iterated: Value = UNKNOWN
+    indexed: Value = UNKNOWN
+    parts: tuple[Value, ...] = ()
+    """Of a tuple of fixed length."""
 
 
 def either(*values: Value) -> Value:
@@ -29,7 +42,27 @@ def either(*values: Value) -> Value:
 def then(value: Value, *steps: Step) -> Value:
     if value is UNKNOWN:
         return value
-    return tuple(c.then(*steps) if c and len(c.steps) < MAX_STEPS else None for c in value)
+    if any(type(option) is Contents for option in value):
+        return either(*(_from_within(option, steps) for option in value))
+    return tuple(
+        c if c == PERHAPS else c.then(*steps) if c and len(c.steps) < MAX_STEPS else None
+        for c in value
+    )
+
+
+def part(value: Value, index: int, whole: Value) -> Value:
+    """One item of each tuple, where `whole` is what any other option gives."""
+    tuples = [option for option in value if isinstance(option, Contents) and option.parts]
+    if tuples and len(tuples) == len(value) and all(index < len(t.parts) for t in tuples):
+        return either(*(one.parts[index] for one in tuples))
+    return whole
+
+
+def _from_within(option: Chain | None, steps: tuple[Step, ...]) -> Value:
+    if not isinstance(option, Contents):
+        return then((option,), *steps)
+    ways = {Operation("iterate"): option.iterated, Operation("subscript"): option.indexed}
+    return next((held for step, held in ways.items() if steps == (step,)), UNKNOWN)
 
 
 @dataclass(eq=False, slots=True)
@@ -44,6 +77,10 @@ class Branch(NamedTuple):
     guard: Guard
     way: Literal[0, 1] | None
     """None is code that runs only if the first way did not fail."""
+
+
+Guards = tuple[tuple[Branch, frozenset[Kind]], ...]
+"""The branches that some code is in, each with the kinds of use that it catches."""
 
 
 class Site(NamedTuple):
@@ -68,6 +105,10 @@ class Function:
     is_async: bool
     is_property: bool
     returns: Value = NOTHING
+    forwards: Value = NOTHING
+    """What it always hands its `**kwargs` to."""
+    keeps: tuple[str, ...] = ()
+    """The keywords that it may take for itself."""
 
 
 @dataclass(slots=True)

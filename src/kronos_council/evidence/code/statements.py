@@ -3,14 +3,15 @@
 import ast
 import posixpath
 import re
-from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections import Counter, deque
+from collections.abc import Container, Sequence
 from contextlib import ExitStack, nullcontext
-from functools import partial
+from typing import NamedTuple
 
 from kronos_council.evidence.chains import Argument, Call, Chain, InstanceOf, Operation
 from kronos_council.evidence.code import guards
-from kronos_council.evidence.code.expressions import BUILT_IN, Expressions, parameters
+from kronos_council.evidence.code.arguments import Definition, forwarding, parameters, passed_to
+from kronos_council.evidence.code.expressions import BUILT_IN, Expressions
 from kronos_council.evidence.code.guards import EVERY_KIND, last_name
 from kronos_council.evidence.code.scopes import Bindings, Scope
 from kronos_council.evidence.code.sites import (
@@ -20,20 +21,28 @@ from kronos_council.evidence.code.sites import (
     Class,
     Function,
     Guard,
-    Kind,
+    Guards,
     Outline,
     Site,
     Value,
     either,
     then,
 )
+from kronos_council.evidence.code.type_tests import narrowed
 
 _REBINDS = re.compile(r"\b(global|nonlocal)[ \t]+([\w, \t]+)")
 _PROPERTIES = {"property", "cached_property"}
 _HARMLESS = {*_PROPERTIES, "staticmethod", "classmethod", "cache", "lru_cache", "override", "final"}
 _DECORATION = Call((Argument(),), as_written=True)
+_MOST_WAITS = 3
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef
+
+class _Body(NamedTuple):
+    node: Definition
+    scope: Scope
+    function: Function
+    branches: Guards
+    waits: int = 0
 
 
 def extract(
@@ -45,8 +54,7 @@ def extract(
         for name in re.findall(r"\w+", names):
             walker.rebound[name] = (Chain.of(home, name),) if keyword == "global" else UNKNOWN
     walker.block(tree.body)
-    while walker.later:
-        walker.later.popleft()()
+    walker.bodies(text)
     walker.outline.names = walker.module.ever
     return walker.sites, walker.outline
 
@@ -54,7 +62,7 @@ def extract(
 class _Statements(Expressions):
     def __init__(self, home: str, built_in: Container[str]) -> None:
         super().__init__(home, built_in)
-        self.later: deque[Callable[[], None]] = deque()
+        self.later: deque[_Body] = deque()
         """The bodies of functions, which are read once all that they can see is known."""
         self._annotations_run = True
 
@@ -66,6 +74,17 @@ class _Statements(Expressions):
             goes_on &= self._statement(statement)
         self.branches = before
         return goes_on
+
+    def bodies(self, text: str) -> None:
+        """Each waits for the code that calls it, which shows what its parameters are."""
+        mentions = Counter(re.findall(r"\w+", text) if self.later else ())
+        while self.later:
+            body = self.later.popleft()
+            is_seen = len(self.calls.get(body.scope.label, ())) == mentions[body.node.name] - 1
+            if is_seen or body.waits == _MOST_WAITS:
+                self._body(body, is_seen)
+            else:
+                self.later.append(body._replace(waits=body.waits + 1))
 
     def _statement(self, node: ast.stmt) -> bool:
         match node:
@@ -104,6 +123,9 @@ class _Statements(Expressions):
                 return self._try(node)
             case ast.Match():
                 self._match(node)
+            case ast.Assert():
+                self.within(node)
+                self.scope.assume(narrowed(node.test, self.scope, self.instance)[0])
             case ast.Global():
                 self.scope.globals.update(node.names)
             case _:
@@ -166,18 +188,23 @@ class _Statements(Expressions):
         self.value(node.test)
         guard = self.guard_of(node.test)
         never_runs = last_name(node.test) == "TYPE_CHECKING"
+        if_so, if_not = narrowed(node.test, self.scope, self.instance)
+        self.scope.assume({name: self.lookup(name) or UNKNOWN for name in if_so | if_not})
         with (
             self.scope.branch() as first,
             self.guarded(Branch(guard, 0)) if guard else nullcontext(),
         ):
-            self.scope.assume(self.narrowed(node.test))
+            self.scope.assume(if_so)
             first_goes_on = self.block(node.body)
         guard = None if never_runs else guard
         with (
             self.scope.branch() as other,
             self.guarded(Branch(guard, 1)) if guard else nullcontext(),
         ):
+            self.scope.assume(if_not)
             other_goes_on = self.block(node.orelse)
+        if never_runs:
+            first.update(other)
         self.scope.join([first] * first_goes_on + [other] * other_goes_on)
         if guard:
             guard.gives_up = [guards.gives_up(node.body), guards.gives_up(node.orelse)]
@@ -289,22 +316,27 @@ class _Statements(Expressions):
             scope.method_of = self.scope.method_of
         self._declare(node.name, value if decorators <= _HARMLESS else UNKNOWN)
         with self._unless_skipped(node):
-            self.later.append(partial(self._body, node, scope, function, self.branches))
+            self.later.append(_Body(node, scope, function, self.branches))
 
-    def _body(
-        self,
-        node: Definition,
-        scope: Scope,
-        function: Function,
-        branches: tuple[tuple[Branch, frozenset[Kind]], ...],
-    ) -> None:
-        self.scope, self.branches = scope, branches
-        starred = (node.args.vararg, node.args.kwarg)
-        given = {
-            parameter.arg: UNKNOWN if parameter in starred else self.instance(parameter.annotation)
-            for parameter in parameters(node.args)
-        }
-        if scope.method_of and scope.parent and isinstance(scope.parent.owner, Class):
+    def _body(self, body: _Body, is_seen: bool) -> None:
+        """`is_seen` if the file does nothing with the function but the calls that were read."""
+        node, scope, function, self.branches, _ = body
+        self.scope, calls = scope, self.calls.get(scope.label, [])
+        is_method = bool(scope.parent and isinstance(scope.parent.owner, Class))
+        is_nested = not is_method and scope.parent is not self.module
+        are_all = is_seen and (is_nested or node.name.startswith("_"))
+        if are_all and calls and all(call.branches for call in calls):
+            self.branches += calls[0].branches
+        in_order = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+        del in_order[: is_method and bool(scope.method_of)]
+        given = dict.fromkeys((parameter.arg for parameter in parameters(node.args)), UNKNOWN)
+        for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+            given[parameter.arg] = (
+                self.instance(parameter.annotation)
+                if parameter.annotation
+                else passed_to(parameter.arg, in_order, calls, are_all)
+            )
+        if is_method and scope.method_of:
             name, cls, _ = scope.method_of
             takes_class = name in ("cls", "mcs", "klass") or node.name == "__new__"
             given[name] = cls if takes_class else then(cls, InstanceOf())
@@ -314,6 +346,9 @@ class _Statements(Expressions):
         self.block(node.body)
         if any(declared):
             function.returns = declared
+        is_final = not (is_method and node.name != "__init__")  # a method may be overridden
+        if is_final and not self.branches and (found := forwarding(node)):
+            function.forwards, function.keeps = self.quietly(found[0]), found[1]
 
     def _class(self, node: ast.ClassDef) -> None:
         decorators = self._decorators(node)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from kronos_council.core.errors import KronosError
 from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
 from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
 from kronos_council.evidence.code.guards import unguarded
-from kronos_council.evidence.code.sites import Outline, Site
-from kronos_council.evidence.package_names import PYTHON, is_standard
+from kronos_council.evidence.code.sites import PERHAPS, Outline, Site
+from kronos_council.evidence.package_names import OF_PYTHON_2, PYTHON, is_standard
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.links import Links, Thing
 from kronos_council.evidence.scan.packages import Packages
@@ -53,12 +54,14 @@ class _File:
         unplaced: list[tuple[Site, set[str]]] = []
         uses: dict[tuple[int, tuple[str, ...]], set[State]] = {}
         for site in (site for site in sites if site.kind != "store"):
-            options = [option for option in self._options(site) if option.state != "unreached"]
+            things = self._things(site)
+            options = [self._option(thing, site) for thing in things if thing != PERHAPS]
+            options = [option for option in options if option.state != "unreached"]
             states = {option.state for option in options}
             broken = sorted((o for o in options if o.state in BROKEN), key=lambda o: o.state)
-            is_proved = bool(broken) and len(broken) == len(options)
-            if is_proved or states == {"deprecated", "unknown"}:
-                failures.append((site, broken[-1], not is_proved))
+            is_broken = bool(broken) and len(broken) == len(options)
+            if is_broken or states == {"deprecated", "unknown"}:
+                failures.append((site, broken[-1], not is_broken or PERHAPS in things))
             elif states - {"absent"} == {"unknown"} and _is_of_a_variable(site, options):
                 unplaced.append((site, {option.package for option in options} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
@@ -76,14 +79,13 @@ class _File:
                 self._result.unsettled_names.setdefault(".".join(names), self._code.place(line))
         return self._result
 
-    def _options(self, site: Site) -> Iterator[_Option]:
+    def _things(self, site: Site) -> list[Thing]:
         value = (
             tuple(map(self._as_usually_imported, site.value))
             if self._code.is_excerpt
             else site.value
         )
-        for thing in self._links.used(value):
-            yield self._option(thing, site)
+        return self._links.used(value)
 
     def _option(self, thing: Thing, site: Site) -> _Option:
         if not isinstance(thing, Chain):
@@ -98,6 +100,8 @@ class _File:
                 thing = questions.mended(thing, answers)
                 state = questions.state_of(thing, answers)
             return _Option(state, package, thing)
+        if top in OF_PYTHON_2 and site.value[1:]:
+            return _Option("unreached")
         is_imported = site.kind == "import" and self._is_wanted(site.line)
         if is_imported and not is_standard(top) and not self._packages.is_declared(top):
             self._result.undeclared.add(top)
@@ -130,6 +134,9 @@ class _File:
             )
             if not classes and has_keywords and not member.name.startswith("_"):
                 classes = answers.to(questions.owners, member.name)
+            if not classes and (came_from or package in self._packages.named):
+                classes = self._former_owners(member.name, package, answers)
+                shown = bool(classes)
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
             states = [questions.state_of(chain, answers) for chain in chains]
@@ -138,12 +145,26 @@ class _File:
             if is_broken and "exists" not in states:
                 yield _Option(states[0], package, chains[0])
 
+    def _former_owners(self, member: str, package: str, answers: Answers) -> list[Chain]:
+        """The classes that have a member in the release in use, if the new one has none."""
+        older = self._packages.as_declared(package)
+        if not older or member in dir(list) or answers.to(questions.defines, member):
+            return []
+        try:
+            return older.to(questions.owners, member)
+        except KronosError:
+            return []
+
     def _suspects(self, site: Site, option: _Option, likely: bool) -> Iterator[Suspect]:
         _, package, chain = option
         assert chain
         lines = self._lines
         by_super = any(c and InstanceOf(exact=True) in c.steps[-3:] for c in site.value)
+        # Only its keywords are the fault of a call that a function of the project's hands on.
+        is_forwarded = chain.steps[-1:] not in [c.steps[-1:] for c in site.value if c]
         for blame in self._packages.opened[package].to(questions.faults, chain):
+            if is_forwarded and not (likely or blame.keyword) and site.kind == "call":
+                continue
             line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
             marked = {line, site.line, site.span[0], site.span[2]}
             if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):

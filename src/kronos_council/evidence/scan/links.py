@@ -4,19 +4,29 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Operation, Step
+from kronos_council.evidence.chains import (
+    Argument,
+    Attribute,
+    Call,
+    Chain,
+    InstanceOf,
+    Operation,
+    Step,
+)
 from kronos_council.evidence.code.sites import (
     MAX_OPTIONS,
-    MAX_STEPS,
+    PERHAPS,
     Class,
     Function,
     Outline,
     Value,
+    then,
 )
 from kronos_council.evidence.scan.project import Project, home_of
 
 MAX_DEPTH = 60
 _AWAIT = Operation("await")
+_OTHER_ARGUMENTS = (Argument(star="*"), Argument(star="**"))
 
 
 class Own(NamedTuple):
@@ -88,7 +98,7 @@ class Links:
 
     def _step(self, thing: Thing, step: Step, *, fresh: bool = False) -> list[Thing]:
         if not isinstance(thing, Own):
-            return [thing.then(step) if thing and len(thing.steps) < MAX_STEPS else None]
+            return [*then((thing,), step)]
         definition = self._definition(thing)
         match step, definition:
             case Attribute(name), None if thing.kind in ("module", "folder"):
@@ -103,6 +113,8 @@ class Links:
                 )
             case Call(), Function(is_async=True) if thing.kind == "definition":
                 return [thing._replace(kind="coroutine")]
+            case Call(), Function() if fresh and not thing.key.endswith(" __init__"):
+                return self._forwarded(thing, step)
             case _, Function() if fresh:
                 return [OWN_VALUE]
             case _, Function() if isinstance(step, Call) or (
@@ -165,9 +177,10 @@ class Links:
         ancestors = self.ancestors(cls.path, cls.key)
         outside = [thing for thing in ancestors if not isinstance(thing, Own)]
         own = [self._definition(thing) for thing in ancestors if isinstance(thing, Own)]
-        is_plain = all(
+        has_fields = any(isinstance(one, Class) and one.has_fields for one in own)
+        is_plain = not has_fields and all(
             isinstance(one, Class)
-            and not (one.is_open or one.has_fields or one.members.keys() & {"__init__", "__new__"})
+            and not (one.is_open or one.members.keys() & {"__init__", "__new__"})
             for one in own
         )
         if is_plain and len(outside) == 1 and outside[0]:
@@ -176,7 +189,30 @@ class Links:
                 outside[0].then(InstanceOf(), Attribute("__init__"), call),
                 outside[0].then(call),
             ]
+        # With several bases, `super()` may lead to a class other than its own base.
+        if all(isinstance(one, Class) and not (one.is_open or one.bases[1:]) for one in own):
+            match self._member(cls._replace(kind="instance"), "__init__", fresh=False):
+                case [Own() as init] if not has_fields:
+                    return self._forwarded(init, call)
         return [OWN_VALUE]
+
+    def _forwarded(self, callee: Own, call: Call) -> list[Thing]:
+        """The keywords that a function of the project's hands on, at the package that gets them."""
+        function = self._definition(callee)
+        if not (isinstance(function, Function) and function.forwards) or self._depth > MAX_DEPTH:
+            return [OWN_VALUE]
+        keywords = [a for a in call.arguments if a.keyword and a.keyword not in function.keeps]
+        targets = self.resolve(function.forwards, callee.path)
+        if not keywords or len(targets) != 1:
+            return [OWN_VALUE]
+        onward, (target,) = Call((*keywords, *_OTHER_ARGUMENTS), as_written=True), targets
+        self._depth += 1
+        if isinstance(target, Own) and isinstance(self._definition(target), Function):
+            things = self._forwarded(target, onward)
+        else:
+            things = self._step(target, onward, fresh=True)
+        self._depth -= 1
+        return things
 
     def _definition(self, thing: Own) -> Function | Class | None:
         return self._outline_of(thing.path).definitions.get(thing.key) if thing.key else None
@@ -187,7 +223,9 @@ class Links:
     def _module(self, module: str, home: str) -> Thing:
         key = module, home
         if key not in self._modules:
-            if module == home_of(home):
+            if module in ("", PERHAPS.module):  # a container is followed only within a function
+                self._modules[key] = PERHAPS if module else None
+            elif module == home_of(home):
                 self._modules[key] = Own("module", home)
             elif module.startswith("."):
                 path = posixpath.normpath(module).removeprefix(".")

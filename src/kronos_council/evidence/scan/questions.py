@@ -78,6 +78,10 @@ def patches(reader: "Reader", name: str) -> bool:
     return bool(reader.names.find("patches", name))
 
 
+def defines(reader: "Reader", name: str) -> bool:
+    return bool(reader.names.find("defines", name))
+
+
 def aliased(reader: "Reader", name: str) -> str | None:
     from kronos_council.evidence.meanings import module_meant
 
