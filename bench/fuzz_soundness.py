@@ -9,6 +9,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from kronos_council.evidence.releases import Releases
 from tests.evidence.generated.grammar import generate
 from tests.evidence.generated.oracle import compare
 
@@ -29,13 +30,14 @@ def main() -> int:
     packages = faults = 0
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder
+        releases = Releases()
         while packages < count:
-            tally, wrong = compare(seed, Path(folder))
+            tally, wrong = compare(generate(seed), Path(folder), releases)
             total += tally
             packages += bool(tally)
-            seed += 1
             for line in wrong[: max(0, MOST_SHOWN - faults)]:
-                print(line, flush=True)
+                print(f"seed {seed}: {line}", flush=True)
+            seed += 1
             faults += len(wrong)
     print(f"{packages:,} packages, to seed {seed - 1}; {total.total():,} uses; {faults} wrong")
     for status in ("current", "deprecated", "absent"):

@@ -8,8 +8,8 @@ from collections import Counter
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from kronos_council import check
-from tests.evidence.generated.grammar import generate
+from kronos_council.evidence.archives import Wheel
+from kronos_council.evidence.findings import Examiner
 from tests.evidence.wheelhouse import build_wheel
 
 _DEPRECATIONS = (DeprecationWarning, FutureWarning, PendingDeprecationWarning)
@@ -86,9 +86,9 @@ def _warned(seen):
     return any(issubclass(warning.category, _DEPRECATIONS) for warning in seen)
 
 
-def compare(seed, folder):
+def compare(package, folder, releases):
     """Counts of (truth, finding), and a report of each wrong finding."""
-    package, tally, wrong = generate(seed), Counter(), []
+    tally, wrong = Counter(), []
     try:
         with warnings.catch_warnings(action="ignore"):
             importer = _Importer(package.files)
@@ -97,12 +97,12 @@ def compare(seed, folder):
     truths = {s: truth for s in package.spellings if (truth := truth_of(importer, s))}
     if not truths:
         return tally, wrong
-    wheel = folder / f"tiny-{seed}-py3-none-any.whl"
+    wheel = folder / "tiny-1.0-py3-none-any.whl"
     wheel.write_bytes(build_wheel(package.files, "tiny"))
-    findings = check(str(wheel), *truths).findings
-    wheel.unlink()
+    examiner = Examiner(Wheel(wheel, None), releases)
+    findings = [finding for spelling in truths for finding in examiner.findings(spelling)]
     if unanswered := set(truths) - {finding.spelling for finding in findings}:
-        wrong.append(f"seed {seed}: no finding for {unanswered}")
+        wrong.append(f"no finding for {unanswered}")
     # A call may also bring a finding on its bare name, which has no truth if it needs arguments.
     for finding in (finding for finding in findings if finding.spelling in truths):
         truth = truths[finding.spelling]
@@ -111,5 +111,5 @@ def compare(seed, folder):
         exists = {truth.exists, None, *[False] * (truth.status == "absent")}
         if finding.status not in (truth.status, "unknown") or finding.exists not in exists:
             found = f"{finding.status}, exists={finding.exists}: {finding.reason}"
-            wrong.append(f"seed {seed}: {finding.spelling} is {truth}, but was found {found}")
+            wrong.append(f"{finding.spelling} is {truth}, but was found {found}")
     return tally, wrong

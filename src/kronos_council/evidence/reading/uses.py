@@ -174,7 +174,7 @@ def read_call(
     is_literal = call and call.as_written and all(argument.literal for argument in call.arguments)
     for error in outcome.errors if call else ():
         if "TypeError" in error.kinds and (
-            is_literal or (not error.raised and "argument" in error.message)
+            is_literal or outcome.failed or (not error.raised and "argument" in error.message)
         ):
             reading.deprecation = None
             reading.warning_gaps.append(Gap("may_raise", error.place, error.message))
