@@ -29,7 +29,7 @@ class Conclusion:
     since: str | None = None
 
 
-def conclude(reading: "Reading") -> Conclusion:
+def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
     def saying(
         status: "Status",
         exists: bool | None,
@@ -41,7 +41,7 @@ def conclude(reading: "Reading") -> Conclusion:
         detail = one_line(detail)
         clipped = detail[:MAX_QUOTED_CHARS] + "…" * (len(detail) > MAX_QUOTED_CHARS)
         reason = Message(f"reasons.{why}", detail=clipped)
-        evidence = _evidence(reading, [*places, *reading.places])
+        evidence = _evidence(reading, [*places, *reading.places]) if citing else ()
         return Conclusion(
             status,
             exists,

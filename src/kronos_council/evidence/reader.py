@@ -44,11 +44,14 @@ class Reader:
         """Which files define or mention a name."""
         return self._libraries[0].index
 
-    def conclude(self, chain: Chain, *, called: bool = True, hunting: bool = False) -> Conclusion:
+    def conclude(
+        self, chain: Chain, *, called: bool = True, hunting: bool = False, citing: bool = True
+    ) -> Conclusion:
         """Judge the last step. An earlier one decides only if it is absent or cannot be followed.
 
         If `called`, a chain that ends in a function or class is judged by a plain call too.
         `hunting` looks only for what is broken: it is quicker, and never finds a use current.
+        Without `citing`, there is no evidence.
         """
         try:
             with self._question():
@@ -56,7 +59,7 @@ class Reader:
         except Unreadable as error:
             reading = Reading(len(chain.steps), existence_gaps=[Gap(error.why, None, error.detail)])
         reading.libraries.add(self._root)
-        return conclude(reading)
+        return conclude(reading, citing=citing)
 
     def identify(self, chain: Chain) -> str | None:
         """A mark that is the same for all chains to one thing, or None if it leads nowhere."""

@@ -16,6 +16,19 @@ def parse(text: str) -> ast.Module | None:
     return _parsed(as_older_python(text.encode(errors="replace").decode()))
 
 
+def walk(node: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, but without the contexts, and in a third of the time."""
+    found = [node]
+    for parent in found:
+        for name in parent._fields:
+            child = getattr(parent, name, None)
+            if type(child) is list:
+                found += [one for one in child if isinstance(one, ast.AST)]
+            elif name != "ctx" and isinstance(child, ast.AST):
+                found.append(child)
+    return found
+
+
 def _parsed(text: str) -> ast.Module | None:
     with _PARSING:
         warnings.filterwarnings("ignore", module=_FILENAME)  # such as an invalid escape

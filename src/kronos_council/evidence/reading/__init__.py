@@ -2,7 +2,7 @@
 
 Nothing here gives a status. No file imports from a later line:
 
-    the text of a release   syntax, outline, name_index, survey, library, wording
+    the text of a release   remembering, syntax, outline, name_index, survey, library, wording
     the machine             values, outcomes, paths, run, staleness (what unfollowed code may do)
     objects                 containers, attributes, outside, item_access, operators, warning_calls,
                             annotations

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
+from functools import cache
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
 from kronos_council.evidence.reading.containers import store
@@ -56,6 +57,7 @@ _SPECIAL = re.compile(r"__(?:[a-z]+|init_subclass|set_name|class_getitem)__")
 _REAL_TYPES = {Items: tuple, Dict: dict, Function: FunctionType, Module: type(ast)}
 
 
+@cache
 def native_class(real: type) -> Native:
     return Native(f"{real.__module__}.{real.__qualname__}", real)
 
@@ -79,8 +81,13 @@ def mro_of(cls: Value) -> tuple[Value, ...]:
     if type(cls) is Class:
         return cls.mro
     if type(cls) is Native and isinstance(cls.real, type):
-        return tuple(map(native_class, cls.real.__mro__))
+        return _native_mro(cls.real)
     return (cls, OBJECT)
+
+
+@cache
+def _native_mro(real: type) -> tuple[Native, ...]:
+    return tuple(map(native_class, real.__mro__))
 
 
 def is_read(cls: Value) -> bool:
@@ -116,7 +123,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
     line = mro_of(cls)
     found: Value = UNSET
     wild: Value = UNSET
-    for owner in line[line.index(after) + 1 :] if after in line else line:
+    for owner in line[line.index(after) + 1 :] if after is not UNSET and after in line else line:
         own: Value
         if type(owner) is Class:
             own = run.get(owner, name)
@@ -129,7 +136,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
                     UNSET,
                     wild if _SPECIAL.fullmatch(name) else any_of((wild, own)),
                 )  # a computed name hides no definition
-            if is_stale(run, owner, name) and not name.startswith("__"):
+            if not name.startswith("__") and is_stale(run, owner, name):
                 own = attribute_now(run, owner, name, own)
         elif type(owner) is Native and isinstance(owner.real, type):
             real = vars(owner.real).get(name, UNSET)
@@ -141,9 +148,9 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
         else:
             origin = OUTSIDE if type(owner) is Native else UNREAD
             own = join(blend(owner, origin=origin, name=name), UNSET)
-        if owner == OBJECT and own is not UNSET and type(options(found)[0]) is Unknown:
-            return if_set(found)
         if own is not UNSET:
+            if owner == OBJECT and type(options(found)[0]) is Unknown:
+                return if_set(found)
             found = own if found is UNSET else if_set(found, own)
             if not may_be_unset(found):
                 return found

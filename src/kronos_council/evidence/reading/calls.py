@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
@@ -11,6 +10,7 @@ from kronos_council.evidence.reading.containers import disturb, further, reshape
 from kronos_council.evidence.reading.outcomes import Frame
 from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
+from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import could_warn, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
@@ -124,7 +124,7 @@ def suspend(run: Run, scope: Scope, body: Callable[[Run], Value]) -> Suspended:
     return generator
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def _yields(source: Source, node: FunctionNode) -> bool:
     waiting: list[ast.AST] = list(node.body) if "yield" in source.code_of(node) else []
     for part in waiting:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     attributes,
     calls,
@@ -78,7 +79,7 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
         return True
     named: set[str] = set()
     own: set[str] = set()
-    for node in (node for part in parts for node in ast.walk(part)):
+    for node in (node for part in parts for node in walk(part)):
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             named.add(last_name(node))
             own.add(node.id if isinstance(node, ast.Name) else f".{node.attr}")

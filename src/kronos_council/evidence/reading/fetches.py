@@ -108,8 +108,9 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
     reading.warning_gaps += member.warning_gaps
     if outcome.failed:
         reading.existence_gaps.append(Gap("dynamic"))
+    doubts = () if member.hunting else doubts_of_name(member.name, definition, outcome.notices)
     if member.is_computed:
-        reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
+        reading.warning_gaps += doubts
         return
     for notice in _marks(value, definition)[:1]:
         reading.deprecation = reading.deprecation or reported(notice, definition)
@@ -133,7 +134,7 @@ def read_fetch(world: World, reading: Reading, member: Member, outcome: Outcome)
     )
     if definition and definition.source.is_stub and not is_constant:
         reading.warning_gaps.append(Gap("compiled", definition))
-    reading.warning_gaps += doubts_of_name(member.name, definition, outcome.notices)
+    reading.warning_gaps += doubts
 
 
 def _read_import(

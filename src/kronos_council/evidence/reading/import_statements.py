@@ -3,6 +3,7 @@
 import ast
 from functools import partial
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     attributes,
     modules,
@@ -150,7 +151,7 @@ def declare_for_checkers(run: Run, body: list[ast.stmt]) -> None:
     for statement in body:
         place = Place(run.scope.source, statement)
         module.declared |= dict.fromkeys(bound_names(statement), (Unknown(LOST), place))
-        for node in ast.walk(statement):
+        for node in walk(statement):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 bound = (
                     imports(run, node) if isinstance(node, ast.Import) else imports_from(run, node)

@@ -71,7 +71,7 @@ class World:
 
     def outcome(self, lazy: Lazy) -> Outcome:
         """Work that nests too deeply for Python's stack has its inner parts done first."""
-        waiting = [lazy]
+        waiting = [lazy] * (lazy.outcome is None)
         while waiting:
             self._deepest = None
             try:

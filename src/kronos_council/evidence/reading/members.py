@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
@@ -284,7 +285,7 @@ def _serves_only_data(run: Run, subject: Module | Instance, name: str) -> bool:
     source = serve.scope.source
     returned = [
         ast.unparse(n.value)
-        for n in ast.walk(source.whole(serve.node))
+        for n in walk(source.whole(serve.node))
         if isinstance(n, ast.Return) and n.value
     ]
     is_mapping = any(

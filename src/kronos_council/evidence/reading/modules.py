@@ -4,14 +4,16 @@ import ast
 import importlib
 import re
 import sys
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.package_names import is_standard
 from kronos_council.evidence.reading import attributes, item_access, staleness
 from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.paths import Stop
+from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Place, Source, Unreadable, bound_names, mentions
 from kronos_council.evidence.reading.values import (
@@ -159,7 +161,7 @@ def skip(run: Run, node: ast.stmt | ast.expr) -> Unknown:
     for name in sorted(bound_names(node)):
         home = scope.declared.get(name, scope).table
         run.changing(home)[name] = join(join(run.contents(home).get(name, UNSET), lost), UNSET)
-    for part in ast.walk(node):
+    for part in walk(node):
         if (
             isinstance(part, ast.Name)
             and type(held := run.contents(scope.table).get(part.id)) is not Lazy
@@ -369,7 +371,7 @@ def may_export(module: Module, name: str) -> bool:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered
 def _exportable(source: Source) -> set[str] | None:
     """The words that are more than called, or None if the module may have any name."""
     if source.is_stub or _BINDS_UNNAMED.search(source.code):

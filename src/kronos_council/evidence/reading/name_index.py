@@ -6,10 +6,10 @@ followed could bind a name or give a warning.
 
 from bisect import bisect_left
 from collections import Counter
-from functools import lru_cache
+
+from kronos_council.evidence.reading.remembering import remembered
 
 AT_IMPORT = "^"
-_MAX_REMEMBERED = 10_000
 
 
 class NameIndex:
@@ -36,23 +36,24 @@ class NameIndex:
     def __init__(self, surveyed: str) -> None:
         files, *self._lines = surveyed.split("\n")
         self._files = files.split("\t")
-        remembered = lru_cache(_MAX_REMEMBERED)
-        self.find, self.has = remembered(self._find), remembered(self._has)
-        self.all, self.family = remembered(self._all), remembered(self._family)
 
-    def _find(self, kind: str, name: str) -> tuple[tuple[str, str], ...]:
+    @remembered
+    def find(self, kind: str, name: str) -> tuple[tuple[str, str], ...]:
         """The file and the detail of each such fact."""
         facts = (fact.partition(" ") for fact in self._line(kind, name).split("\t")[1:])
         return tuple((self._files[int(number)], detail) for number, _, detail in facts)
 
-    def _has(self, kind: str, name: str) -> bool:
+    @remembered
+    def has(self, kind: str, name: str) -> bool:
         return bool(self._line(kind, name))
 
-    def _all(self, kind: str) -> set[str]:
+    @remembered
+    def all(self, kind: str) -> set[str]:
         start, end = (bisect_left(self._lines, kind + ending) for ending in " !")
         return {line[len(kind) + 1 : line.index("\t")] for line in self._lines[start:end]}
 
-    def _family(self, cls: str) -> set[str]:
+    @remembered
+    def family(self, cls: str) -> set[str]:
         """A class's name, and those of all that inherit from it."""
         found = [cls]
         for name in found:

@@ -76,8 +76,8 @@ def reached(run: Run, values: Iterable[Value]) -> list[Value]:
 
 def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
     """Python may call these special methods of the values, or any if none is named."""
-    if run.state.aside or run.hunting:
-        return
+    if run.state.aside or run.hunting or (run.importing and not run.lazy.home):
+        return  # `may_call` would follow none of them
     for value in reached(run, values):
         if type(value) is Instance:
             defined = (

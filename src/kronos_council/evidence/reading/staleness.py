@@ -2,20 +2,22 @@
 
 import ast
 import re
-from functools import lru_cache
+from collections.abc import Iterable
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outline import (
     CHANGE,
-    HANDED,
+    MAY_CHANGE,
     WARNS,
     Users,
     pieces,
     referred_to,
 )
+from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
+from kronos_council.evidence.reading.syntax import FunctionNode, Source, lines_with, words
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -45,9 +47,11 @@ from kronos_council.evidence.reading.values import (
     options,
 )
 
-REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|\bexec\(")
+REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|xec\((?<=\bexec\()")
 _DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
 _CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
+_MAY_CHANGE = re.compile(rf"{MAY_CHANGE.pattern}|del \w++\[|= \w++(?=\n)")
+_CALLED_BACKWARDS = re.compile(r"\((\w++)")
 _CONTAINER = re.compile(
     r"(?im)^(?: {4})?\w++(?::[^=\n]*+)? *+= *+(?:[\[{]|[\w.]*(?:dict|list|set|deque)\(|\w++$)"
 )
@@ -57,7 +61,6 @@ _OWN_SET = re.compile(
 )
 _OWN_CHANGED = re.compile(rf"{_OWN}\.(\w++){CHANGE}")
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
-_cached = lru_cache(maxsize=512)
 
 
 def bodies(cls: Value) -> list[ClassBody]:
@@ -120,7 +123,7 @@ def code_could_warn(scope: Scope, node: ast.stmt | ast.expr) -> bool:
     )
 
 
-@_cached
+@remembered
 def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> bool:
     code = source.code_of(node)
     used = referred_to(
@@ -132,17 +135,17 @@ def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> 
     return bool(WARNS.search(code)) or any(library.names.has("warns", name) for name in used)
 
 
-@_cached
+@remembered
 def _top_names(source: Source) -> set[str]:
     found = (piece for piece in pieces(source.code) if not piece.owner)
     imports = " ".join(re.findall(r"import (\([^)]*|[^\n]*)", source.code))
     return words(imports).union(*(piece.names for piece in found))
 
 
-@_cached
+@remembered
 def stirring(library: Library, source: Source) -> set[str]:
     """The names in a file whose use can change its variables. A method's begins with a dot."""
-    found = list(pieces(source.code))
+    found, reflects = list(pieces(source.code)), REFLECTS.search(source.code)
     defined = {name for piece in found if not piece.owner for name in piece.names}
     held = {
         name
@@ -163,8 +166,12 @@ def stirring(library: Library, source: Source) -> set[str]:
         )
         named.append(names)
         if piece.owner or "def " in piece.code or "lambda" in piece.code:
-            _, changed = _changes(library, piece.code)
-            if "global " in piece.code or changed & held or REFLECTS.search(piece.code):
+            named_here = held and held & words(piece.code)
+            if (
+                "global " in piece.code
+                or (named_here and named_here & _changes(library, piece.code)[1])
+                or (reflects and REFLECTS.search(piece.code))
+            ):
                 seeds.update(names)
     users = Users()
     for names, piece in zip(named, found, strict=True) if seeds else ():
@@ -174,33 +181,32 @@ def stirring(library: Library, source: Source) -> set[str]:
 
 def _changes(library: Library, code: str) -> tuple[set[str], set[str]]:
     """The outer variables that code rebinds, and the variables whose containers it may change."""
-    changed = set(map("".join, _CHANGED.findall(code)))
-    for callee, handed in HANDED.findall(code):
-        if handed and (STANDARD_FILLERS.match(callee) or callee in _fillers(library)):
-            changed |= words(handed)
-    return words(" ".join(_DECLARED.findall(code))), changed
+    changed = set(map("".join, _CHANGED.findall(lines_with(_MAY_CHANGE, code))))
+    # Backwards, a call begins with its bracket, which is far quicker to find than a name.
+    called = " ".join(_CALLED_BACKWARDS.findall(code[::-1]))[::-1].split()
+    fillers = library.names.all("fills")
+    for callee in {name for name in set(called) if name in fillers or STANDARD_FILLERS.match(name)}:
+        for match in re.finditer(rf"{callee}(?<=\b{callee})\((?=([^()]*+))", code):
+            changed |= words(match[1])
+    declared = _DECLARED.findall(code) if "global " in code or "nonlocal " in code else []
+    return words(" ".join(declared)), changed
 
 
-@_cached
-def _fillers(library: Library) -> set[str]:
-    return library.names.all("fills")
-
-
-@_cached
+@remembered
 def changes_by_functions(
     library: Library, source: Source, within: FunctionNode | None
 ) -> tuple[set[str], set[str]]:
     if within is None:
         return _changes(library, source.function_code)
-    inner = (n for n in ast.walk(source.whole(within)) if isinstance(n, FunctionNode | ast.Lambda))
+    inner = (n for n in walk(source.whole(within)) if isinstance(n, FunctionNode | ast.Lambda))
     return _changes(library, "\n".join([source.code_of(node) for node in inner][1:]))
 
 
-@_cached
+@remembered
 def changes_by_methods(body: ClassBody) -> tuple[set[str], set[str], set[str]]:
     """The attributes that a class's methods set outside `__init__`, change, and set at all."""
     source = body.scope.source
-    methods = [node for node in ast.walk(body.node) if isinstance(node, FunctionNode)]
+    methods = [node for node in walk(body.node) if isinstance(node, FunctionNode)]
     later = "\n".join(source.code_of(node) for node in methods if node.name != "__init__")
     assigned = [set(map("".join, _OWN_SET.findall(c))) for c in (later, source.code_of(body.node))]
     return assigned[0], set(_OWN_CHANGED.findall(later)), assigned[1]
@@ -232,7 +238,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         patched
         or grown
         or (run.blurred and scope.table.maker in run.inside)
-        or _may_run_at_import(library, frozenset(stirring(library, scope.source)))
+        or _may_be_stirred(library, scope.source)
         or (within and run.importing)
     )
     return _widened(
@@ -262,8 +268,12 @@ def _is_own_flag(run: Run, scope: Scope, name: str) -> bool:
     return scope.function is not None or len(declaration.findall(code)) == 1
 
 
-@_cached
-def _may_run_at_import(library: Library, names: frozenset[str]) -> bool:
+@remembered
+def _may_be_stirred(library: Library, source: Source) -> bool:
+    return _may_run_at_import(library, stirring(library, source))
+
+
+def _may_run_at_import(library: Library, names: Iterable[str]) -> bool:
     return any(
         library.names.has("runs", name.lstrip(".")) for name in names if not name.startswith("__")
     )
@@ -302,9 +312,7 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
             holder.maker.importing
             and (
                 run.importing
-                or any(
-                    _may_run_at_import(b.scope.module.library, frozenset(b.places)) for b in found
-                )
+                or any(_may_run_at_import(b.scope.module.library, b.places) for b in found)
             )
         )
     )
@@ -321,7 +329,7 @@ def unsettle(run: Run, value: Value) -> None:
                 run.changing(value)[name] = now
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def _from_outside(library: Library, home: Source, holder: str, name: str) -> tuple[bool, bool]:
     """Whether code that names the holder sets this name in it, and whether it changes its value."""
 

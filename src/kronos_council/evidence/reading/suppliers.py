@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
@@ -136,7 +137,7 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
         yield Gap("dynamic", Place(source, body.node))
     setters = library.names.all("sets")
     constructing = _constructing(body)
-    for node in ast.walk(body.node):
+    for node in walk(body.node):
         if isinstance(node, FunctionNode) and node.name not in _ONLY_PASSES_ON:
             own = source.code_of(node)
             if _WRITES_OBJECT.search(own):
@@ -172,7 +173,7 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
 def _constructing(body: ClassBody) -> set[str]:
     """The methods that making an object may run."""
     users = Users()
-    for node in ast.walk(body.node):
+    for node in walk(body.node):
         if isinstance(node, FunctionNode):
             users.add(re.findall(r"\.(\w+)\(", body.scope.source.code_of(node)), [node.name])
     return users.reaching(["__init__", "__new__", "__post_init__"])
@@ -256,7 +257,7 @@ def _computed_writes(
     """The places in a function that may set this name on a target, without spelling it as one."""
     if function.name in _ONLY_PASSES_ON:
         return
-    for parent in ast.walk(function):
+    for parent in walk(function):
         for node in ast.iter_child_nodes(parent):
             key: ast.expr | bool = False
             if (

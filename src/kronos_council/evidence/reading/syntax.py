@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from kronos_council.evidence.code.parsing import parse
+from kronos_council.evidence.code.parsing import parse, walk
 
 if TYPE_CHECKING:
     from kronos_council.evidence.archives import Archive
@@ -107,7 +107,7 @@ class Source:
         """The outermost functions whose code matches."""
         if not pattern.search(self.function_code):
             return []
-        found = (node for node in ast.walk(self.tree) if isinstance(node, FunctionNode))
+        found = (node for node in walk(self.tree) if isinstance(node, FunctionNode))
         return [self.whole(node) for node in found if pattern.search(self.code_of(node))]
 
     def header_of(self, node: FunctionNode) -> str:
@@ -193,7 +193,7 @@ def mentions(text: str, word: str) -> bool:
 def bound_names(node: ast.AST) -> set[str]:
     """Every name that a piece of code could bind or delete, in any scope."""
     names = set()
-    for part in ast.walk(node):
+    for part in walk(node):
         if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
             names.add(part.id)
         elif isinstance(part, ast.alias):

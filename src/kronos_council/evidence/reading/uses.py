@@ -197,7 +197,7 @@ def read_call(
     for notice in outcome.notices:
         if notice.place not in usual_places:
             reading.warning_gaps.append(Gap("may_warn", notice.place, notice.message))
-    reading.warning_gaps += doubts_of_name(name, None, outcome.notices)
+    reading.warning_gaps += () if member.hunting else doubts_of_name(name, None, outcome.notices)
     for keyword, fates in outcome.keywords.items():
         if fates != {"taken"} and not (
             outcome.warned and not plain.warned and "rejected" not in fates
@@ -205,6 +205,8 @@ def read_call(
             reading.existence_gaps.append(
                 Gap("conditional" if "rejected" in fates else "forwarded")
             )
+        if member.hunting:
+            continue
         classes = [body for one in usual(value) for body in bodies(one)]
         texts = [Place(b.scope.source, b.node) for b in classes] + [
             b.places["__init__"] for b in classes[:1] if "__init__" in b.places

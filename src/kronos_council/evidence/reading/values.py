@@ -31,6 +31,7 @@ MAX_HELD = 12
 
 class Unset(Enum):
     UNSET = 0
+    __hash__ = object.__hash__  # an Enum's own is written in Python
 
 
 UNSET = Unset.UNSET
@@ -344,6 +345,8 @@ def join(one: Value, other: Value, *, aside: bool = False) -> Value:
     """A value that is one or the other. With `aside`, only the caller brings the other about."""
     if same(one, other):
         return one
+    if type(one) is not Either and type(other) is not Either:
+        return Either((one, other), 1 if aside else 2)
     first = (*usual(one), *(() if aside else usual(other)))
     return choice(first, (*options(one), *options(other)))
 
@@ -351,7 +354,8 @@ def join(one: Value, other: Value, *, aside: bool = False) -> Value:
 def choice(first: Iterable[Value], others: Iterable[Value] = ()) -> Value:
     kept = {(type(option), option): option for option in first}
     count = len(kept)
-    kept |= {(type(option), option): option for option in others}
+    for option in others:
+        kept[type(option), option] = option
     found = tuple(kept.values())
     if len(found) > MAX_OPTIONS and (
         len(found) > MAX_CONSTANT_OPTIONS
@@ -401,6 +405,11 @@ def if_set(value: Value, otherwise: Value = UNSET) -> Value:
 
 def blend(*values: Value, origin: int = 0, name: str = "", usually: bool = True) -> Unknown:
     """An unknown value that was made from these."""
+    holds, origin = _ingredients(values, origin)
+    return Unknown(origin, holds[:MAX_HELD], name, "", usually)
+
+
+def _ingredients(values: tuple[Value, ...], origin: int = 0) -> tuple[tuple[Value, ...], int]:
     holds: list[Value] = []
     waiting = list(values)
     for value in waiting:
@@ -417,15 +426,14 @@ def blend(*values: Value, origin: int = 0, name: str = "", usually: bool = True)
             origin |= CALLER * (type(value) is Instance and value.given)
         elif type(value) is External:
             origin |= UNREAD
-    held = tuple(dict.fromkeys(holds))
-    origin = (origin or OUTSIDE) | LOST * (len(held) > MAX_HELD)
-    return Unknown(origin, held[:MAX_HELD], name, usually=usually)
+    held = tuple(dict.fromkeys(holds) if len(holds) > 1 else holds)
+    return held, (origin or OUTSIDE) | LOST * (len(held) > MAX_HELD)
 
 
 def scalar(*values: Value, usually: bool = True, text: str = "") -> Unknown:
     """An unknown number, truth or string that was computed from these, and holds none of them."""
-    origin = blend(*values).origin
-    return Unknown(origin & ~LOST | OUTSIDE * bool(origin & LOST), usually=usually, text=text)
+    origin = _ingredients(values)[1]
+    return Unknown(origin & ~LOST | OUTSIDE * bool(origin & LOST), (), "", text, usually)
 
 
 def identified(value: Value, identity: Hashable) -> Value:
@@ -436,7 +444,8 @@ def identified(value: Value, identity: Hashable) -> Value:
 
 def by_caller(value: Value) -> bool:
     """Whether the caller's own values, other than the keyword in question, decide it."""
-    return (value if type(value) is Unknown else blend(value)).origin & (CALLER | ASKED) == CALLER
+    origin = value.origin if type(value) is Unknown else _ingredients((value,))[1]
+    return origin & (CALLER | ASKED) == CALLER
 
 
 def text_of(value: Value) -> str:

@@ -16,7 +16,7 @@ State = Literal["deprecated", "absent", "exists", "unknown", "lost", "unreached"
 
 
 def state(reader: "Reader", chain: Chain) -> State:
-    found = reader.conclude(chain, called=False, hunting=True)
+    found = reader.conclude(chain, called=False, hunting=True, citing=False)
     if found.status == "absent" or found.status == "deprecated":
         return found.status
     is_lost = found.reason.code == "reasons.too_much" or found.step < len(chain.steps) - 1
