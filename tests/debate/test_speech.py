@@ -57,6 +57,14 @@ async def test_a_reply_becomes_plain_speech_however_it_is_split(reply, speech):
     assert " ".join(spoken([reply], heard=["This is point 1 of livewire."])) == speech
 
 
+@pytest.mark.parametrize("after", ["", "\n", "\nSo retry.", "\n\nSo retry."])
+def test_a_table_is_shown_whole_and_not_as_sentences(after):
+    table = "| Failure. Any | Retry? |\n|---|---|\n| Timeout | With a key |"
+    reply = f"|x| is small. It depends.\n{table}{after}"
+    parts = ["|x| is small.", "It depends.", ("code", table, ""), *filter(None, [after.strip()])]
+    assert spoken([reply]) == spoken(reply) == parts
+
+
 @pytest.mark.parametrize(
     "reply",
     [

@@ -15,6 +15,8 @@ _ENDS_SENTENCE = re.compile(f"[{_END}][{re.escape(_CLOSERS)}]*$")
 _MAY_HOLD_SENTENCE = re.compile(f"[.!?…؟।][{re.escape(_CLOSERS)}]*\\s+\\S|[。！？].")
 _FENCE = re.compile(r"([^`]*?)(`{3,}|^\s*~{3,})\s*([\w+#.-]{0,20})\s*")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*]+\*\*:?\s*)")
+_ROW = re.compile(r"\s*\|.*\|\s*")
+_TABLE = "|"  # In place of a fence. Its rows make no sentences, so it is shown as code is.
 _MARKUP_ALLOWANCE = 200
 _SHORTEST_REPEAT = 16  # "No." and "It fails." say something new each time
 _OPENING_WORDS = 3
@@ -111,7 +113,8 @@ class Speech:
         if self._code is not None:
             return self.said[before:]
         self._received += min(len(text), self._limit)
-        if _MAY_HOLD_SENTENCE.search(self._pending) and "```" not in self._pending:
+        is_prose = "```" not in self._pending and not self._pending.lstrip().startswith(_TABLE)
+        if is_prose and _MAY_HOLD_SENTENCE.search(self._pending):
             self._pending = self._take_sentences(self._pending)
         if not self.over and ":" in text:
             self._without_labels(self._pending)
@@ -124,6 +127,8 @@ class Speech:
 
     def finish(self, *, cut_short: bool) -> list[Part]:
         before = len(self.said)
+        if self._fence == _TABLE and not self._pending.lstrip().startswith(_TABLE):
+            self._end_code()
         if self._code is None:
             rest = self._take_sentences(self._pending)
             self._take(rest, whole=not cut_short or bool(_ENDS_SENTENCE.search(rest.rstrip())))
@@ -137,11 +142,15 @@ class Speech:
 
     def _end_code(self) -> None:
         code = dedent(unmarked(printable("\n".join(self._code or ())))).strip("\n").rstrip()
-        block, self._code = Block("code", code, self._syntax), None
+        block, self._code, self._fence = Block("code", code, self._syntax), None, ""
         if code and not self.over and block not in self._before:
             self.said.append(block)
 
     def _take_line(self, line: str) -> None:
+        if self._code is None and self._line_start and _ROW.fullmatch(line):
+            self._code, self._fence, self._syntax = [], _TABLE, ""
+        elif self._fence == _TABLE and not line.lstrip().startswith(_TABLE):
+            self._end_code()
         if self._code is not None:
             if line.strip().startswith(self._fence) and not line.strip().strip(self._fence[0]):
                 self._end_code()
