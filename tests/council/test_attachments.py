@@ -1,3 +1,4 @@
+from contextlib import aclosing
 from os.path import commonprefix
 
 import pytest
@@ -41,8 +42,20 @@ async def test_a_pdf_is_read_and_its_textless_pages_are_named(password):
     events = await attach(
         model, Upload("a.PDF", pdf("First page.", "", "Last page.", password=password))
     )
-    assert "First page.\n\nLast page." in model.requests[0].user
+    assert "\f\nFirst page.\n\f\n\f\nLast page." in model.requests[0].user
     assert of_type(events, "notice")[0].text.endswith(": 2.")
+
+
+async def test_a_quote_of_a_pdf_has_its_page_in_the_record_and_the_export():
+    paper = Upload("a.pdf", pdf(r"It opens\fwell.", "", "The cost falls", "by a third. It ends."))
+    notes = Upload("a.md", b"\fOne.\n\fNot a page of a PDF.")
+    quotes = ["The cost falls by a third.", "It ends.", "Not a page of a PDF."]
+    debate = (await attach(talkative(kronos=RULING | {"quotes": quotes}), paper, notes))[0].id
+    async with aclosing(Council()) as council:
+        stored = (await council.archive.load(debate)).events[-1].quotes
+        exported = await council.archive.export(debate)
+    assert [quote.model_dump().get("page", "none") for quote in stored] == [3, 4, "none"]
+    assert "a.pdf, page 3" in exported and "a.md:2" in exported
 
 
 @pytest.mark.parametrize(

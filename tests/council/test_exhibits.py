@@ -64,7 +64,9 @@ async def test_a_removed_api_in_the_chairs_code_is_flagged_under_its_answer(inde
     model = talkative(kronos=RULING | {"answer": answer})
     verdict = (await hold(model, "How?", {"packages": ["demo"]}, rounds=1))[-1]
     assert [(f.meaning, f.uses[0].line) for f in verdict.flagged] == [("demo.Table.append", 5)]
-    roles = [part.role for part in Layout("en").blocks(verdict)]
+    parts = {part.role: part for part in Layout("en").blocks(verdict)}
+    roles, (card,) = list(parts), parts["flagged"].children
+    assert "append" in card.text and not any("answer:5" in part.text for part in card.children)
     assert (verdict.label, roles[roles.index("answer") + 1]) == ("unverified", "flagged")
 
 

@@ -128,7 +128,7 @@ def test_markdown_is_painted_from_its_subset_and_code_can_be_copied(serve, visit
         assert tab.page.evaluate("navigator.clipboard.readText()") == code
 
 
-def test_a_quote_from_a_pdf_opens_at_its_line_and_a_share_link_has_only_its_words(serve, visit):
+def test_a_quote_from_a_pdf_opens_at_its_page_and_a_share_link_has_only_its_words(serve, visit):
     quoted, private = "The budget is 40 coins.", "Salaries are secret."
     speech = f"The plan says «{quoted}» and also «nothing of the kind here»."
     server = serve(talkative(olddoc=speech, kronos=RULING | {"quotes": [quoted]}), rounds=1)
@@ -136,9 +136,8 @@ def test_a_quote_from_a_pdf_opens_at_its_line_and_a_share_link_has_only_its_word
     tab("#composer [type=file]").set_input_files(upload("plan.pdf", pdf(private, quoted)))
     tab.convene().to_verdict().locator("button.quote").click()
     expect(tab("#file-lines mark")).to_have_text(quoted)
-    line = tab("#file-lines li").all_text_contents().index(quoted) + 1
-    expect(tab("#file-title")).to_have_text(f"plan.pdf:{line}")
-    expect(tab("#file-lines")).to_contain_text(private)
+    expect(tab("#file-title")).to_have_text("plan.pdf, page 2")
+    expect(tab("#file-lines li")).to_have_text(["Page 1", private, "Page 2", quoted])
     expect(tab("#transcript button.quote")).to_contain_text("plan.pdf")
     expect(tab("#transcript [data-part=unfound]")).to_contain_text("nothing of the kind here")
 
@@ -195,6 +194,7 @@ def test_the_asker_answers_or_passes_between_rounds(serve, visit):
     tab("#remark").press("Enter")
     expect(tab(".speaking .name")).to_have_text("You")
     expect(tab.words).to_have_text("We are four.")
+    stranger.advance_until("#transcript .remark")
     tab.press("v")
     expect(tab("#remark")).to_be_visible()
     expect(tab("#remark")).to_have_value("")

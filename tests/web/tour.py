@@ -1,7 +1,9 @@
 """A walk through every state of the page, for the accessibility audit and the screenshots."""
 
+import asyncio
 import json
 import tomllib
+from base64 import b64encode
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -40,12 +42,16 @@ class Cast:
     """Says what the tour sets. It is no ScriptedModel, since that gets no second reading."""
 
     name, traits = "scripted", Traits(price=Price(0.75, 4.5))
+    silent = None
+    """A seat that says nothing for now."""
 
     def set(self, speeches, ruling, second_reading=None):
         self._speeches, self._turns = speeches, Counter()
         self._rulings = {"ruling": ruling, "second-reading": second_reading or ruling}
 
     async def stream(self, request):
+        while request.speaker == self.silent:
+            await asyncio.sleep(0.02)
         if isinstance(ruling := self._rulings.get(request.purpose), Exception):
             raise ruling
         self._turns[request.speaker] += 1
@@ -64,10 +70,10 @@ def tour(serve, visit, index, language):
     """Yields each state's name, the tab that is in it, and the selector of the part that is new."""
     publish_releases(index)
     script, cast = SCRIPTS[language], Cast()
-    stops = [_arriving, _reviewing, _following_up, _choosing, _failing, _checking]
+    one_slot = {"concurrent_debates": 1, "unwatched_seconds": 300}
     with first_run():
         for server, its_stops in (
-            (serve(cast, index_url=index.url), stops),
+            (serve(cast, index_url=index.url, **one_slot), STOPS),
             (serve("local", visitors=False), [_starting]),
         ):
             tab = visit(server)
@@ -158,6 +164,47 @@ def _failing(tab, server, cast, script):
     pause(False)
 
 
+def _queueing(tab, server, cast, script):
+    cast.set(script["plain"], script["chosen"])
+    cast.silent = "hearsay"
+    ahead = _post(tab, server, "", topic=script["topic"])["id"]
+    tab.submit(script["choice"])
+    yield "queued", ".bubble:has-text('1')"
+    _post(tab, server, f"/{ahead}/stop")
+    expect(tab("[data-view=debate] .bubble .words")).to_be_visible()
+    tab.page.context.set_offline(True)
+    tab.advance_until("#condition:not(:empty)")
+    yield "reconnecting", "#condition"
+    tab.advance_until(".notice")
+    yield "lost", ".notice"
+    tab.page.context.set_offline(False)
+    _post(tab, server, f"/{tab.debate}/stop")
+    cast.silent = None
+
+
+def _following_a_link(tab, server, cast, script):
+    cast.set(script, script["review"] | {"answer": script["outdated"]})
+    file = {"name": "payments.py", "content": b64encode(PAYMENTS.encode()).decode()}
+    asked = {"topic": script["topic"], "attachments": [file], "packages": ["demo"], "join": True}
+    debate = _post(tab, server, "", **asked)["id"]
+    tab.page.context.clear_cookies()
+    tab.go(f"/d/{debate}").received()("#skip").click()
+    yield "strangers-wait", "#stage.folded .bubble"
+    _post(tab, server, f"/{debate}/resume", remark=script["remark"])
+    tab.advance_until("#floor[hidden]")  # It goes on with no reload.
+    tab.to_verdict()
+    yield "strangers-verdict", "#verdict .ruling"
+    yield "flagged", "[data-part=flagged]"
+
+
+def _post(tab, server, path, **data):
+    """As the owner, from outside the page."""
+    owner = {"Authorization": f"Bearer {server.owner.partition('=')[2]}"}
+    reply = tab.page.request.post(f"/api/debates{path}", data=data or None, headers=owner)
+    assert reply.ok, reply.text()
+    return reply.body() and reply.json()
+
+
 def _checking(tab, server, cast, script):
     tab("#open-check").click()
     tab("#code").fill("import demo\n\nrows = demo.fetch()\n")
@@ -179,3 +226,9 @@ def _checking(tab, server, cast, script):
     tab("#with-history").uncheck()
     tab("#check-form .primary").click()
     yield "inconclusive", "#check-verdict .verdict[data-label=inconclusive]"
+
+
+STOPS = [
+    *(_arriving, _reviewing, _following_up, _choosing, _failing),
+    *(_queueing, _checking, _following_a_link),
+]

@@ -4,6 +4,9 @@ from kronos_council.core.events import Order
 from kronos_council.core.frozen import Frozen
 from kronos_council.core.panel import Panel
 
+PAGE_MARK = "\f"
+"""The line that begins each page of a PDF's text. No file's own form feed is left as it is."""
+
 
 class Attachment(Frozen):
     name: str
@@ -12,6 +15,9 @@ class Attachment(Frozen):
     """Pages of a PDF that hold no text."""
     in_doubt: bool = False
     """It may be of a debate that release 0.1.0 forgot, so it goes to no model again."""
+
+    def page_at(self, offset: int) -> int | None:
+        return self.text.count(PAGE_MARK, 0, offset) if self.text.startswith(PAGE_MARK) else None
 
 
 class EarlierDebate(Frozen):

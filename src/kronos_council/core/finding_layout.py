@@ -83,8 +83,9 @@ def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block
     places = [use.words(language) for use in finding.uses[:MAX_USES_SHOWN]]
     if more := len(finding.uses[MAX_USES_SHOWN:]):
         places.append(say("check.more_uses", language, count=more))
+    used_at = (Span(", ".join(places)),) * bool(places)
     notes = [
-        Block("note", (Span(", ".join(places)),) * bool(places), say("check.used_at", language)),
+        Block("note", used_at, say("check.used_at", language), role="uses"),
         block("note", finding.replacement or "", lead=say("labels.replacement", language)),
         block("note", finding.since or "", lead=say("labels.since", language)),
         block("note", finding.removed_in or "", lead=say("check.removed_in", language)),

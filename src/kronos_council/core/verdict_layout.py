@@ -19,7 +19,7 @@ def opinion(verdict: UnverifiedVerdict, language: str, members: Members) -> Iter
     parts = {
         "rationale": [block("paragraph", verdict.rationale)],
         "answer": markdown_blocks(verdict.answer) if verdict.answer else [],
-        "flagged": list(briefly(verdict.flagged, language)),
+        "flagged": [_without_uses(card) for card in briefly(verdict.flagged, language)],
         "options": [_options(verdict.options, language)] if verdict.options else [],
         "concerns": [_concern(concern, language) for concern in verdict.concerns],
         "conditions": [listed(block("paragraph", one) for one in verdict.conditions)],
@@ -51,6 +51,11 @@ def _stances(verdict: UnverifiedVerdict, language: str, members: Members) -> Ite
         yield block("stance", say(change, language), role="changed")
 
 
+def _without_uses(card: Block) -> Block:
+    """They count the lines of the answer's Markdown, which no face shows."""
+    return replace(card, children=tuple(child for child in card.children if child.role != "uses"))
+
+
 def _options(options: Sequence[Option], language: str) -> Block:
     def row(*cells: str, role: str = "") -> Block:
         return block("row", "", (block("cell", cell) for cell in cells), role=role)
@@ -77,7 +82,7 @@ def quote_block(quote: Quote, language: str, members: Members) -> Block:
     """A file's words are shown as they stand, line breaks and backticks too."""
     data = quote.model_dump(exclude_none=True)
     if quote.attachment:
-        place = quote.attachment + f":{quote.line}" * bool(quote.line)
+        place = quote.place(language)
         return Block("quote", (Span(printable(quote.text)),), place, "slate", "file", data=data)
     member = members.get(quote.seat or "")
     parts = (

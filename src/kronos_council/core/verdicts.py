@@ -128,6 +128,14 @@ class Quote(Frozen):
     attachment: str | None = None
     line: int | None = None
     """Where they begin in the attachment's text, from 1."""
+    page: int | None = Field(default=None, exclude_if=lambda page: page is None)
+    """In a PDF, the page on which they begin, from 1."""
+
+    def place(self, language: str) -> str:
+        """Where a reader of the file finds them. A PDF's lines are only those of its text."""
+        if self.page:
+            return say("labels.in_pdf", language, file=self.attachment, page=self.page)
+        return f"{self.attachment}" + f":{self.line}" * bool(self.line)
 
 
 class Option(Frozen):

@@ -70,7 +70,7 @@ def _fact(finding: Finding) -> str:
 
 
 def _checks(turn: Turn) -> str:
-    places = [(quote.text, f"is at {quote.attachment}:{quote.line}") for quote in turn.quotes]
+    places = [(quote.text, f"is at {quote.place('en')}") for quote in turn.quotes]
     places += [(text, "is NOT in the files") for text in turn.unfound]
     checks = "; ".join(f"«{text[:_QUOTE_CHARACTERS]}» {place}" for text, place in places)
     return f"\n<checked>{_inert(checks)}</checked>" if checks else ""

@@ -102,7 +102,10 @@ class Files:
                 for start, end in source.spans(words):
                     line = file.text.count("\n", 0, start) + 1
                     found = Quote(
-                        text=_excerpt(file.text, start, end), attachment=file.name, line=line
+                        text=_excerpt(file.text, start, end),
+                        attachment=file.name,
+                        line=line,
+                        page=file.page_at(start),
                     )
                     if not is_diff or file.text[file.text.rfind("\n", 0, start) + 1] != "-":
                         return found

@@ -75,7 +75,9 @@ class Debate(Summary):
 
 class AttachedFile(Frozen):
     name: str
-    text: str = Field(description="As the council read it. A quote's line counts in this.")
+    text: str = Field(
+        description="As the council read it. A quote's line counts in this. A form feed begins a page."
+    )
 
 
 class WorstCase(Frozen):

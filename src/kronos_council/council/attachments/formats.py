@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from textwrap import indent
 
-from kronos_council.core.debate_setup import Attachment
+from kronos_council.core.debate_setup import PAGE_MARK, Attachment
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
 from kronos_council.core.model import most_tokens
@@ -42,18 +42,19 @@ def read_upload(upload: Upload) -> tuple[Attachment, list[Message]]:
     if suffix == ".pdf":
         from kronos_council.council.attachments.pdf import read_pdf
 
-        text, unread = read_pdf(name, content)
+        pages, unread = read_pdf(name, content)
+        text = "\n".join(f"{PAGE_MARK}\n{visible(page)}".rstrip("\n") for page in pages)
     elif suffix == ".docx":
         from kronos_council.council.attachments.markup import read_word
 
-        text = read_word(name, content)
+        text = visible(read_word(name, content))
     elif suffix == ".ipynb":
-        text = _notebook(name, content)
+        text = visible(_notebook(name, content))
     else:
         text, notices = decode(name, content)
+        text = visible(text) if text.strip() else ""
     if not text.strip():
         raise NotText(Message("attachments.empty", name=name))
-    text = visible(text)
     check_text_size(name, most_tokens(text))
     return Attachment(name=name, text=text, unread_pages=unread), notices
 

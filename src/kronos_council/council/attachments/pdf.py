@@ -18,8 +18,8 @@ _STAMP_WORDS = 25  # a scanner's header, a date and a page number come to fewer
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.)?\s*\d{1,3}\s*(?:(?:of|/)\s*\d+)?\s*쪽?\W*", re.I)
 
 
-def read_pdf(name: str, content: bytes) -> tuple[str, tuple[int, ...]]:
-    """The text, and the numbers of the pages that have none of their own."""
+def read_pdf(name: str, content: bytes) -> tuple[list[str], tuple[int, ...]]:
+    """Each page's text, and the numbers of the pages that have none of their own."""
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its complaints are not the user's
     pages: list[str] = []
     pictured: list[bool] = []
@@ -45,7 +45,7 @@ def read_pdf(name: str, content: bytes) -> tuple[str, tuple[int, ...]]:
         raise BadInput(
             Message("attachments.scanned", name=name, unread=len(unread), pages=len(pages))
         )
-    return "\n\n".join(filter(None, pages)), unread
+    return pages, unread
 
 
 def _printed(page: PageObject) -> tuple[str, bool]:

@@ -115,7 +115,7 @@ const PAINTERS = {
 
   quote(block, context) {
     if (context.passing) return el("p.cited", `📎 ${block.lead}`);
-    const onclick = context.opener?.(block.data);
+    const onclick = context.opener?.(block);
     return el(
       onclick ? "button.quote" : "p.quote",
       { ...toned(block), "data-part": block.role, onclick },

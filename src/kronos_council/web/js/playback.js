@@ -6,7 +6,7 @@ import { Pacer } from "./pacer.js";
 import { positions } from "./positions.js";
 import { stage } from "./stage.js";
 import { bookmarks } from "./storage.js";
-import { follow } from "./stream.js";
+import { awaitNews, follow } from "./stream.js";
 import { transcript } from "./transcript.js";
 import { chamber } from "./words.js";
 
@@ -24,13 +24,15 @@ export class Playback {
   paused = false;
   connected = true;
   #latest = {};
+  #latestId = 0;
   #closing = new AbortController();
 
   /**
    * Plays the debate `id`, or the stock case `stock`. `ambient` is a case that nobody asked for,
    * which leaves the transcript alone; `aside`, one that plays after a debate fell through.
    * `onChange(event)` follows any change of state, and `onFailure(failure)` or else `onEnd()` the
-   * last event's time. `goTo.debate(id)` and `goTo.case(stock)` put something else on the stage.
+   * last event's time, and `onResumed()` the reply of an asker who is someone else.
+   * `goTo.debate(id)` and `goTo.case(stock)` put something else on the stage.
    */
   constructor(options) {
     Object.assign(this, options);
@@ -98,6 +100,7 @@ export class Playback {
   #play({ id, event, dwell }) {
     if (event.type === "end") return this.#end(event.failure);
     this.#latest = event;
+    if (id) this.#latestId = id;
     if (event.type === "convened") this.convened = event;
     if (event.type === "verdict") this.verdict = event;
     // A bubble on show is not read yet: a reload shows it again.
@@ -111,8 +114,13 @@ export class Playback {
     const last = this.#latest;
     if (failure) this.onFailure(failure);
     else if (last.type === "adjourned") this.onFailure(this.#adjournment(last));
-    else if (last.type === "waiting") this.onChange((this.waiting = last));
+    else if (last.type === "waiting") this.#wait(last);
     else this.onEnd?.();
+  }
+
+  #wait(event) {
+    this.onChange((this.waiting = event));
+    if (!this.record.mine) awaitNews(this.id, this.#latestId, this.#closing.signal, this.onResumed);
   }
 
   #adjournment({ code, cause, blocks, retry_after }) {

@@ -38,6 +38,7 @@ function play(options) {
     onChange: (event) => current === playback && showScreen(current, event, fallen),
     goTo: { debate: open, case: pick },
     onFailure: fallBack,
+    onResumed: playAgain,
   });
   playback = current;
   if (!options.stock) {
@@ -79,18 +80,17 @@ function fallBack(failure) {
   ambient({ aside: true });
   refreshAllowance();
   if (gone) return showNotice({ reason: "gone" }, { title: "title_gone" });
-  const kept = convened && "kept_speech";
   if (!failure.past)
     return showNotice(failure, {
       title: "title_lost",
-      kept,
+      kept: record.stored && "kept_place",
       actions: [["reconnect", () => open(id)]],
     });
   const actions = [
     ["resume", record.mine && record.stored && chamber.can_convene && (() => resume(id))],
     ["other_model", chamber.owner && failure.cause && openModelHelp],
   ];
-  showNotice(failure, { title: "title_adjourned", kept, actions });
+  showNotice(failure, { title: "title_adjourned", kept: convened && "kept_speech", actions });
 }
 
 /** A debate was not started. Where there is no mistake to mend, a notice says why. */

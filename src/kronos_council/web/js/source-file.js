@@ -3,9 +3,12 @@
 import { get } from "./api.js";
 import { $, el, fill, openDialog } from "./dom.js";
 import { explain } from "./failures.js";
+import { say } from "./words.js";
 
-export async function openFile(debate, { attachment, line, text: quoted }) {
-  fill($("file-title"), line ? `${attachment}:${line}` : attachment);
+const PAGE_MARK = "\f";
+
+export async function openFile(debate, { attachment, line, text: quoted }, place) {
+  fill($("file-title"), place);
   fill($("file-error"));
   const lines = fill($("file-lines"));
   openDialog("file-dialog");
@@ -13,10 +16,13 @@ export async function openFile(debate, { attachment, line, text: quoted }) {
     const { text } = await get(`debates/${debate}/files`, { name: attachment });
     const last = line + quoted.split("\n").length - 1;
     const rows = document.createDocumentFragment();
+    let page = 0;
     for (const [index, words] of text.trimEnd().split("\n").entries()) {
       const isQuoted = index + 1 >= line && index + 1 <= last;
-      rows.append(el("li", el(isQuoted ? "mark" : "span", words)));
+      if (words === PAGE_MARK) rows.append(el("li", el("b", say("page", { number: ++page }))));
+      else rows.append(el("li", el(isQuoted ? "mark" : "span", words)));
     }
+    lines.classList.toggle("paged", page > 0);
     fill(lines, rows).querySelector("mark")?.scrollIntoView({ block: "center" });
   } catch (failure) {
     fill($("file-error"), explain(failure));

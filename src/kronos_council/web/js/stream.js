@@ -7,6 +7,7 @@ import { language } from "./words.js";
 const SILENCE_MS = 16_000; // three pings missed
 const PATIENCE_MS = 20_000;
 const FIRST_RETRY_MS = 250;
+const LOOK_MS = 5000;
 const FINAL = ["not_found", "forbidden", "bad_input"];
 
 /** Turns text, cut anywhere, into the `{id, event}` of each whole message. */
@@ -73,4 +74,16 @@ export async function follow(debate, { signal, onRecord, onMessages, onConnectio
     await new Promise((resolve) => setTimeout(resolve, outage.wait));
     outage.wait = Math.min(outage.wait * 2, 4000);
   }
+}
+
+/** Calls `onNews` once a debate whose stream has ended has an event past `after`, or is gone. */
+export function awaitNews(debate, after, signal, onNews) {
+  const look = async () => {
+    if (document.hidden) return;
+    const asked = request(`/api/debates/${debate}/events`, { query: { after }, signal });
+    const { status, reason } = await asked.catch((failure) => failure);
+    if (!signal.aborted && (status === 200 || reason === "not_found")) onNews();
+  };
+  const timer = setInterval(look, LOOK_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
 }

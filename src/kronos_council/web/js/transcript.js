@@ -70,9 +70,9 @@ function jumpTo({ seat, round, text }) {
 
 /** For `paint`: a quote leads to its turn, or to its file for those who may see that. */
 export function quoting({ id, record }) {
-  const opener = (quote) => {
+  const opener = ({ data: quote, lead }) => {
     if (quote.seat && !quote.attachment) return () => jumpTo(quote);
-    return quote.attachment && record.mine && record.stored ? () => openFile(id, quote) : null;
+    return quote.attachment && record.mine && record.stored ? () => openFile(id, quote, lead) : null;
   };
   return { opener };
 }
