@@ -28,6 +28,7 @@ class NameIndex:
 
     These have no file or detail, and name functions:
     `warns`: it can reach a warning. `meddles`: it can write to a module that it finds at run time.
+    `complains`: it can warn by its own code, its decorators' or its private helpers'.
     `sets`: it can set computed attributes. `fills`: it changes a container that it is given.
     `runs`: importing some other file can call it.
     `announces` names a file that may warn as it is imported.

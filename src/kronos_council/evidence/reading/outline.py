@@ -85,14 +85,14 @@ class Users:
         for word in used:
             self._users[word].update(names)
 
-    def reaching(self, seeds: Iterable[str]) -> set[str]:
-        """The seeds, and every name that uses one at any remove."""
+    def reaching(self, seeds: Iterable[str], through: str = "") -> set[str]:
+        """The seeds, and every name that uses one at any remove, by names that begin `through`."""
         found = set(seeds)
         waiting = list(found)
-        while waiting:
-            new = self._users.get(waiting.pop(), set()) - found
-            found |= new
-            waiting += new
+        for name in waiting:
+            if name.startswith(through) and (new := self._users.get(name, set()) - found):
+                found |= new
+                waiting += new
         return found
 
 

@@ -109,6 +109,7 @@ def _conclude(notes: _Notes) -> None:
     reached = {kind: users[kind].reaching(seeds[kind]) for kind in ("warns", "meddles", "runs")}
     reached |= {kind: users["passes"].reaching(seeds[kind]) for kind in ("sets", "fills")}
     reached["warns"] |= {"*"} if reached["warns"] else set()
+    reached["complains"] = users["warns"].reaching(seeds["warns"], through="_")
     reached["announces"] = seeds["announces"]
     notes.add(0, ((kind, name, "") for kind, names in reached.items() for name in names))
     for number, handed, called, sets in notes.actions:

@@ -132,18 +132,24 @@ class _File:
             classes, shown = _classes_called(
                 site.receiver, answers, package in self._packages.named
             )
-            if not classes and has_keywords and not member.name.startswith("_"):
+            is_public = not member.name.startswith("_")
+            if (
+                not classes
+                and has_keywords
+                and is_public
+                and answers.to(questions.complains, member.name)
+            ):
                 classes = answers.to(questions.owners, member.name)
             if not classes and (came_from or package in self._packages.named):
                 classes = self._former_owners(member.name, package, answers)
                 shown = bool(classes)
             self._result.packages.add(package)
             chains = [cls.then(*site.member) for cls in classes]
-            states = [questions.state_of(chain, answers) for chain in chains]
+            states = (questions.state_of(chain, answers) for chain in chains)
             # Nearly anything is absent from a class that was guessed wrongly.
-            is_broken = states[:1] == ["deprecated"] or (shown and states[:1] == ["absent"])
-            if is_broken and "exists" not in states:
-                yield _Option(states[0], package, chains[0])
+            first = next(states, "unknown")
+            if (first == "deprecated" or (shown and first == "absent")) and "exists" not in states:
+                yield _Option(first, package, chains[0])
 
     def _former_owners(self, member: str, package: str, answers: Answers) -> list[Chain]:
         """The classes that have a member in the release in use, if the new one has none."""

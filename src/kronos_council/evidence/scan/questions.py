@@ -101,6 +101,10 @@ def guessed(reader: "Reader", variable: str, by_name: bool) -> tuple[list[Chain]
     return [cls.then(InstanceOf()) for cls in classes if shown or by_name], shown
 
 
+def complains(reader: "Reader", name: str) -> bool:
+    return reader.names.has("complains", name)
+
+
 def owners(reader: "Reader", member: str) -> list[Chain]:
     """Instances of the few classes that define a member. None, if there are many."""
     from kronos_council.evidence.meanings import members
