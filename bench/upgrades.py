@@ -1,6 +1,6 @@
 """Projects that an upgrade broke, checked by `kronos scan`, ty, pyrefly and pyright.
 
-    python bench/upgrades.py [--project NAME] [--findings]
+    python bench/upgrades.py [FILE] [--project NAME] [--tool NAME] [--findings]
 
 Each project is downloaded, and an environment is made with the upgraded packages. Its `probe` is
 run there to confirm the break. A tool finds the break if it reports the broken name at one of the
@@ -103,11 +103,12 @@ def prepare(row):
 def main():
     tools = {tool.__name__: tool for tool in (kronos, ty, pyrefly, pyright)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=PROJECTS)
     parser.add_argument("--project", action="append", help="check only this one")
     parser.add_argument("--tool", action="append", choices=tools, help="run only this one")
     parser.add_argument("--findings", action="store_true", help="list all that Kronos reports")
     options = parser.parse_args()
-    rows = [json.loads(line) for line in PROJECTS.read_text("utf-8").splitlines()]
+    rows = [json.loads(line) for line in options.file.read_text("utf-8").splitlines()]
     if options.project:
         rows = [row for row in rows if row["project"].partition("==")[0] in options.project]
     environment(CHECKERS, sys.executable, ["ty", "pyrefly", "pyright[nodejs]"])

@@ -13,7 +13,18 @@ SOURCE = '''
     from ._c import Clock
     from .core import *
 '''
-CORE = "class Frame:\n    def copy(self): ...\ndef read(path, sep=','): ...\ndef append(): ..."
+CORE = """
+    import warnings
+
+    class Frame:
+        def copy(self): ...
+    def read(path, sep=","): ...
+    def append(): ...
+    def join(left, right, on=None): ...
+    def every(unit):
+        if unit == "H":
+            warnings.warn("'H' is deprecated", FutureWarning)
+"""
 
 
 @pytest.fixture
@@ -33,6 +44,9 @@ def exhibits(wheelhouse):
             {"tables.Frame.append": "absent", "tables.read": "current"},
         ),
         ("Write from tables import Panel first.", {"tables.Panel": "absent"}),
+        ("Call tb.every('H').", {"tables.every('H')": "deprecated"}),
+        ("tb.join(a, on='id') is fine", {"tables.join(on=)": "current"}),
+        ("tb.join(a, how='id') is not", {"tables.join(how=)": "absent"}),
         ("(see Frame.copy)", {"tables.Frame.copy": "current"}),
     ],
 )

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kronos_council import BadInput, scan
+from kronos_council.council.scans import scan_sent
+from kronos_council.evidence.scan import scanner
 from kronos_council.evidence.scan.declared import declared_in
 from kronos_council.evidence.scan.diffs import changes
 
@@ -333,6 +335,20 @@ def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheel
     assert verdict.coverage.unread == ("bad.py", "c.py")
     assert all(name in verdict.rationale for name in ("secret_thing", "bad.py", "py-tables 2.0"))
     assert not any("secret" in request for request in wheelhouse.requests)
+
+
+def test_code_that_was_sent_is_unsettled_once_its_time_is_up(project, monkeypatch):
+    def sent():
+        files = [("a.py", "import tables\ntables.gone")]
+        return scan_sent(files, ["py-tables"], upgrade=False, index_url=None, language="en")
+
+    assert reported(sent()) == {("a.py", 2, "absent", "tables.gone")}
+    monkeypatch.setattr(scanner, "MAX_SECONDS_IF_SENT", -1)
+    late = sent()
+    assert (late.label, late.findings, late.coverage.unsettled) == ("inconclusive", (), 2)
+    assert "later uses were not checked" in late.notices[0]
+    project({"a.py": "import tables\ntables.gone"})
+    assert scan().findings  # a scan of the user's own disk has no limit
 
 
 def test_a_notebook_is_read_by_cell_past_its_magics(project):

@@ -98,24 +98,29 @@ class Exhibits:
         claims = [found for e in self._examiners if (found := e.qualified_findings(spelling))]
         if len(claims) != 1 or (claims[0][0].status == "absent" and _is_no_code(spelling.text)):
             return []
-        if claims[0][0].status != "unknown":
+        # Speakers leave out arguments, so none is missed.
+        if claims[0][0].status != "unknown" and "() is missing" not in claims[0][0].reason:
             return claims[0]
         (chain,) = spelling.chains
         if chain and chain.steps and isinstance(chain.steps[-1], Call):
-            return self._findings(
-                spelling._replace(chains=(Chain(chain.module, chain.steps[:-1]),))
-            )
+            less = [last] if (last := sketched(chain.steps[-1])) != chain.steps[-1] else []
+            shorter = Chain(chain.module, (*chain.steps[:-1], *less))
+            return self._findings(spelling._replace(chains=(shorter,)))
         return []
 
 
 def _spellings(text: str) -> Iterator[Spelling]:
-    """Speakers leave out arguments, so no call in prose is judged as a whole."""
     for match in _SPELLING.finditer(text):
         typed = match[0] if len(match[0]) <= MAX_SPELLING_CHARS else ""
         for spelling in read_spellings(typed) or read_spellings(typed.partition("(")[0]):
             if not spelling.on_the_way and (chain := spelling.chains[0]):
-                steps = (sketched(s) if isinstance(s, Call) else s for s in chain.steps)
+                steps = (_as_spoken(s) if isinstance(s, Call) else s for s in chain.steps)
                 yield spelling._replace(chains=(Chain(chain.module, tuple(steps)),))
+
+
+def _as_spoken(call: Call) -> Call:
+    """One that has only keywords is about them alone."""
+    return sketched(call) if all(argument.keyword for argument in call.arguments) else call
 
 
 def _is_no_code(typed: str) -> bool:

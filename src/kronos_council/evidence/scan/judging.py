@@ -90,11 +90,11 @@ class _File:
     def _option(self, thing: Thing, site: Site) -> _Option:
         if not isinstance(thing, Chain):
             return _Option("exists" if thing else "unknown")
+        if self._packages.is_out_of_time:
+            return _Option("unknown", "", thing)
         top = thing.module.partition(".")[0]
         if package := self._packages.holder(thing):
             self._result.packages.add(package)
-            if self._packages.is_out_of_time:
-                return _Option("unknown", package, thing)
             answers = self._packages.opened[package]
             if (state := questions.state_of(thing, answers)) == "unreached":
                 thing = questions.mended(thing, answers)
