@@ -76,7 +76,7 @@ class Debate(Summary):
 class AttachedFile(Frozen):
     name: str
     text: str = Field(
-        description="As the council read it. A quote's line counts in this. A form feed begins a page."
+        description="The council's text. A quote's line counts in it. A form feed begins a page."
     )
 
 
