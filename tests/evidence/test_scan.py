@@ -20,7 +20,8 @@ OLD = """
     class Frame:
         def append(self, row):
             warnings.warn("append is deprecated. Use `concat` instead.", FutureWarning)
-        def items_of(self): ...
+        def items_of(self):
+            warnings.warn("items_of is deprecated. Loop over the frame.", FutureWarning)
 """
 NEW = '''
     """
@@ -102,6 +103,8 @@ FOLLOWED = {
         rows = tb.Frame()
         for row in range(3):
             rows = rows.append(row)  # absent Frame.append
+        df = tb.Frame().stack()  # absent Frame.stack
+        df.append(1)  # unknown Frame.append
         Table().dict()  # deprecated Frame.dict
         load().copy().append(1)  # absent Frame.append
         compat.tb.gone  # absent gone
@@ -317,6 +320,8 @@ def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
     for options in ({"upgrade": True}, {"packages": ["py-tables"]}):
         (finding,) = scan(**options).findings
         assert (finding.status, finding.replacement) == ("absent", "concat")
+    project({"a.py": "import tables\ntables.Frame().items_of()"})
+    assert "Loop over the frame" in scan(upgrade=True).findings[0].reason
     project({"a.py": "import tables\ntables.Frame().from_a_plugin()"})
     assert [f.status for f in scan(upgrade=True).findings] == ["unknown"]
 
@@ -324,6 +329,24 @@ def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
 def test_a_member_that_an_upgrade_takes_away_is_likely_on_any_object(project):
     project({"requirements.txt": "py-tables==1.0", "a.py": "def f(x):\n x.items_of(), x.copy()"})
     assert reported(scan(packages="py-tables")) == {("a.py", 2, "unknown", "tables.Frame.items_of")}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"lib/parser.py": "", "lib/__init__.py": ""}, ["distutils", "parser"]),
+        ({"lib/parser.py": "", "requirements.txt": "setuptools"}, []),
+    ],
+)
+def test_a_module_that_python_dropped_may_come_from_elsewhere(project, wheelhouse, files, expected):
+    versions = "sys: 3.0-\ndistutils: 3.0-3.11\nparser: 3.0-3.9\nlater: 3.99-"
+    stubs = {"VERSIONS": versions, "sys.pyi": "", "distutils.pyi": "", "parser.pyi": ""}
+    wheelhouse.publish(
+        {f"typeshed_client/typeshed/{name}": text for name, text in stubs.items()},
+        "typeshed-client",
+    )
+    project({"a.py": "import distutils, parser", **files})
+    assert [finding.meaning for finding in scan(packages="python==3.13").findings] == expected
 
 
 def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheelhouse):

@@ -84,10 +84,11 @@ def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block
     if more := len(finding.uses[MAX_USES_SHOWN:]):
         places.append(say("check.more_uses", language, count=more))
     used_at = (Span(", ".join(places)),) * bool(places)
+    since = "scan.deprecated_since" if finding.uses else "labels.since"
     notes = [
         Block("note", used_at, say("check.used_at", language), role="uses"),
         block("note", finding.replacement or "", lead=say("labels.replacement", language)),
-        block("note", finding.since or "", lead=say("labels.since", language)),
+        block("note", finding.since or "", lead=say(since, language)),
         block("note", finding.removed_in or "", lead=say("check.removed_in", language)),
         block("note", ", ".join(f"`{name}`" for name in finding.candidates)),
     ]

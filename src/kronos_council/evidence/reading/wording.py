@@ -27,10 +27,10 @@ _PARAMETER = r"(?:keyword argument|keyword|parameter|argument|kwarg|option|flag|
 _VERSION = r"v?(\d+(?:\.\d+)+)"
 _CODE = (
     r"(?::\w+:)?(?:`+~?\.?([^`\n…]{1,80})`+|'([\w.()=]{1,80})'|\"([\w.()=]{1,80})\""
-    r"|([A-Za-z_][\w.]*\w(?:\(\))?))"
+    r"|([A-Za-z_.][\w.]*\w(?:\(\))?))"
 )
 _ADVICE = (
-    rf"\b[Uu]se (?:the )?{_CODE}(?: {_KIND}| {_PARAMETER})? instead",
+    rf"\b(?:[Uu]se|Import) (?:the )?{_CODE}(?: {_KIND}| {_PARAMETER})? instead",
     rf"(?:in favou?r of|renamed to|replaced by|moved to) (?:the )?{_CODE}(?=[.,;]\s|\.?$)",
 )
 

@@ -26,6 +26,8 @@ class Additions:
         self._known: dict[tuple[object, ...], bool] = {}
 
     def may_supply(self, suspect: Suspect) -> bool:
+        if suspect.package == PYTHON and not suspect.chain.steps:
+            return self._has_module(suspect.chain.names[0])
         if not (name := suspect.missing):
             return False
         on_an_object = bool(suspect.way_to_object)
@@ -36,6 +38,12 @@ class Additions:
                 on_an_object and self._by_a_package(name, suspect.package)
             )
         return self._known[key]
+
+    def _has_module(self, top: str) -> bool:
+        """In some folder that is no package, and so may be put on the path."""
+        ends = (f"/{top}.py", f"/{top}/__init__.py")
+        folders = (p.removesuffix(end) for p in self._paths for end in ends if p.endswith(end))
+        return any(self._project.files.read(f"{one}/__init__.py") is None for one in folders)
 
     def _by_the_project(
         self, name: str, top: str, on_an_object: bool, may_be_derived: bool, is_a_guess: bool

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kronos_council.core.errors import KronosError
+from kronos_council.core.messages import Message
 from kronos_council.evidence.blame import Blame
 from kronos_council.evidence.chains import Attribute, Operation
 from kronos_council.evidence.scan import questions
@@ -28,13 +29,14 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
         if older := packages.as_declared(suspect.package):
             before = questions.state_of(suspect.chain, older)
             if not blame.conclusion.replacement:
-                blame = _advised(blame, older.to(questions.advice, suspect.chain))
+                said = older.to(questions.advice, suspect.chain)
+                blame = _advised(blame, said, older.release.version)
     if before in ("unknown", "absent") and _is_a_guess_at_a_call(suspect):
         return None
     way = suspect.way_to_object
     is_inner = bool(way) and (isinstance(way[-1], Attribute) or way[-1] in _PARTS)
     is_doubtful = bool(way) and (before == "absent" or (is_inner and before == "unknown"))
-    is_refused = blame.conclusion.reason.code == "reasons.refused"
+    is_refused = suspect.blame.conclusion.reason.code == "reasons.refused"
     return suspect._replace(blame=blame, likely=suspect.likely or (is_doubtful and not is_refused))
 
 
@@ -48,9 +50,15 @@ def _is_a_guess_at_a_call(suspect: Suspect) -> bool:
     )
 
 
-def _advised(blame: Blame, said: list[Blame]) -> Blame:
+def _advised(blame: Blame, said: list[Blame], version: str) -> Blame:
+    """A warning that names no one replacement may still say what to do."""
     now = blame.conclusion
     for then in (old.conclusion for old in said if old.keyword == blame.keyword):
         evidence = (*now.evidence, *then.evidence[:1])
         now = replace(now, replacement=then.replacement, since=then.since, evidence=evidence)
+        if not then.replacement:
+            told = Message(
+                "scan.as_declared", reason=now.reason, version=version, warning=then.reason
+            )
+            now = replace(now, reason=told)
     return blame._replace(conclusion=now)

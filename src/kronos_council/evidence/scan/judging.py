@@ -55,15 +55,15 @@ class _File:
         uses: dict[tuple[int, tuple[str, ...]], set[State]] = {}
         for site in (site for site in sites if site.kind != "store"):
             things = self._things(site)
-            options = [self._option(thing, site) for thing in things if thing != PERHAPS]
-            options = [option for option in options if option.state != "unreached"]
+            every = [self._option(thing, site) for thing in things if thing != PERHAPS]
+            options = [option for option in every if option.state != "unreached"]
             states = {option.state for option in options}
             broken = sorted((o for o in options if o.state in BROKEN), key=lambda o: o.state)
             is_broken = bool(broken) and len(broken) == len(options)
             if is_broken or states == {"deprecated", "unknown"}:
                 failures.append((site, broken[-1], not is_broken or PERHAPS in things))
-            elif states - {"absent"} == {"unknown"} and _is_of_a_variable(site, options):
-                unplaced.append((site, {option.package for option in options} - {""}))
+            elif states <= {"absent", "unknown"} and _is_of_a_variable(site, every):
+                unplaced.append((site, {option.package for option in every} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
             if chain and self._is_wanted(site.line):
                 uses.setdefault((site.line, chain.names), set()).update(states)

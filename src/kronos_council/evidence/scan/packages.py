@@ -114,8 +114,10 @@ class Packages:
         """Those whose names suggest the module, the likeliest first; then any that was named."""
         top, dotted = canonical(names[0]), canonical(".".join(names))
         word = top.replace("-", "")
+        if top == "distutils" and "setuptools" in self._known:
+            return []  # it supplies its own, by an import hook
         if is_standard(names[0]):
-            # A backport, such as `standard-cgi` or setuptools' distutils, outlives the module.
+            # A backport, such as `standard-cgi`, outlives the module.
             backports = [f"standard-{top}", f"legacy-{top}", f"{top}-lts"]
             return [name for name in backports if name in self._known] + [PYTHON] * (
                 PYTHON in self._known
