@@ -24,6 +24,7 @@ from kronos_council.evidence.reading.values import (
     TYPE,
     UNREAD,
     UNSET,
+    WILD_KEYS,
     WRAPPED,
     Bound,
     Class,
@@ -126,11 +127,12 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
     for owner in line[line.index(after) + 1 :] if after is not UNSET and after in line else line:
         own: Value
         if type(owner) is Class:
-            own = run.get(owner, name)
+            contents = run.contents(owner)
+            own = run.get(owner, name) if name in contents or WILD_KEYS in contents else UNSET
             if (
                 own is not UNSET
-                and name not in run.contents(owner)
-                and (WRAPPED not in run.contents(owner) or _SPECIAL.fullmatch(name))
+                and name not in contents
+                and (WRAPPED not in contents or _SPECIAL.fullmatch(name))
             ):
                 own, wild = (
                     UNSET,
@@ -139,12 +141,7 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
             if not name.startswith("__") and is_stale(run, owner, name):
                 own = attribute_now(run, owner, name, own)
         elif type(owner) is Native and isinstance(owner.real, type):
-            real = vars(owner.real).get(name, UNSET)
-            own = (
-                UNSET
-                if real is UNSET
-                else Native(f"{owner.name}.{name}", real if callable(real) else None)
-            )
+            own = _native_member(owner, name) if name in vars(owner.real) else UNSET
         else:
             origin = OUTSIDE if type(owner) is Native else UNREAD
             own = join(blend(owner, origin=origin, name=name), UNSET)
@@ -157,11 +154,19 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
     return found if wild is UNSET else if_set(found, join(wild, UNSET))
 
 
+@cache
+def _native_member(cls: Native, name: str) -> Native:
+    real = vars(cls.real)[name]
+    return Native(f"{cls.name}.{name}", real if callable(real) else None)
+
+
 def hook(run: Run, subject: Value, name: str) -> Value:
     """A special method of the subject, if the release defines it."""
     if type(subject) not in (Instance, Class, Module):
         return UNSET
     member = class_member(run, type_of(run, subject), name)
+    if member is UNSET:
+        return UNSET
     is_foreign = (Native, Unknown, type(None))
     return mapped(
         member,
@@ -174,12 +179,15 @@ def hook(run: Run, subject: Value, name: str) -> Value:
 
 
 def use_hook(run: Run, subject: Value, name: str, *arguments: Value, otherwise: Way) -> Value:
+    if (found := hook(run, subject, name)) is UNSET:
+        return otherwise()
+
     def use(member: Value) -> Value:
         if member is UNSET:
             return otherwise()
         return run.invoke(bind(run, member, subject, type_of(run, subject)), *arguments)
 
-    return run.each(hook(run, subject, name), use)
+    return run.each(found, use)
 
 
 def bind(run: Run, member: Value, subject: Value, cls: Value) -> Value:
@@ -383,6 +391,8 @@ def _of_class(run: Run, cls: Class | Native, name: str) -> Value:
         )
     if name == "__doc__":
         return scalar()
+    if name == "__dict__" and type(cls) is Native and cls.name.startswith("builtins."):
+        return run.new_dict({own: class_member(run, cls, own) for own in vars(cls.real)})
     found = bind(run, class_member(run, cls, name), UNSET, cls)
     if found is UNSET and type(cls) is Native:
         return bind(run, class_member(run, type_of(run, cls), name), cls, TYPE)

@@ -316,6 +316,8 @@ def variable(
             staleness.variable_now(run, scope_of(home), its_name, value)
     if module.source and staleness.is_stale(run, module, name):
         value = staleness.variable_now(run, Scope(module, module, module.source), name, value)
+    if type(value) is not Unknown and type(value) is not Either:
+        return value
     return mapped(value, lambda option: identified(option, (module, name)))
 
 

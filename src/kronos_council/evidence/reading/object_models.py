@@ -146,6 +146,12 @@ def _hasattr(run: Run, arguments: Arguments) -> Value:
     return run.each(arguments.get(1), has)
 
 
+@MODELS.of("builtins.type.mro")
+def _mro(run: Run, arguments: Arguments) -> Value:
+    line = attributes.mro_of(arguments.get(0))
+    return run.new_list(Items(line)) if all(map(attributes.is_read, line)) else UNSET
+
+
 @MODELS.of("setattr", "delattr")
 def _setattr(run: Run, arguments: Arguments) -> None:
     attributes.assign(run, arguments.get(0), arguments.get(1), arguments.get(2))

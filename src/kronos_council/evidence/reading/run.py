@@ -301,6 +301,9 @@ class Run(ABC):
         """Go on from where these paths all arrive."""
         if not ends:
             raise Stop
+        if len(ends) == 1:
+            self.state, value = ends[0]
+            return value
         (state, value), *others = sorted(ends, key=lambda end: end[0].aside)
         for other, its_value in others:
             value = join(value, its_value, aside=other.aside)
@@ -357,6 +360,8 @@ class Run(ABC):
         self.leave("error", self.make(Instance(kind), {"args": Items((message,))}))
 
     def take(self, since: int, *kinds: str) -> list[Exit]:
+        if len(self.exits) <= since:
+            return []
         taken = [exit for exit in self.exits[since:] if exit.kind in kinds]
         self.exits[since:] = [exit for exit in self.exits[since:] if exit.kind not in kinds]
         return taken

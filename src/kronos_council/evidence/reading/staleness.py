@@ -65,8 +65,12 @@ STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat
 
 def bodies(cls: Value) -> list[ClassBody]:
     """The class statements of a class and its ancestors, as far as they are the release's."""
-    found = [c.body for c in cls.mro if type(c) is Class and c.body] if type(cls) is Class else []
-    return [body for body in found if body.scope.source.archive]
+    return _bodies(cls) if type(cls) is Class else []
+
+
+@remembered
+def _bodies(cls: Class) -> list[ClassBody]:
+    return [c.body for c in cls.mro if type(c) is Class and c.body and c.body.scope.source.archive]
 
 
 def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
@@ -284,41 +288,51 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     is_callers = (
         type(holder) is Instance and not holder.maker.importing and holder.maker is not run.lazy
     )
-    is_rebound, is_changed = is_callers and value is not UNSET, False
-    is_patched, found = False, bodies(holder.cls if isinstance(holder, Instance) else holder)
-    for body in found:
-        later, changed, _ = changes_by_methods(body)
-        patched, grown = _from_outside(
-            body.scope.module.library, body.scope.source, body.node.name, name
-        )
-        is_rebound |= patched or (
-            name in later
-            and (
-                type(holder) is Instance
-                or (type(value) in CONSTANTS and f"cls.{name}" in body.scope.source.code)
-            )
-        )
-        is_changed |= grown or name in changed
-        is_patched |= patched or grown
+    cls = holder.cls if isinstance(holder, Instance) else holder
+    is_patched, is_grown, is_changed, setters = (
+        _changes_to(cls, name) if type(cls) is Class else (False, False, False, [])
+    )
+    is_rebound = is_patched or (is_callers and value is not UNSET)
+    if setters and type(holder) is Instance:
+        is_rebound = True
+    elif setters and type(value) in CONSTANTS:
+        is_rebound |= any(f"cls.{name}" in source.code for source in setters)
     if is_callers:  # what its constructor lost track of is as good as the caller's
         value = mapped(
             value, lambda o: Unknown(CALLER) if type(o) is Unknown and o.origin & LOST else o
         )
     is_rebound &= value is not UNSET or name != run.sought
+    if not (is_rebound or is_changed):
+        return value
     is_unseen = (
         is_patched
+        or is_grown
         or holder.maker in run.inside
-        or (
-            holder.maker.importing
-            and (
-                run.importing
-                or any(_may_run_at_import(b.scope.module.library, b.places) for b in found)
-            )
-        )
+        or (holder.maker.importing and (run.importing or any(map(_may_be_used, bodies(cls)))))
     )
     return _widened(
         run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
     )
+
+
+@remembered
+def _changes_to(cls: Class, name: str) -> tuple[bool, bool, bool, list[Source]]:
+    """Whether other code sets it, or changes its value; whether any does; whose methods set it."""
+    is_patched = is_grown = is_changed = False
+    setters = []
+    for body in bodies(cls):
+        library, source = body.scope.module.library, body.scope.source
+        later, changed, _ = changes_by_methods(body)
+        patched, grown = _from_outside(library, source, body.node.name, name)
+        is_patched, is_grown = is_patched or patched, is_grown or grown
+        is_changed |= grown or name in changed
+        setters += [source] * (name in later)
+    return is_patched, is_grown, is_changed, setters
+
+
+@remembered
+def _may_be_used(body: ClassBody) -> bool:
+    return _may_run_at_import(body.scope.module.library, body.places)
 
 
 def unsettle(run: Run, value: Value) -> None:
