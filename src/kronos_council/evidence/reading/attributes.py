@@ -19,6 +19,8 @@ from kronos_council.evidence.reading.syntax import quotes
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
+    EXECUTED,
+    LOST,
     OBJECT,
     OUTSIDE,
     TYPE,
@@ -444,6 +446,12 @@ def _is_only_a_module(package: Module, name: str) -> bool:
     return not is_defined and f" as {name}" not in source.code
 
 
+def is_written_out(function: Function) -> bool:
+    """False for a stub or a stand-in, whose parameters may not be the real function's."""
+    source = function.scope.source
+    return source.file == EXECUTED or (source.archive is not None and not source.is_stub)
+
+
 def _of_function(run: Run, holder: Function | Bound, name: str) -> Value:
     if name == "__call__":
         return holder
@@ -454,8 +462,13 @@ def _of_function(run: Run, holder: Function | Bound, name: str) -> Value:
     def built_in() -> Value:
         if name in ("__name__", "__qualname__", "__module__"):
             return holder.scope.module.name if name == "__module__" else holder.node.name
-        if name in ("__globals__", "__dict__"):
-            return Dict(holder if name == "__dict__" else holder.scope.module)
+        if name == "__dict__":
+            return Dict(holder)
+        if name == "__globals__":
+            is_executed = holder.scope.source.file == EXECUTED
+            return blend(holder, origin=LOST) if is_executed else Dict(holder.scope.module)
+        if name in ("__code__", "__defaults__", "__kwdefaults__") and is_written_out(holder):
+            return run.invoke(run.standard(f"function.{name.strip('_')}"), holder)
         if name == "__get__":
             return Bound(Native("builtins.function.__get__"), holder)
         return scalar() if name in dir(FunctionType) else UNSET

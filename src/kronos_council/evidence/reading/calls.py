@@ -60,6 +60,9 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     if source.is_stub:
         return _call_stub(run, function, arguments)
     warning_calls.marked(run, function.mark)
+    if "__code__" in run.contents(function):
+        outside.note_forwarded(run, arguments)
+        return run.lose("unfollowed", function, *arguments.all)
     if not source.archive and len(run.frames) > MAX_DEPTH + 4:
         return run.lose("cut_short", *arguments.all)
     if source.archive and not _is_worth_following(run, function, arguments):
@@ -68,7 +71,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     parameters = bind_arguments(run, function, node.args, arguments)
     scope = Scope(run.make(Table(), parameters), function.scope.module, source, function.scope)
     scope.function = function
-    if _yields(source, node):
+    if yields(function):
         return suspend(run, scope, lambda run: _enter(run, scope, lambda: run.execute(node.body)))
     if isinstance(node, ast.AsyncFunctionDef):
         return run.make(
@@ -122,6 +125,10 @@ def suspend(run: Run, scope: Scope, body: Callable[[Run], Value]) -> Suspended:
     scope.captured = True
     generator = run.make(Suspended(resume), {"function": scope.function})
     return generator
+
+
+def yields(function: Function) -> bool:
+    return _yields(function.scope.source, function.scope.source.whole(function.node))
 
 
 @remembered
@@ -243,6 +250,28 @@ def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
 
 
 def defaults_of(run: Run, function: Function) -> dict[str, Value]:
+    """Its defaults as written, or as they were assigned to it since."""
+    written, contents = _written_defaults(function), run.contents(function)
+    if "__defaults__" not in contents and "__kwdefaults__" not in contents:
+        return written
+    signature = function.scope.source.whole(function.node).args
+    in_order = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    by_name = [parameter.arg for parameter in signature.kwonlyargs]
+    found: dict[str, Value] = {}
+    for names, key in ((in_order, "__defaults__"), (by_name, "__kwdefaults__")):
+        given = run.get(function, key) if key in contents else UNSET
+        if type(given) is Items and given.rest is UNSET:
+            found |= zip(reversed(names), reversed(given.values), strict=False)
+        elif type(given) is Dict and WILD_KEYS not in (held := run.contents(given.table)):
+            found |= {name: held[name] for name in names if name in held}
+        elif given is UNSET:
+            found |= {name: written[name] for name in names if name in written}
+        elif given is not None:
+            found |= {name: blend(origin=LOST) for name in names if name in written}
+    return found
+
+
+def _written_defaults(function: Function) -> dict[str, Value]:
     """Those of an outermost function are worked out only when a call needs them."""
     if function.defaults is None:
         function.defaults = {}
@@ -291,8 +320,6 @@ def bind_arguments(
         )
 
     def default(name: str) -> Value:
-        if not run.contents(function).keys().isdisjoint(("__defaults__", "__kwdefaults__")):
-            return blend(origin=LOST)
         value = run.force(defaults[name])
         if isinstance(value, Dict | List) and re.search(
             rf"\b{name}{CHANGE}", function.scope.source.code_of(function.node)

@@ -1,5 +1,7 @@
 """Models of the built-in functions that work on collections and text."""
 
+from functools import reduce
+
 from kronos_council.evidence.reading import (
     operators,
     outside,
@@ -8,6 +10,7 @@ from kronos_council.evidence.reading.attributes import use_hook
 from kronos_council.evidence.reading.container_methods import call_method, update
 from kronos_council.evidence.reading.containers import (
     as_set,
+    concatenated,
     element,
     entries,
     items_of,
@@ -33,6 +36,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 
+MAX_COUNTED = 200
 MODELS = Models()
 
 
@@ -137,6 +141,25 @@ def _zip(run: Run, arguments: Arguments) -> Value:
     rows = tuple(map(Items, zip(*(column.values for column in columns), strict=False)))
     left = [element(Items(column.values[len(rows) :], column.rest)) for column in columns]
     return run.new_list(Items(rows, UNSET if UNSET in left else Items(tuple(left))), "iterator")
+
+
+@MODELS.of("itertools.chain")
+def _chain(run: Run, arguments: Arguments) -> Value:
+    if arguments.more is not UNSET:
+        return UNSET
+    parts = (iterate(run, part, partly=True) for part in arguments.positional)
+    return run.new_list(reduce(concatenated, parts, Items()), "iterator")
+
+
+@MODELS.of("range")
+def _range(run: Run, arguments: Arguments) -> Value:
+    """A long range is not worth following number by number."""
+    bounds = [bound for bound in arguments.positional if type(bound) is int]
+    if 0 < len(bounds) == len(arguments.positional) < 3 and arguments.more is UNSET:
+        start, stop = [0, *bounds][-2:]
+        if stop - start > MAX_COUNTED:
+            return Items((start,), scalar())
+    return UNSET
 
 
 @MODELS.of("enumerate")

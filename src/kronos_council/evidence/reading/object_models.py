@@ -1,7 +1,10 @@
 """Models of the built-in functions and methods that work on objects and classes."""
 
+import ast
+
 from kronos_council.evidence.reading import (
     attributes,
+    calls,
     classes,
     outside,
 )
@@ -9,6 +12,7 @@ from kronos_council.evidence.reading.attributes import optional_attribute, type_
 from kronos_council.evidence.reading.containers import (
     element,
     merge_into,
+    reshape,
     store,
 )
 from kronos_council.evidence.reading.models import Model, Models
@@ -18,6 +22,7 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     LOST,
     TYPE,
+    UNREAD,
     UNSET,
     Arguments,
     Bound,
@@ -46,6 +51,8 @@ from kronos_council.evidence.reading.values import (
 )
 
 MODELS = Models()
+# A wrapper has its own code and defaults, and may never call what is marked.
+_NOT_COPIED = ("__code__", "__defaults__", "__kwdefaults__", "__deprecated__")
 
 
 @MODELS.of("*.__new__")
@@ -181,7 +188,7 @@ def _issubclass(run: Run, arguments: Arguments) -> Value:
     return attributes.is_subclass(run, arguments.get(0), arguments.get(1))
 
 
-@MODELS.of("callable", "inspect.isclass", "inspect.isfunction")
+@MODELS.of("callable")
 def _is_callable(run: Run, arguments: Arguments) -> Value:
     def test(value: Value) -> Value:
         if (
@@ -225,6 +232,14 @@ def _is_async(run: Run, arguments: Arguments) -> Value:
     return (
         type(function.node).__name__ == "AsyncFunctionDef" if type(function) is Function else UNSET
     )
+
+
+@MODELS.of("inspect.isgeneratorfunction")
+def _is_generator(run: Run, arguments: Arguments) -> Value:
+    function = arguments.get(0)
+    if type(function) is not Function or not attributes.is_written_out(function):
+        return UNSET
+    return isinstance(function.node, ast.FunctionDef) and calls.yields(function)
 
 
 @MODELS.of("type")
@@ -291,11 +306,26 @@ def _transform(run: Run, arguments: Arguments) -> Value:
 @MODELS.of("functools.update_wrapper")
 def _update_wrapper(run: Run, arguments: Arguments) -> Value:
     wrapper, wrapped = arguments.get(0, "wrapper"), arguments.get(1, "wrapped")
+    if type(wrapper) is Unknown and type(wrapped) is Function:
+        wrapper = _compiled_wrapper(run, wrapper, wrapped)
     if isinstance(wrapper, Function | Instance | Class):
         if type(wrapped) is Function:
-            merge_into(run, wrapper, wrapped)
-            run.changing(wrapper).pop("__deprecated__", None)  # it may never call what is marked
+            copied = {k: v for k, v in run.contents(wrapped).items() if k not in _NOT_COPIED}
+            merge_into(run, wrapper, run.new_dict(copied).table)
         for name in ("__name__", "__qualname__", "__module__"):
             store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
         store(run, wrapper, "__wrapped__", wrapped)
+    return wrapper
+
+
+def _compiled_wrapper(run: Run, made: Unknown, wrapped: Function) -> Value:
+    """What outside code made of a function, and the release calls its wrapper, passes calls on."""
+    if made.origin & (LOST | CALLER) or not made.origin & UNREAD or wrapped not in made.holds:
+        return made
+    others = (held for held in made.holds if held is not wrapped)
+    wrapper = run.invoke(run.standard("function.wrapper"), wrapped, *others)
+    reshape(run, wrapper, Unknown(UNREAD))
+    if run.scope.function:  # the result of `update_wrapper` is often not used
+        variables = run.changing(run.scope.table)
+        variables.update({name: wrapper for name, value in variables.items() if value is made})
     return wrapper

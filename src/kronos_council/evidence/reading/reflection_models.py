@@ -15,9 +15,10 @@ from kronos_council.evidence.reading.containers import (
 )
 from kronos_council.evidence.reading.models import Models
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.syntax import words
+from kronos_council.evidence.reading.syntax import FunctionNode, Source, Unreadable, words
 from kronos_council.evidence.reading.values import (
     CALLER,
+    EXECUTED,
     LOST,
     OUTSIDE,
     UNSET,
@@ -28,18 +29,22 @@ from kronos_council.evidence.reading.values import (
     Dict,
     Instance,
     Module,
+    Native,
     Scope,
     Table,
     Unknown,
     Value,
     blend,
     could_be,
+    if_set,
     join,
     scalar,
     text_of,
 )
 
 MODELS = Models()
+_TEXT = "<text>"
+_LEAVES_ITS_NAMESPACE = re.compile(r"\b(?:globals?|import|class|exec|eval|_getframe)\b")
 
 
 def _namespace(run: Run, scope: Scope) -> Dict:
@@ -72,10 +77,52 @@ def _dir(run: Run, arguments: Arguments) -> Value:
     return UNSET
 
 
-@MODELS.of("exec", "eval")
+@MODELS.of("compile")
+def _compile(run: Run, arguments: Arguments) -> Value:
+    text = arguments.get(0, "source")
+    if not isinstance(text, str) or len(arguments.positional) + len(arguments.keywords) != 3:
+        return UNSET
+    return run.make(Instance(Native("types.CodeType")), {_TEXT: text})
+
+
+def _text(run: Run, code: Value) -> Value:
+    return if_set(run.get(code, _TEXT), code) if type(code) is Instance else code
+
+
+@MODELS.of("exec")
 def _exec(run: Run, arguments: Arguments) -> Value:
-    """The code is not followed. It may bind any name, and rebind or call those that it mentions."""
-    code, space = arguments.get(0), arguments.get(1, "globals", None)
+    """Known text is followed if it only defines functions, in a namespace made for the purpose."""
+    text, space = _text(run, arguments.get(0)), arguments.get(1, "globals")
+    if not (
+        isinstance(text, str)
+        and type(space) is Dict
+        and type(space.table) is Table
+        and space.table.maker is run.lazy
+        and not hasattr(space.table, "home")
+        and arguments.get(2, "locals", space) == space
+        and not _LEAVES_ITS_NAMESPACE.search(text)
+    ):
+        return _unfollowed_text(run, arguments)
+    source, outer = Source(text + "\n", EXECUTED), (run.scope, run.node)
+    try:
+        body = [source.whole(n) for n in source.tree.body if isinstance(n, FunctionNode)]
+    except Unreadable:
+        return _unfollowed_text(run, arguments)
+    if len(body) < len(source.tree.body):
+        return _unfollowed_text(run, arguments)
+    run.scope = Scope(space.table, modules.stand_ins(run), source)
+    run.scope.inner = True
+    try:
+        run.execute(source.tree.body)
+    finally:
+        run.scope, run.node = outer
+    return None
+
+
+@MODELS.of("eval")
+def _unfollowed_text(run: Run, arguments: Arguments) -> Value:
+    """It may bind any name, and rebind or call those that it mentions."""
+    code, space = _text(run, arguments.get(0)), arguments.get(1, "globals", None)
     spaces = (
         [_namespace(run, run.scope), _globals(run, arguments)]
         if space is None

@@ -21,6 +21,7 @@ from kronos_council.evidence.reading.syntax import FunctionNode, Source, lines_w
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
+    EXECUTED,
     ITEMS,
     LOST,
     OUTSIDE,
@@ -122,9 +123,9 @@ def is_warning_wrapper(run: Run, value: Value) -> bool:
 
 
 def code_could_warn(scope: Scope, node: ast.stmt | ast.expr) -> bool:
-    return scope.source.archive is not None and _could_warn(
-        scope.module.library, scope.source, node
-    )
+    if scope.source.archive is None:
+        return scope.source.file == EXECUTED
+    return _could_warn(scope.module.library, scope.source, node)
 
 
 @remembered

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import inspect
 import re
 from collections.abc import Sequence
 
@@ -16,6 +17,7 @@ from kronos_council.evidence.reading.containers import (
 from kronos_council.evidence.reading.models import Models
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
+    GAP,
     LOST,
     OUTSIDE,
     UNSET,
@@ -42,6 +44,9 @@ MODELS = Models()
 
 # What the stand-ins call.
 MODELS["stand_in.outside"] = lambda run, given: blend(*given.all)
+MODELS["stand_in.handed"] = lambda run, given: outside.hand_over(
+    run, given.all, OUTSIDE, changes=False
+)
 MODELS["stand_in.filters"] = lambda run, given: Dict(run.settings)
 MODELS["stand_in.dataclass"] = lambda run, given: run.each(
     given.get(0), lambda cls: generated_classes.make_dataclass(run, cls, given.keywords)
@@ -69,12 +74,20 @@ def _unwrapped(run: Run, value: Value) -> tuple[Function | None, int]:
 @MODELS.of("stand_in.parameters")
 def _parameters(run: Run, arguments: Arguments) -> Value:
     function, bound = _unwrapped(run, arguments.get(0))
-    if function is None:
-        return None
-    signature, defaults = (
-        function.scope.source.whole(function.node).args,
-        calls.defaults_of(run, function),
-    )
+    return function and Items(_rows(run, function, arguments.get(1))[bound:])
+
+
+@MODELS.of("stand_in.own_parameters")
+def _own_parameters(run: Run, arguments: Arguments) -> Value:
+    function, empty = arguments.positional
+    assert type(function) is Function
+    return Items(_rows(run, function, empty))
+
+
+def _rows(run: Run, function: Function, empty: Value) -> tuple[Value, ...]:
+    """Each parameter's name, kind and default."""
+    signature = function.scope.source.whole(function.node).args
+    defaults = calls.defaults_of(run, function)
     kinds: tuple[Sequence[ast.arg | None], ...] = (
         signature.posonlyargs,
         signature.args,
@@ -82,13 +95,32 @@ def _parameters(run: Run, arguments: Arguments) -> Value:
         signature.kwonlyargs,
         [signature.kwarg],
     )
-    rows = [
-        Items((p.arg, kind, run.force(defaults.get(p.arg, arguments.get(1)))))
+    return tuple(
+        Items((p.arg, kind, run.force(defaults.get(p.arg, empty))))
         for kind, group in enumerate(kinds)
         for p in group
         if p
-    ]
-    return Items(tuple(rows[bound:]))
+    )
+
+
+@MODELS.of("stand_in.shape")
+def _shape(run: Run, arguments: Arguments) -> Value:
+    """What a function's code object tells of it."""
+    function = arguments.get(0)
+    assert type(function) is Function
+    node = function.scope.source.whole(function.node)
+    in_order = [*node.args.posonlyargs, *node.args.args]
+    starred = (node.args.vararg, node.args.kwarg)
+    names = tuple(p.arg for p in (*in_order, *node.args.kwonlyargs, *starred) if p)
+    counts = map(len, (in_order, node.args.posonlyargs, node.args.kwonlyargs))
+    is_async, yields = isinstance(node, ast.AsyncFunctionDef), calls.yields(function)
+    flags = (
+        inspect.CO_VARARGS * bool(node.args.vararg)
+        | inspect.CO_VARKEYWORDS * bool(node.args.kwarg)
+        | inspect.CO_GENERATOR * (yields and not is_async)
+        | inspect.CO_COROUTINE * (is_async and not yields)
+    )
+    return Items((*counts, Items(names, scalar(text=GAP)), flags))
 
 
 @MODELS.of("stand_in.bind")

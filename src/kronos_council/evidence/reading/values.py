@@ -24,6 +24,8 @@ LOST = 16
 
 GAP = "…"
 """In text, a part that is known only at run time."""
+EXECUTED = "<string>"
+"""The file of code that the release wrote as text and handed to `exec`."""
 MAX_OPTIONS = 12
 MAX_CONSTANT_OPTIONS = 48
 MAX_HELD = 12
