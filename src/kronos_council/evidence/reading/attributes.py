@@ -235,12 +235,15 @@ def optional_attribute(run: Run, holder: Value, name: str) -> Value:
 
 
 def rescue(run: Run, way: Way, error: type[Exception], instead: Way) -> Value:
-    left, ends = len(run.exits), []
+    left, ends, guarded = len(run.exits), [], run.guarded
+    run.guarded = True
     try:
         value = way()
         ends.append((run.state, value))
     except Stop:
         pass
+    finally:
+        run.guarded = guarded
     if caught := catch(run, run.take(left, *ERRORS), native_class(error), run.exits.append):
         try:
             run.meet([(exit.state, None) for exit in caught])

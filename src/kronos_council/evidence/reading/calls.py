@@ -12,8 +12,8 @@ from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
-from kronos_council.evidence.reading.staleness import could_warn, unsettle
-from kronos_council.evidence.reading.syntax import FunctionNode, Source
+from kronos_council.evidence.reading.staleness import REFLECTS, could_warn, unsettle
+from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
@@ -41,13 +41,15 @@ from kronos_council.evidence.reading.values import (
     Value,
     blend,
     by_caller,
+    covers,
     if_set,
     join,
     may_be_unset,
     scalar,
 )
 
-MAX_DEPTH = 16
+MAX_DEPTH = 24
+MAX_RECURSION = 4
 MAX_IMPORT_DEPTH = 7
 MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
@@ -145,13 +147,23 @@ def _yields(source: Source, node: FunctionNode) -> bool:
 def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> bool:
     outer = run.lazy.parent and run.lazy.parent.run
     depth = len(run.frames) + (len(outer.frames) if outer else 0)
+    if run.is_spent and (not run.state.gap or _is_in_question(run, function, arguments)):
+        run.go_further()
     if run.is_spent or depth >= (MAX_IMPORT_DEPTH if run.importing else MAX_DEPTH):
         return False
-    if sum(frame.function is function for frame in run.frames) > 1:
-        return False
+    if active := sum(frame.function is function for frame in run.frames):
+        is_promising = run.reserve > 0 and not (run.state.aside or run.state.gap)
+        if active > 1 and (
+            not is_promising or active >= MAX_RECURSION or _is_repeat(run, function, arguments)
+        ):
+            return False
+        run.state.owned.clear()  # so that what it changes from here is noted
+        run.recursions[function] = arguments, run.time
     if (run.asked or run.written) and _carries_asked(run, arguments):
         return run.aside_steps < 4 * MAX_ASIDE_STEPS or not run.state.aside
     if run.hunting and run.depth and not run.sought:
+        if run.depth == 1 and function.scope.function is run.frames[0].function:
+            return True  # its own inner function may be what makes the result
         is_near = (
             function.scope.function
             or function.node.name in ("__init__", "__new__")
@@ -165,6 +177,31 @@ def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> b
     )
     return (
         depth < MAX_ASIDE_DEPTH and run.aside_steps < MAX_ASIDE_STEPS and could_warn(run, function)
+    )
+
+
+def _is_in_question(run: Run, function: Function, arguments: Arguments) -> bool:
+    """Whether it is what the wrappers so far have wrapped, or is given a keyword in question."""
+    is_wrapped = not run.depth and any(
+        run.contents(frame.function).get("__wrapped__") is function for frame in run.frames
+    )
+    return is_wrapped or not run.asked.keys().isdisjoint(arguments.keywords)
+
+
+def _is_repeat(run: Run, function: Function, arguments: Arguments) -> bool:
+    """Whether a function that is being followed can do nothing new by going round again."""
+    if not any(frame.function is function for frame in run.frames):
+        return False
+    if any(map(by_caller, arguments.all)):
+        return True
+    earlier, time = run.recursions.get(function, (None, 0))
+    return (
+        earlier is not None
+        and sum(frame.function is function for frame in run.frames) > 1
+        and len(earlier.positional) == len(arguments.positional)
+        and list(earlier.keywords) == list(arguments.keywords)
+        and all(map(covers, earlier.all, arguments.all))
+        and all(t.maker is run.lazy and t.born > time for t in run.state.changed_since(time))
     )
 
 
@@ -199,11 +236,7 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     if run.written and not run.hunting and could_warn(run, function):
         outside.note_written(run, arguments, "cut_short", function.node.name)
     is_minor = run.state.aside or run.hunting or _is_beside_the_point(run, function, arguments)
-    # Going round again on the caller's values, a function that is being followed does nothing new.
-    is_repeat = any(f.function is function for f in run.frames) and any(
-        map(by_caller, arguments.all)
-    )
-    if is_minor or is_repeat:
+    if is_minor or _is_repeat(run, function, arguments):
         result = run.unknown(scalar(*arguments.all), origin=CALLER if is_minor else 0)
     else:
         if can_warn := any(
@@ -215,7 +248,7 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
     removes = not is_minor and bool(_REMOVES.search(code))
     sets = not run.state.aside and (names.has("sets", function.node.name) or "setattr" in code)
-    if run.importing and names.has("meddles", function.node.name):
+    if run.importing and names.has("meddles", function.node.name) and _may_meddle(function):
         reshape(run, (run.frames[0].caller if run.frames else run.scope).module, result)
     for value in arguments.all:
         disturb(run, value, result, removes=removes)
@@ -224,6 +257,15 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
         if sets:
             reshape(run, value, result)
     return result
+
+
+def _may_meddle(function: Function) -> bool:
+    """Whether its own words bear out the index, which knows it only by its name."""
+    code = function.scope.source.code_of(function.node)
+    names = function.scope.module.library.names
+    return bool(REFLECTS.search(code) or re.search("_getframe|getmodule", code)) or any(
+        names.has("meddles", word) for word in words(code.partition("(")[2])
+    )
 
 
 def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
@@ -298,6 +340,8 @@ def default_nodes(signature: ast.arguments) -> list[tuple[str, ast.expr]]:
 def bind_arguments(
     run: Run, function: Function, signature: ast.arguments, arguments: Arguments
 ) -> Contents:
+    if arguments.more is REQUIRED and signature.vararg and signature.kwarg:
+        arguments = _with_required_keywords(run, function, arguments)
     positional, keywords, more, more_keywords = arguments
     in_order = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     by_name = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
@@ -369,6 +413,16 @@ def bind_arguments(
     if more_keywords is not UNSET or more not in (UNSET, REQUIRED):
         run.unknown(more, more_keywords)
     return bound
+
+
+def _with_required_keywords(run: Run, wrapper: Function, arguments: Arguments) -> Arguments:
+    """A plain call of a wrapper names the keyword-only arguments that what it wraps requires."""
+    inner = run.get(wrapper, "__wrapped__")
+    if type(inner) is not Function or run.frames:
+        return arguments
+    names = (p.arg for p in inner.scope.source.whole(inner.node).args.kwonlyargs)
+    required = {name: Unknown(CALLER) for name in names if name not in defaults_of(run, inner)}
+    return arguments._replace(keywords=required | arguments.keywords)
 
 
 def _wraps_what_needs_no_more(run: Run, wrapper: Function, arguments: Arguments) -> bool:

@@ -74,12 +74,16 @@ def call_method(run: Run, method: Method, arguments: Arguments) -> Value:
     if found is not UNSET:
         return found
     if name in _READING:
+        is_set = type(subject) is List and subject.kind == "set"
         try:
             return computed(
                 run,
                 lambda held, *given: getattr(held, name)(*given),
                 subject,
-                *arguments.positional,
+                *(
+                    entries(run, given.table, "keys") if type(given) is Dict and is_set else given
+                    for given in arguments.positional
+                ),
             )
         except NotPlain:
             pass

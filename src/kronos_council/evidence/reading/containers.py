@@ -178,7 +178,10 @@ def look_up(run: Run, table: Table, key: Value) -> Value:
         return UNSET
     # Work that was put off is not done for a mere possibility.
     value = any_of(found) if type(table) is Table and len(found) < 6 else blend(*found, key)
-    return join(UNSET, run.force(value), aside=by_caller(key))
+    value = run.force(value)
+    if by_caller(key):  # which of them it is, is the caller's choice
+        value = mapped(value, lambda o: blend(o, origin=CALLER) if type(o) is Unknown else o)
+    return join(UNSET, value, aside=by_caller(key))
 
 
 def store(run: Run, table: Table, key: Value, value: Value) -> None:

@@ -49,6 +49,7 @@ from kronos_council.evidence.reading.values import (
     if_set,
     mapped,
     text_of,
+    usual,
 )
 from kronos_council.evidence.standard_marks import StandardMark
 
@@ -102,7 +103,13 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
 
 def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.AST) -> None:
     if not _can_wait(run, *parts):
-        variables.bind_name(run, name, work(run))
+        # What ran out of steps, with few left to it, gets its own if its value is ever needed.
+        again = run.put_off(work) if run.importing and not run.frames else None
+        left = run.limit - run.steps
+        value = work(run)
+        is_lost = any(type(one) is Unknown and one.origin & LOST for one in usual(value))
+        is_starved = is_lost and run.is_spent and left < modules.MAX_STATEMENT_STEPS * 0.9
+        variables.bind_name(run, name, again if again and is_starved else value)
         return
     run.risks |= OUTSIDE
     lazy = run.put_off(work)

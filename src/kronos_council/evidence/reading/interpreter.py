@@ -49,10 +49,12 @@ from kronos_council.evidence.reading.values import (
 
 MAX_STEPS = 10_000
 """In one piece of work. Past this, calls are no longer followed."""
+MAX_FURTHER_STEPS = 30_000
+"""For a use that has met no gap, or has yet to reach the function or keyword in question."""
 MAX_IMPORT_STEPS = 6_000
 MAX_HUNTING_STEPS = 2_000
 MAX_SAMPLE_STEPS = 1_500
-MAX_NESTING = 40
+MAX_NESTING = 60
 MAX_OVERRUN = 30_000
 MAX_STEPS_IN_QUESTION = 2_000_000
 _SPEAKS_OF_WARNING = re.compile(r"(?i)warn|deprecat|debtcollector")
@@ -136,6 +138,7 @@ class Interpreter(Run):
             if lazy.hunting
             else MAX_STEPS,
         )
+        self.reserve = 0 if lazy.importing or lazy.hunting else MAX_FURTHER_STEPS
 
     def complete(self) -> Outcome:
         outcome, lazy = self.outcome, self.lazy
@@ -197,10 +200,20 @@ class Interpreter(Run):
             self.steps += 1
         return expressions.HANDLERS.get(type(node), modules.skip)(self, node)
 
+    @property
+    def _overrun(self) -> int:
+        """In a use, what is only glanced at does not count against the plain path."""
+        if self.importing or self.hunting:
+            return self.steps + self.aside_steps - self.limit
+        aside = self.aside_steps - calls.MAX_ASIDE_STEPS
+        return max(self.steps - self.limit, aside if self.state.aside else 0)
+
     def execute(self, body: Sequence[ast.stmt]) -> None:
-        overrun = self.steps + self.aside_steps - self.limit
+        if self.is_spent and not self.state.gap:
+            self.go_further()  # nothing but the limit stands in the way of a proof
+        overrun = self._overrun
         if overrun > MAX_OVERRUN // 4 and self.scope.function and self.scope.source.archive:
-            self.blurred = True
+            self.blurred |= self.importing or not self.state.aside
             if could_warn(self, self.scope.function):
                 self.gap("cut_short", self.scope.function.node.name)
             self.leave("return", self.unknown(self.scope.function, origin=LOST))
@@ -213,10 +226,7 @@ class Interpreter(Run):
     def call(self, callee: Value, arguments: Arguments) -> Value:
         """Objects can call one another with no statement between, so calls are counted too."""
         self.spend(1)
-        if (
-            self._nesting > MAX_NESTING
-            or self.steps + self.aside_steps > self.limit + MAX_OVERRUN // 2
-        ):
+        if self._nesting > MAX_NESTING or self._overrun > MAX_OVERRUN // 2:
             return self.lose("cut_short", callee)
         self._nesting += 1
         try:
@@ -298,7 +308,7 @@ class Interpreter(Run):
         if cls.sample is None:
 
             def construct(run: Run) -> Value:
-                run.limit = MAX_SAMPLE_STEPS
+                run.limit, run.reserve = MAX_SAMPLE_STEPS, 0
                 return run.call(cls, Arguments(more=REQUIRED))
 
             cls.sample = Lazy(construct, importing=False)

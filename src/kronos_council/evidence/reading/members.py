@@ -63,6 +63,8 @@ class Member:
     if_called: Refusal | None = None
     """It can only be the caller's data, and so is no method."""
     is_catch_all: bool = False
+    holders: int = 1
+    """How many things it may be a member of, if none of them has been picked."""
     takes_self: bool = False
     warns_on_class: bool = True
     """False for a descriptor that is meant for the class, and warns only through an instance."""
@@ -106,7 +108,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.existence_gaps += [] if member.refusal else [Gap("undeclared")]
         return Unknown(LOST)
     if type(holder) is Module and may_be_unset(own) and blend(own).origin & UNREAD:
-        member.refusal = _refused_by_name(run, holder, name)
+        own = _heed_hook(run, holder, name, own, member)
         if member.refusal:
             return Unknown(LOST)
     member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
@@ -117,7 +119,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     if value is UNSET and type(holder) is Class and own is UNSET:
         value, further = _attempt(run, holder, name)
         errors += further
-    if type(holder) is Module and (may_be_unset(value) or own is UNSET):
+    if type(holder) is Module and (may_be_unset(value) or may_be_unset(own)):
         other = _by_other_means(run, holder, name, value, member)
         if other is not value:
             return other
@@ -329,24 +331,35 @@ def _by_other_means(run: Run, module: Module, name: str, value: Value, member: M
     return value
 
 
-def _refused_by_name(run: Run, module: Module, name: str) -> Refusal | None:
-    """A hook that singles a name out to refuse it shows that compiled code does not supply it."""
+def _served(run: Run, module: Module, name: str) -> tuple[list[Failure], bool]:
+    """The errors of a module's hook if it always fails for a name, and whether it always warns."""
     serve = attributes.module_hook(run, module)
+    if type(serve) is not Function:
+        return [], False
+    before, left, notices = run.split(run.state), len(run.exits), len(run.outcome.notices)
+    try:
+        run.invoke(serve, name)
+        errors, warns = [], run.state.warned is not None
+    except Stop:
+        errors, warns = [failure(run, error) for error in run.take(left, *ERRORS)], False
+    run.state, run.exits[left:], run.outcome.notices[notices:] = before, [], []
+    return errors, warns
 
-    def errors_for(asked: str) -> list[Failure]:
-        before, left = run.split(run.state), len(run.exits)
-        try:
-            run.invoke(serve, asked)
-            found = []
-        except Stop:
-            found = [failure(run, error) for error in run.take(left, *ERRORS)]
-        run.state, run.exits[left:] = before, []
-        return found
 
-    errors = errors_for(name) if type(serve) is Function else []
-    usual_places = {error.place for error in errors_for(NONSENSE)} if errors else set()
+def _heed_hook(run: Run, module: Module, name: str, own: Value, member: Member) -> Value:
+    """A hook that singles a name out, to refuse it or warn, shows that compiled code lacks it."""
+    errors, warns = _served(run, module, name)
+    if not (errors or warns):
+        return own
+    usual_errors, always_warns = _served(run, module, NONSENSE)
+    if warns and not always_warns and type(if_set(own)) is Unknown:
+        run.changing(module)[name] = UNSET
+        return UNSET
+    usual_places = {error.place for error in usual_errors}
     is_singled_out = usual_places and all(e.raised and e.place not in usual_places for e in errors)
-    return refusal_by(errors[0]) if is_singled_out and _is_of_lookup(errors[0]) else None
+    if errors and is_singled_out and _is_of_lookup(errors[0]):
+        member.refusal = refusal_by(errors[0])
+    return own
 
 
 def _as_declared(run: Run, module: Module, name: str, value: Value, member: Member) -> Value:

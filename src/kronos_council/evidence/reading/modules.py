@@ -222,6 +222,11 @@ def is_surely_standard(name: str) -> bool:
     )
 
 
+def standard_names(module: str) -> tuple[str, ...]:
+    """What `dir` gives for a module of the standard library that is alike everywhere."""
+    return tuple(dir(importlib.import_module(module))) if module in _SAFE - {"sys"} else ()
+
+
 def imported(run: Run, name: str) -> Value:
     """The module of this absolute name."""
     library, top = run.scope.module.library, name.partition(".")[0]
@@ -278,6 +283,13 @@ def opened(run: Run, external: External) -> Value:
 def from_module(run: Run, module: Value, name: str) -> Value:
     """What a `from` import that succeeds gives."""
     found = if_set(attributes.optional_attribute(run, module, name))
+    if (
+        type(module) is Module
+        and any(type(option) is Unknown for option in options(found))
+        and attributes.module_hook(run, module) is not UNSET
+        and name not in module.places
+    ):
+        found = if_set(declared(run, module, name), found)  # a loader that was not followed
     found = mapped(
         found,
         lambda o: (
@@ -412,7 +424,10 @@ def _spell_out(run: Run, module: Module, stars: Items) -> None:
                         else join(later, UNSET)
                     )
             elif name is not UNSET:
+                # What the import did to the names that are known was seen to as it was met.
+                known = {k: v for k, v in run.contents(module).items() if isinstance(k, str)}
                 store(run, module, scalar(name), blend(source, origin=UNREAD))
+                run.changing(module).update(known)
 
 
 def note_import(run: Run, module: Value) -> None:

@@ -43,6 +43,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     any_of,
     blend,
+    by_caller,
     choice,
     if_set,
     mapped,
@@ -312,6 +313,8 @@ def _update_wrapper(run: Run, arguments: Arguments) -> Value:
         if type(wrapped) is Function:
             copied = {k: v for k, v in run.contents(wrapped).items() if k not in _NOT_COPIED}
             merge_into(run, wrapper, run.new_dict(copied).table)
+        elif type(wrapped) is Unknown and by_caller(wrapped):
+            reshape(run, wrapper, wrapped)
         for name in ("__name__", "__qualname__", "__module__"):
             store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
         store(run, wrapper, "__wrapped__", wrapped)

@@ -1,6 +1,6 @@
 """One path through the code, and how the tables of two are joined where they meet."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from kronos_council.evidence.reading.outcomes import Gap, Notice
@@ -50,6 +50,13 @@ class State:
         """A deprecation warning that is given on every one of its paths."""
         self.gap: Gap | None = before.gap if before else None
         """The first thing that may have given one."""
+
+    def changed_since(self, time: int) -> Iterator[Table]:
+        event = self.last
+        while event.time > time and event.before:
+            if event.table:
+                yield event.table
+            event = event.before
 
 
 def parting(one: State, other: State) -> tuple[Event, list[Table]]:

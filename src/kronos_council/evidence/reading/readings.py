@@ -42,3 +42,19 @@ class Reading:
     has_keywords: bool = False
     places: list[Place | None] = field(default_factory=list)
     libraries: set[Library] = field(default_factory=set)
+
+
+def agreed(readings: list[Reading]) -> Reading:
+    """One reading of a chain that may lead several ways. It claims what all of them do."""
+    first, *others = readings
+    for other in others:
+        first.libraries |= other.libraries
+        first.existence_gaps += other.existence_gaps
+        first.warning_gaps += other.warning_gaps
+        refusals = {one.refusal and one.refusal.of_name for one in (first, other)}
+        if len(refusals) > 1:
+            first.existence_gaps.append(Gap("conditional"))
+        if bool(first.deprecation) != bool(other.deprecation):
+            first.deprecation = None
+            first.warning_gaps.append(Gap("conditional"))
+    return first

@@ -1,6 +1,7 @@
 """Models of the functions that reach namespaces, frames and modules."""
 
 import re
+from types import CodeType
 
 from kronos_council.evidence.reading import (
     attributes,
@@ -28,6 +29,7 @@ from kronos_council.evidence.reading.values import (
     Contents,
     Dict,
     Instance,
+    Items,
     Module,
     Native,
     Scope,
@@ -74,6 +76,8 @@ def _dir(run: Run, arguments: Arguments) -> Value:
     holder = arguments.get(0)
     if holder is UNSET or type(holder) is Module:
         return run.new_list(entries(run, run.scope.table if holder is UNSET else holder, "keys"))
+    if type(holder) is Native and (names := modules.standard_names(holder.name)):
+        return run.new_list(Items(names))
     return UNSET
 
 
@@ -82,11 +86,11 @@ def _compile(run: Run, arguments: Arguments) -> Value:
     text = arguments.get(0, "source")
     if not isinstance(text, str) or len(arguments.positional) + len(arguments.keywords) != 3:
         return UNSET
-    return run.make(Instance(Native("types.CodeType")), {_TEXT: text})
+    return run.make(Instance(attributes.native_class(CodeType)), {_TEXT: text})
 
 
 def _text(run: Run, code: Value) -> Value:
-    return if_set(run.get(code, _TEXT), code) if type(code) is Instance else code
+    return run.contents(code).get(_TEXT, code) if type(code) is Instance else code
 
 
 @MODELS.of("exec")
@@ -218,6 +222,8 @@ def _import(run: Run, arguments: Arguments) -> Value:
         )
         found = known or modules.imported(run, name)
         modules.note_import(run, found)
+        if type(found) is Module and found.maker in run.inside:
+            return if_set(run.contents(found).get("<replaced>", UNSET), found)
         return found
 
     return run.each(arguments.get(0, "name"), load)

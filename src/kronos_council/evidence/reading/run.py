@@ -37,6 +37,7 @@ from kronos_council.evidence.reading.values import (
     Contents,
     Dict,
     Either,
+    Function,
     Instance,
     Items,
     Lazy,
@@ -57,6 +58,7 @@ from kronos_council.evidence.reading.values import (
 
 Way = Callable[[], Value]
 T = TypeVar("T", bound=Table)
+_FURTHER_STEPS = 2_000
 
 
 class Run(ABC):
@@ -76,7 +78,7 @@ class Run(ABC):
         self.exits: list[Exit] = []
         self.frames: list[Frame] = []
         self.node: ast.stmt | ast.expr | None = None
-        self.steps = self.aside_steps = self.limit = self.time = self.forks = 0
+        self.steps = self.aside_steps = self.limit = self.reserve = self.time = self.forks = 0
         self.risks = 0
         """The origins of what may have raised an error, since a `try` last cleared this."""
         self.guarded = False
@@ -93,6 +95,8 @@ class Run(ABC):
         self.defining: list[tuple[ClassBody, Dict]] = []
         """The class statements whose metaclasses are at work, and what their bodies defined."""
         self.within: set[Hashable] = set()
+        self.recursions: dict[Function, tuple[Arguments, int]] = {}
+        """With what, and when, each function last called itself."""
         self.tried: set[Value] = set()
         self.settings = self.make(Table(), {})
         """The state of the warning filters, and the error being handled."""
@@ -153,6 +157,12 @@ class Run(ABC):
     @property
     def is_spent(self) -> bool:
         return self.steps > self.limit
+
+    def go_further(self) -> None:
+        """Raise the limit on steps, while there are any in reserve."""
+        if self.reserve > 0 and not self.state.aside:
+            more = self.steps - self.limit + _FURTHER_STEPS
+            self.limit, self.reserve = self.limit + more, self.reserve - more
 
     @contextmanager
     def working_on(self, key: Hashable) -> Iterator[None]:

@@ -11,13 +11,20 @@ from kronos_council.evidence.reading.outline import (
     CHANGE,
     MAY_CHANGE,
     WARNS,
+    Piece,
     Users,
     pieces,
     referred_to,
 )
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.syntax import FunctionNode, Source, lines_with, words
+from kronos_council.evidence.reading.syntax import (
+    FunctionNode,
+    Source,
+    bound_names,
+    lines_with,
+    words,
+)
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -142,15 +149,23 @@ def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> 
 
 @remembered
 def _top_names(source: Source) -> set[str]:
-    found = (piece for piece in pieces(source.code) if not piece.owner)
+    found = (piece for piece in _pieces(source) if not piece.owner)
     imports = " ".join(re.findall(r"import (\([^)]*|[^\n]*)", source.code))
     return words(imports).union(*(piece.names for piece in found))
 
 
 @remembered
-def stirring(library: Library, source: Source) -> set[str]:
-    """The names in a file whose use can change its variables. A method's begins with a dot."""
-    found, reflects = list(pieces(source.code)), REFLECTS.search(source.code)
+def _pieces(source: Source) -> list[Piece]:
+    return list(pieces(source.code))
+
+
+@remembered
+def stirring(library: Library, source: Source, only: str = "") -> set[str]:
+    """The names in a file whose use can change its variables, or `only` this one.
+
+    A method's begins with a dot.
+    """
+    found, reflects = _pieces(source), REFLECTS.search(source.code)
     defined = {name for piece in found if not piece.owner for name in piece.names}
     held = {
         name
@@ -158,6 +173,7 @@ def stirring(library: Library, source: Source) -> set[str]:
         if not piece.owner and not piece.is_function and _CONTAINER.search(piece.code)
         for name in piece.names
     }
+    held = {only} if only else held
     named = []
     seeds: set[str] = set()
     for piece in found:
@@ -173,7 +189,7 @@ def stirring(library: Library, source: Source) -> set[str]:
         if piece.owner or "def " in piece.code or "lambda" in piece.code:
             named_here = held and held & words(piece.code)
             if (
-                "global " in piece.code
+                ("global " in piece.code and only in piece.code)
                 or (named_here and named_here & _changes(library, piece.code)[1])
                 or (reflects and REFLECTS.search(piece.code))
             ):
@@ -243,7 +259,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         patched
         or grown
         or (run.blurred and scope.table.maker in run.inside)
-        or _may_be_stirred(library, scope.source)
+        or _may_be_stirred(library, scope.source, "" if within else name)
         or (within and run.importing)
     )
     return _widened(
@@ -274,8 +290,20 @@ def _is_own_flag(run: Run, scope: Scope, name: str) -> bool:
 
 
 @remembered
-def _may_be_stirred(library: Library, source: Source) -> bool:
-    return _may_run_at_import(library, stirring(library, source))
+def _may_be_stirred(library: Library, source: Source, variable: str) -> bool:
+    return _may_run_at_import(library, stirring(library, source, variable))
+
+
+@remembered
+def _changers(body: ClassBody, name: str) -> set[str]:
+    """The members of a class whose use can set or change this attribute."""
+    source, users, seeds = body.scope.source, Users(), set()
+    for node in body.node.body:
+        code, names = source.code_of(node), bound_names(node) & body.places.keys()
+        users.add(names, words(code))
+        if name in {*map("".join, _OWN_SET.findall(code)), *_OWN_CHANGED.findall(code)}:
+            seeds |= names - {"__init__"}
+    return users.reaching(seeds)
 
 
 def _may_run_at_import(library: Library, names: Iterable[str]) -> bool:
@@ -309,7 +337,7 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
         is_patched
         or is_grown
         or holder.maker in run.inside
-        or (holder.maker.importing and (run.importing or any(map(_may_be_used, bodies(cls)))))
+        or (holder.maker.importing and (run.importing or _may_be_changed_at_import(cls, name)))
     )
     return _widened(
         run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
@@ -332,8 +360,16 @@ def _changes_to(cls: Class, name: str) -> tuple[bool, bool, bool, list[Source]]:
 
 
 @remembered
-def _may_be_used(body: ClassBody) -> bool:
-    return _may_run_at_import(body.scope.module.library, body.places)
+def _may_be_changed_at_import(cls: Class, name: str) -> bool:
+    line = bodies(cls)
+    changing = [body for body in line if _changers(body, name)]
+    # Another class of the line may call those members from any of its own.
+    return bool(changing) and any(
+        _may_run_at_import(
+            body.scope.module.library, _changers(body, name) if changing == [body] else body.places
+        )
+        for body in line
+    )
 
 
 def unsettle(run: Run, value: Value) -> None:

@@ -5,12 +5,14 @@ import copy
 import inspect
 import re
 from collections.abc import Sequence
+from types import CodeType
 
 from kronos_council.evidence.reading import (
     calls,
     generated_classes,
     outside,
 )
+from kronos_council.evidence.reading.attributes import native_class
 from kronos_council.evidence.reading.containers import (
     store,
 )
@@ -24,8 +26,10 @@ from kronos_council.evidence.reading.values import (
     Arguments,
     Bound,
     Class,
+    Contents,
     Dict,
     Function,
+    Instance,
     Items,
     Mark,
     Native,
@@ -103,16 +107,14 @@ def _rows(run: Run, function: Function, empty: Value) -> tuple[Value, ...]:
     )
 
 
-@MODELS.of("stand_in.shape")
-def _shape(run: Run, arguments: Arguments) -> Value:
-    """What a function's code object tells of it."""
+@MODELS.of("function.code")
+def _code(run: Run, arguments: Arguments) -> Value:
     function = arguments.get(0)
     assert type(function) is Function
     node = function.scope.source.whole(function.node)
     in_order = [*node.args.posonlyargs, *node.args.args]
     starred = (node.args.vararg, node.args.kwarg)
     names = tuple(p.arg for p in (*in_order, *node.args.kwonlyargs, *starred) if p)
-    counts = map(len, (in_order, node.args.posonlyargs, node.args.kwonlyargs))
     is_async, yields = isinstance(node, ast.AsyncFunctionDef), calls.yields(function)
     flags = (
         inspect.CO_VARARGS * bool(node.args.vararg)
@@ -120,7 +122,14 @@ def _shape(run: Run, arguments: Arguments) -> Value:
         | inspect.CO_GENERATOR * (yields and not is_async)
         | inspect.CO_COROUTINE * (is_async and not yields)
     )
-    return Items((*counts, Items(names, scalar(text=GAP)), flags))
+    known: Contents = {
+        "co_argcount": len(in_order),
+        "co_posonlyargcount": len(node.args.posonlyargs),
+        "co_kwonlyargcount": len(node.args.kwonlyargs),
+        "co_varnames": Items(names, scalar(text=GAP)),
+        "co_flags": run.invoke(run.standard("function.flags"), flags),
+    }
+    return run.make(Instance(native_class(CodeType)), known)
 
 
 @MODELS.of("stand_in.bind")

@@ -136,6 +136,8 @@ def _initialise(
                 run.fail(TypeError, f"the constructor got an unexpected keyword argument '{name}'")
     if attributes.native_class(BaseException) in line:
         store(run, subject, "args", Items(arguments.positional, arguments.more))
+    if owner == "builtins.module":
+        store(run, subject, "__name__", arguments.get(0, "name"))
     if type(subject) is Instance:
         _note_keywords(run, real, arguments)
         for value in arguments.all:

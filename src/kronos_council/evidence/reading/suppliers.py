@@ -150,9 +150,7 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     partial(_is_rooted_in, (*first, "type", "super")),
                 ):
                     value = getattr(gap.place and gap.place.node, "args", [None])[-1:]
-                    makes = re.search(r"lambda|\n\s+def ", own) or any(
-                        isinstance(v, ast.Call) and last_name(v) != "getattr" for v in value
-                    )
+                    makes = _may_make_method(own, value)
                     yield (
                         gap
                         if node.name in constructing or makes or first != ["self"]
@@ -168,6 +166,16 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
             ):
                 yield Gap("dynamic", Place(source, node))
     yield from _reshaping(library, source, body.node.name)
+
+
+def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:
+    """Whether what a method stores may be a function of its own making."""
+    match values:
+        case [ast.Name(variable)]:
+            return bool(re.search(rf"def {variable}\b|\b{variable}\b[^\n]*lambda", code))
+        case [ast.Call() as call] if last_name(call) != "getattr":
+            return True
+    return bool(re.search(r"lambda|\n\s+def ", code))
 
 
 def _constructing(body: ClassBody) -> set[str]:

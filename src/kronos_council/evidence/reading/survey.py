@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MAX_SOURCE_BYTES = 500_000_000
 
+_TESTS = re.compile(r"/tests/|/(?:tests|conftest)\.py$")
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
 )
@@ -54,7 +55,7 @@ _NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|\b(\w++)\.__dict__){CHANGE}")
 _MEDDLES = ("sys.modules", "f_globals", "f_locals", "__globals__", "getmodule(", "_getframe(")
 _FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\(")
 _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
-_WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}")
+_WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}(?!(?<=\+=) \d)")
 _SETS = re.compile(
     rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))"
     rf"|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
@@ -91,7 +92,7 @@ class _Notes:
 def survey(archive: "Archive") -> str:
     """Its files on one line, and then a line for each kind and name, in order."""
     code = (f for f in archive.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
-    files = sorted(f for f in code if f.isprintable() and "/tests/" not in f)
+    files = sorted(f for f in code if f.isprintable() and not _TESTS.search(f))
     if sum(map(archive.size, files)) > MAX_SOURCE_BYTES:
         raise SourceFailed(
             Message("reasons.too_much_source", archive=archive.archive, limit=MAX_SOURCE_BYTES)

@@ -25,6 +25,7 @@ from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
     LOST,
+    PUBLIC,
     REQUIRED,
     UNSET,
     Arguments,
@@ -40,6 +41,7 @@ from kronos_council.evidence.reading.values import (
 )
 
 _ANY_ARGUMENTS = Arguments(more=Unknown(CALLER), more_keywords=Unknown(CALLER))
+_ANY_PUBLIC_ARGUMENTS = _ANY_ARGUMENTS._replace(more_keywords=Unknown(CALLER | PUBLIC))
 _PLAIN = Arguments(more=REQUIRED)
 _CACHES = re.compile(r"lru_cache|(?:@|functools\.)cache\b")
 
@@ -186,7 +188,7 @@ def read_call(
             plain.warned
             and not (call and call.as_written)
             and not is_named
-            and not called(_ANY_ARGUMENTS).warned
+            and not called(_ANY_PUBLIC_ARGUMENTS).warned
         )
         if is_by_default or (plain.warned and is_anothers(warned, name)):
             outcome = replace(

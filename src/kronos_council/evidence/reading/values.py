@@ -21,6 +21,8 @@ UNREAD = 8
 """It comes from compiled code, or from a distribution that was not read."""
 LOST = 16
 """The reader lost track of it, so it may be any of the release's own objects."""
+PUBLIC = 32
+"""As a keyword, it does not begin with an underscore."""
 
 GAP = "…"
 """In text, a part that is known only at run time."""
@@ -28,7 +30,7 @@ EXECUTED = "<string>"
 """The file of code that the release wrote as text and handed to `exec`."""
 MAX_OPTIONS = 12
 MAX_CONSTANT_OPTIONS = 48
-MAX_HELD = 12
+MAX_HELD = 24
 
 
 class Unset(Enum):
@@ -343,6 +345,21 @@ def same(one: Value, other: Value) -> bool:
     return one is other or (type(one) is type(other) and one == other)
 
 
+def covers(wide: Value, narrow: Value) -> bool:
+    """Whether all that is found by following the first holds for the second."""
+
+    def covers_option(one: Value, other: Value) -> bool:
+        if type(one) is Unknown and type(other) is Unknown and not (one.unlike or one.identity):
+            is_as_vague = not other.origin & ~(one.origin | OUTSIDE) and one.text in (
+                "",
+                other.text,
+            )
+            return is_as_vague and set(other.holds) <= set(one.holds)
+        return same(one, other)
+
+    return all(any(covers_option(o, other) for o in usual(wide)) for other in usual(narrow))
+
+
 def join(one: Value, other: Value, *, aside: bool = False) -> Value:
     """A value that is one or the other. With `aside`, only the caller brings the other about."""
     if same(one, other):
@@ -461,6 +478,8 @@ def text_of(value: Value) -> str:
 def could_be(key: Value, wanted: Hashable) -> bool:
     """Whether a key that is not fully known may be this one."""
     for option in options(key):
+        if type(option) is Unknown and option.origin & PUBLIC and str(wanted).startswith("_"):
+            continue
         if type(option) is Unknown and option.text:
             pattern = ".*".join(map(re.escape, option.text.split(GAP)[:6])) + ".*" * (
                 option.text.count(GAP) > 5

@@ -20,7 +20,7 @@ from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.outcomes import Gap, Outcome
-from kronos_council.evidence.reading.readings import Reading, Refusal
+from kronos_council.evidence.reading.readings import Reading, Refusal, agreed
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.values import (
@@ -42,6 +42,9 @@ from kronos_council.evidence.reading.values import (
 )
 
 MAX_REMEMBERED = 20_000
+MAX_FORKS, MAX_HOLDERS = 2, 4
+Picks = tuple[tuple[int, int], ...]
+"""For each stage that may start from one of several things: its number, and which is taken."""
 
 
 class Stage:
@@ -58,11 +61,11 @@ class Stage:
 class Walk:
     def __init__(self, library: Library, world: World, *, hunting: bool) -> None:
         self.library, self.world, self._hunting = library, world, hunting
-        self._stages: dict[Chain, Stage] = {}
+        self._stages: dict[tuple[Chain, Picks], Stage] = {}
 
-    def read(self, chain: Chain, *, called: bool) -> Reading:
+    def read(self, chain: Chain, *, called: bool, picks: Picks = ()) -> Reading:
         reading = Reading(0)
-        path = self._path(chain)
+        path = self._path(chain, picks)
         imports = len(path) - len(chain.steps)
         earlier: list[Gap] = []
         for number, stage in enumerate(path, 1):
@@ -70,6 +73,9 @@ class Walk:
             reading.step = max(0, number - imports)
             reading.libraries |= outcome.libraries
             is_last = number == len(path)
+            if member.holders > 1 and len(picks) < MAX_FORKS:
+                forks = ((*picks, (number - 1, pick)) for pick in range(member.holders))
+                return agreed([self.read(chain, called=called, picks=fork) for fork in forks])
             if (
                 not is_last
                 and number >= imports
@@ -156,23 +162,24 @@ class Walk:
         if member.is_catch_all:
             reading.existence_gaps[:] = [] if reading.refusal else member.existence_gaps
 
-    def _path(self, chain: Chain) -> list[Stage]:
+    def _path(self, chain: Chain, picks: Picks = ()) -> list[Stage]:
         if len(self._stages) > MAX_REMEMBERED:
             self._stages.clear()
         top, *inner = chain.module.split(".")
         prefix = Chain(top)
-        if prefix not in self._stages:
-            self._stages[prefix] = Stage(
+        if (prefix, ()) not in self._stages:
+            self._stages[prefix, ()] = Stage(
                 lambda run, member: self._top(run, top, member), hunting=self._hunting
             )
-        path = [self._stages[prefix]]
+        path = [self._stages[prefix, ()]]
         for number, step in enumerate((*map(Attribute, inner), *chain.steps)):
             is_import = number < len(inner)
             prefix = Chain(f"{prefix.module}.{inner[number]}") if is_import else prefix.then(step)
-            if prefix not in self._stages:
-                work = partial(_take, path[-1], step, is_import)
-                self._stages[prefix] = Stage(work, hunting=self._hunting)
-            path.append(self._stages[prefix])
+            key = prefix, tuple(pick for pick in picks if pick[0] <= len(path))
+            if key not in self._stages:
+                work = partial(_take, path[-1], step, is_import, dict(picks).get(len(path)))
+                self._stages[key] = Stage(work, hunting=self._hunting)
+            path.append(self._stages[key])
         return path
 
     def _top(self, run: Run, name: str, member: Member) -> Value:
@@ -211,11 +218,8 @@ def _onward(run: Run, stage: Stage) -> Value:
         return member.declared
     kinds = {option.cls if type(option) is Instance else option for option in known}
     if len(kinds) != 1:
-        return (
-            choice(known)
-            if known and all(type(option) is Class for option in known)
-            else Unknown(LOST)
-        )
+        is_known = known and all(isinstance(one, Module | Class | Instance) for one in known)
+        return choice(known) if is_known else Unknown(LOST)
     if type(known[0]) is Instance and (
         len(known) > 1 or len(known) < len([o for o in options(value) if o is not None])
     ):
@@ -225,13 +229,19 @@ def _onward(run: Run, stage: Stage) -> Value:
     return known[0]
 
 
-def _take(before: Stage, step: Step, is_import: bool, run: Run, member: Member) -> Value:
+def _take(
+    before: Stage, step: Step, is_import: bool, pick: int | None, run: Run, member: Member
+) -> Value:
     holder = _onward(run, before)
+    if pick is not None:
+        holder = options(holder)[pick]
+    elif isinstance(step, Attribute | InstanceOf) and len(options(holder)) <= MAX_HOLDERS:
+        member.holders = len(options(holder))
     if isinstance(step, Attribute):
         hidden = before.member.hidden
         found = (
             {attributes.class_member(run, cls, step.name) for cls in holder.options}
-            if type(holder) is Either
+            if type(holder) is Either and all(type(cls) is Class for cls in holder.options)
             else ()
         )
         if len(found) == 1 and UNSET not in found:  # classes that differ, but not in this
