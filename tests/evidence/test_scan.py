@@ -134,7 +134,7 @@ FOLLOWED = {
 
             def own(self):
                 self.melt()  # absent Frame.melt
-                super().own()  # absent Frame.own
+                super().own()  # unknown Frame.own
 
         class Plain(tb.Frame): ...
 
@@ -399,6 +399,7 @@ def test_only_a_diffs_added_lines_are_reported_with_or_without_the_file(project)
     assert reported(scan(diff=DIFF, packages="py-tables")) == expected
     project({"a.py": "import tables as tb\ndef f():\n    tb.before\n    tb.added\n"})
     assert reported(scan(diff=DIFF.replace("\n", "\r\n").encode("utf-16"))) == expected
+    assert reported(scan(diff=re.sub(r"(?m)^.+", "\x1b[1m\\g<0>\x1b[m", DIFF))) == expected
 
 
 def test_what_is_kept_never_outlives_a_change_or_damage(project, wheelhouse, wheel_cache):

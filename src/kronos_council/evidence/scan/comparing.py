@@ -21,6 +21,7 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
 
     Objects gain members in many ways. So a missing member is only likely to be an error if the
     code works without it today, or if nothing shows it on an object that a package keeps within.
+    So is one behind `super()`: the override may be there for an older release to call.
     """
     if suspect.blame.conclusion.status != "absent":
         return suspect
@@ -35,7 +36,8 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
         return None
     way = suspect.way_to_object
     is_inner = bool(way) and (isinstance(way[-1], Attribute) or way[-1] in _PARTS)
-    is_doubtful = bool(way) and (before == "absent" or (is_inner and before == "unknown"))
+    is_unsure = is_inner or suspect.by_super
+    is_doubtful = bool(way) and (before == "absent" or (is_unsure and before == "unknown"))
     is_refused = suspect.blame.conclusion.reason.code == "reasons.refused"
     return suspect._replace(blame=blame, likely=suspect.likely or (is_doubtful and not is_refused))
 

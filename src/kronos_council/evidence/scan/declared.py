@@ -41,7 +41,8 @@ def declared_in(manifests: Iterable[str], read: Callable[[str], str]) -> Declare
             entries = list(_entries(path, read))
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
             cause = one_line(str(error))[:200]
-            raise BadInput(Message("scan.bad_manifest", file=path, cause=cause)) from None
+            file = one_line("/".join(path.split("/")[-2:]))
+            raise BadInput(Message("scan.bad_manifest", file=file, cause=cause)) from None
         for name, allowed in entries:
             rank = 4 if allowed is None else 3 if is_lock else _exactness(allowed)
             if rank > ranked.get(name := canonical(name), (-1,))[0]:
@@ -65,7 +66,9 @@ def _entries(path: str, read: Callable[[str], str]) -> _Entries:
     elif name == "pyproject.toml":
         yield from _pyproject(tomllib.loads(text))
     elif name == "setup.cfg":
-        listed = re.findall(r"(?m)^install_requires\s*=(.*(?:\n[ \t]+.*)*)", text)
+        listed = re.findall(
+            r"(?m)^install_requires\s*=(.*(?:\n[ \t]+.*)*)", "\n".join(text.splitlines())
+        )
         yield from _requirements("\n".join(listed).split("\n"))
     elif _LOCK.fullmatch(name):
         yield from _locked(tomllib.loads(text))

@@ -11,6 +11,7 @@ from kronos_council.evidence.code.parsing import parse
 
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:[%!?].*|[\w.]+\?{1,2}|[\w, ]+=[ \t]*[%!].*)$")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FENCED = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)")
 _PYTHON_FENCES = ("", "py", "python", "python3", "pycon", "ipython", "diff")
 
@@ -39,10 +40,10 @@ class Piece(NamedTuple):
 
 
 def decoded(content: bytes | str | None) -> str:
-    """A diff or a list of requirements, which PowerShell writes in UTF-16."""
+    """A diff or a list of requirements, which PowerShell writes in UTF-16 and git may colour."""
     if isinstance(content, bytes):
-        return content.decode(json.detect_encoding(content), "replace")
-    return (content or "").removeprefix("\ufeff")
+        content = content.decode(json.detect_encoding(content), "replace")
+    return _COLOUR.sub("", content or "").removeprefix("\ufeff")
 
 
 def code_in(name: str, content: bytes | str) -> Code | None:
