@@ -2,7 +2,9 @@
 
 import ast
 import re
-from functools import cached_property
+from array import array
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from kronos_council.evidence.code.parsing import parse, walk
@@ -27,6 +29,8 @@ _F_PREFIX = re.compile(r"(?i)\b(?:fr?|rf)\Z")
 _FIELD = re.compile(r"\{(?:[^{}]++|\{[^{}]*+\})*+\}?")
 _RUN_IN_FIELD = re.compile(r"(?<=\.)[^\W\d]\w*+|\b[^\W\d]\w*+(?=\()")
 _DEF = re.compile(r"\n([ \t]{0,200}+)(?:async[ \t]++)?def[ \t]++(\w++)")
+_NO_PARAMETERS = ast.arguments([], [], None, [], [], None, [])
+_OPENS_BLOCK = re.compile(r"(?m):[^\S\n]*+$")
 _WORD = re.compile(r"\w+")
 _ONLY_WORDS = bytes(code if _WORD.match(chr(code)) else 32 for code in range(256))
 
@@ -57,6 +61,19 @@ def mask(text: str) -> str:
     return _LITERAL.sub(emptied, text)
 
 
+class _Lines:
+    """A text, cut by line numbers. A list of its lines would be three times its size."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lengths = array("L", accumulate(map(len, text.split("\n")), initial=0))
+
+    def cut(self, first: int, last: int | None = None) -> str:
+        count = len(self._lengths) - 1
+        first, last = min(first - 1, count), count if last is None else min(last, count)
+        return self._text[self._lengths[first] + first : max(0, self._lengths[last] + last - 1)]
+
+
 class Source:
     """One file. Its `tree` has functions without bodies; `whole` parses one when it is needed."""
 
@@ -72,20 +89,27 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module:
-        lines = self._lines.copy()
+        lines = self.text.split("\n")
         for first, (last, header) in self._spans.items():
             # The body ends on the function's last line, so that nodes keep their true extent.
             lines[first - 1 : last] = [""] * (last - first + 1)
             lines[first - 1] = f"{header}():("
             lines[last - 1] += ")"
-        return self._parse("\n".join(lines))
+        tree = self._parse("\n".join(lines))
+        statements = tree.body.copy()
+        for node in statements:
+            if isinstance(node, ast.ClassDef):
+                statements += node.body
+            elif isinstance(node, FunctionNode) and node.lineno in self._spans:
+                node.args, node.body = _NO_PARAMETERS, []  # these are most of the tree's size
+        return tree
 
     def whole(self, node: FunctionNode) -> FunctionNode:
         first = node.lineno
         if self.is_whole(node):
             return node
         if first not in self._functions:
-            text = "\n".join(self._lines[first - 1 : self._spans[first][0]])
+            text = self._lines.cut(first, self._spans[first][0])
             opening = "if 1:" if text[0] in " \t" else ""
             statement = self._parse(opening + "\n" * (first - 1) + text + "\n").body[0]
             function = statement.body[0] if isinstance(statement, ast.If) else statement
@@ -97,11 +121,11 @@ class Source:
     def is_whole(self, node: FunctionNode) -> bool:
         return node.name == "<lambda>" or node.lineno not in self._spans
 
-    @cached_property
+    @property
     def function_code(self) -> str:
         """The code that runs only when something calls it."""
-        bodies = (self._code_lines[first - 1 : last] for first, (last, _) in self._spans.items())
-        return "\n".join(line for body in bodies for line in body)
+        cut = self._code_lines.cut
+        return "\n".join([cut(first, last) for first, (last, _) in self._spans.items()])
 
     def functions_with(self, pattern: re.Pattern[str]) -> list[FunctionNode]:
         """The outermost functions whose code matches."""
@@ -112,23 +136,23 @@ class Source:
 
     def header_of(self, node: FunctionNode) -> str:
         """A function's code, at least as far as the end of its parameters."""
-        lines = self._code_lines[node.lineno - 1 : node.end_lineno]
-        end = next((n for n, line in enumerate(lines) if line.rstrip().endswith(":")), len(lines))
-        return " ".join(lines[: end + 1])
+        code = self.code_of(node)
+        end = _OPENS_BLOCK.search(code)
+        return code[: end and end.end()].replace("\n", " ")
 
     def text_of(self, node: ast.stmt | ast.expr | ast.arg) -> str:
-        return "\n".join(self._lines[node.lineno - 1 : node.end_lineno])
+        return self._lines.cut(node.lineno, node.end_lineno)
 
     def code_of(self, node: ast.stmt | ast.expr | ast.arg) -> str:
-        return "\n".join(self._code_lines[node.lineno - 1 : node.end_lineno])
+        return self._code_lines.cut(node.lineno, node.end_lineno)
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return self.text.split("\n")
+    def _lines(self) -> _Lines:
+        return _Lines(self.text)
 
     @cached_property
-    def _code_lines(self) -> list[str]:
-        return self.code.split("\n")
+    def _code_lines(self) -> _Lines:
+        return _Lines(self.code)
 
     @cached_property
     def _spans(self) -> dict[int, tuple[int, str]]:
@@ -136,9 +160,8 @@ class Source:
         code, spans, position, line = f"\n{self.code}\n.", {}, 0, 0
         while match := _DEF.search(code, position):
             first = line + code.count("\n", position, match.end())
-            outdent = re.compile(rf"(?<!\\)\n[ \t]{{0,{len(match[1])}}}+[^\s)\]}}{IN_STRING}]")
             position, depth = match.end(), 0
-            for end in outdent.finditer(code, position):
+            for end in _outdent(len(match[1])).finditer(code, position):
                 part, position = code[position : end.start()], end.start()
                 depth += sum(map(part.count, "([{")) - sum(map(part.count, ")]}"))
                 if depth <= 0:
@@ -154,6 +177,11 @@ class Source:
         if tree := parse(text):
             return tree
         raise Unreadable("unparsed", self.file)
+
+
+@cache
+def _outdent(margin: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?<!\\\n)[ \t]{{0,{margin}}}+[^\s)\]}}{IN_STRING}]")
 
 
 class Place(NamedTuple):
