@@ -374,6 +374,15 @@ def test_code_that_was_sent_is_unsettled_once_its_time_is_up(project, monkeypatc
     assert scan().findings  # a scan of the user's own disk has no limit
 
 
+def test_a_file_past_its_limit_is_never_read_in_part(project, monkeypatch):
+    monkeypatch.setattr("kronos_council.evidence.scan.project.MAX_FILE_BYTES", 50)
+    monkeypatch.setattr("kronos_council.evidence.scan.project.MAX_NOTEBOOK_BYTES", 50)
+    project({"a.py": f"import tables\n#{'가' * 20}\ntables.gone", "a.diff": DIFF})
+    assert scan("a.py").coverage.unread == ("a.py",)
+    with pytest.raises(BadInput, match="over the limit"):
+        scan("a.diff")
+
+
 def test_a_notebook_is_read_by_cell_past_its_magics(project):
     sources = ["%matplotlib inline\nimport tables", "not python (", "!ls\ntables.gone"]
     cells = [{"cell_type": "code", "source": source} for source in sources]

@@ -46,7 +46,8 @@ def from_disk(
         elif not path.is_file():
             raise BadInput(Message("scan.no_file", path=one_line(str(path))))
         elif path.suffix.lower() in _DIFF_ENDINGS:
-            targets += _changed(decoded(disk.read(path_of(path))), disk, path_of(Path()))
+            _require_within_limit(path.name, diff := disk.read(path_of(path)) or "")
+            targets += _changed(decoded(diff), disk, path_of(Path()))
         elif not is_manifest(path.name):
             targets.append(Target(path_of(path), path.as_posix()))
         if len(targets) > MAX_FILES:
@@ -65,8 +66,7 @@ def from_texts(texts: Iterable[tuple[str, bytes | str]]) -> tuple[Files, list[Ta
         own = posixpath.basename(path).lower()
         if files.read(path) != content:
             raise BadInput(Message("scan.same_name", name=one_line(name)))
-        if len(content) > limit_for(own):
-            raise BadInput(Message("scan.too_large", name=one_line(name), limit=limit_for(own)))
+        _require_within_limit(name, content)
         if own.endswith(CODE_ENDINGS):
             targets.append(Target(path, name))
         elif own.endswith(_DIFF_ENDINGS) or ("." not in own and is_diff(decoded(content))):
@@ -74,6 +74,11 @@ def from_texts(texts: Iterable[tuple[str, bytes | str]]) -> tuple[Files, list[Ta
         elif "." not in own and not is_manifest(own):
             targets.append(Target(path, name))
     return files, list({target.path: target for target in targets}.values())
+
+
+def _require_within_limit(name: str, content: bytes | str) -> None:
+    if len(content) > (limit := limit_for(name)):
+        raise BadInput(Message("scan.too_large", name=one_line(name), limit=limit))
 
 
 def _changed(diff: str, files: Files, here: str) -> Iterator[Target]:

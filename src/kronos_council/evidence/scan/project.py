@@ -155,7 +155,8 @@ class Project:
         if content is not None and path in self._early:
             return self._early.pop(path)
         sites, outline = None, Outline()
-        if code and len(code.text) <= MAX_FILE_BYTES and (tree := parse(code.text)):
+        is_whole = len(content or "") <= limit_for(path)
+        if code and is_whole and len(code.text) <= MAX_FILE_BYTES and (tree := parse(code.text)):
             with suppress(RecursionError):
                 sites, outline = extract(tree, code.text, home_of(path))
         if content is not None:
