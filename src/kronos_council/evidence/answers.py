@@ -10,6 +10,7 @@ from kronos_council.evidence.releases import Releases
 
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
+    from kronos_council.evidence.reading.library import Learnt
 
 MAX_KEPT = 200_000
 
@@ -20,7 +21,7 @@ Given = TypeVarTuple("Given")
 class Answers:
     """An answer follows from the release, its dependencies, the question and our own code."""
 
-    def __init__(self, release: Release, releases: Releases) -> None:
+    def __init__(self, release: Release, releases: Releases, learnt: "Learnt") -> None:
         if not release.sha256:
             archive = releases.archive(release)
             release = release._replace(
@@ -29,7 +30,7 @@ class Answers:
         self.release = release
         self.releases = releases.watching()
         self._in_this_run: dict[Hashable, Any] = {}
-        self._has_new = False
+        self._has_new, self._learnt = False, learnt
 
     def to(self, question: "Callable[[Reader, *Given], T]", *given: *Given) -> T:
         key = (question, given)
@@ -60,4 +61,4 @@ class Answers:
     def _reader(self) -> "Reader":
         from kronos_council.evidence.reader import Reader
 
-        return Reader(self.releases.archive(self.release), self.releases)
+        return Reader(self.releases.archive(self.release), self.releases, self._learnt)

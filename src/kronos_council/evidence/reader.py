@@ -8,7 +8,7 @@ from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.conclusion import Conclusion, conclude
 from kronos_council.evidence.dependencies import Dependencies
 from kronos_council.evidence.reading.interpreter import World
-from kronos_council.evidence.reading.library import Shelf
+from kronos_council.evidence.reading.library import Learnt, Shelf
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.readings import Reading
 from kronos_council.evidence.reading.syntax import Unreadable
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 class Reader:
     """No answer depends on what was asked before. Use it from one thread at a time."""
 
-    def __init__(self, archive: "Archive", releases: "Releases") -> None:
+    def __init__(
+        self, archive: "Archive", releases: "Releases", learnt: Learnt | None = None
+    ) -> None:
         self.archive = archive
         dependencies = Dependencies(archive, releases)
-        shelf = Shelf(dependencies)
+        shelf = Shelf(dependencies, {} if learnt is None else learnt)
         self._root = shelf.library(archive)
         self._libraries = [shelf.library(each) for each in dependencies.contents()]
         self._world = World(self._root)

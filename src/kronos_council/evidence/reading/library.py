@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import KronosError, SourceFailed
@@ -23,9 +23,22 @@ MAX_BINARY_BYTES = 2_000_000
 _MODULE_FILE = re.compile(r"([^.]+?)(?:/__init__)?\.(pyi?|pyc|(?:[^/.]+\.)?(?:so|pyd))")
 
 
+Learnt = dict[tuple[object, ...], dict[str, Any]]
+"""What follows from each archive alone. The readers of one thread may share it."""
+
+
 class Library:
-    def __init__(self, archive: "Archive", shelf: "Shelf") -> None:
+    """All but its archive and shelf is shared with any other library of the same files."""
+
+    __slots__ = ("__dict__", "archive", "shelf")
+
+    def __init__(self, archive: "Archive", shelf: "Shelf", learnt: Learnt) -> None:
         self.archive, self.shelf = archive, shelf
+        self.__dict__ = learnt.setdefault((archive.sha256, archive.version, archive.released), {})
+        if not self.__dict__:
+            self._list_modules(archive)
+
+    def _list_modules(self, archive: "Archive") -> None:
         self.python: dict[str, str] = {}
         self.stubs: dict[str, str] = {}
         self.compiled: dict[str, str] = {}
@@ -92,14 +105,14 @@ class Library:
 class Shelf:
     """The libraries that have been opened for one release."""
 
-    def __init__(self, dependencies: "Dependencies") -> None:
-        self._dependencies = dependencies
+    def __init__(self, dependencies: "Dependencies", learnt: Learnt) -> None:
+        self._dependencies, self._learnt = dependencies, learnt
         self._libraries: dict[str, Library] = {}
         self._holders: dict[tuple[str, Library], Library | None] = {}
 
     def library(self, archive: "Archive") -> Library:
         if archive.sha256 not in self._libraries:
-            self._libraries[archive.sha256] = Library(archive, self)
+            self._libraries[archive.sha256] = Library(archive, self, self._learnt)
         return self._libraries[archive.sha256]
 
     def required(self, module: str, importer: Library) -> Library | None:

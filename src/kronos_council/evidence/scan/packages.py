@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from kronos_council.core.errors import BadSetting, KronosError
 from kronos_council.core.messages import Message
@@ -14,6 +15,9 @@ from kronos_council.evidence.package_names import INSTALLED_AS, PYTHON, canonica
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.declared import Declared
+
+if TYPE_CHECKING:
+    from kronos_council.evidence.reading.library import Learnt
 
 MAX_DOWNLOADS_AT_ONCE = 6
 _SHORTEST_HINT = 3
@@ -36,6 +40,7 @@ class Packages:
             name: allowed for name, allowed in declared.items() if allowed is not None
         }
         self._upgrade = upgrade
+        self._learnt: Learnt = {}
         self._older: dict[str, Answers | None] = {}
         self._holders: dict[tuple[str, ...], str | None] = {}
 
@@ -63,7 +68,7 @@ class Packages:
                 if name in self._declared and (self._upgrade or name in self.named):
                     release = self.releases.find(name, self._allowed_now(name))
                     if release.version != self.opened[name].release.version:
-                        self._older[name] = Answers(release, self.releases)
+                        self._older[name] = Answers(release, self.releases, self._learnt)
         return self._older[name]
 
     def save(self) -> None:
@@ -141,7 +146,8 @@ class Packages:
 
     def _open(self, name: str) -> Answers:
         allowed = "" if self._upgrade and name != PYTHON else self._allowed_now(name)
-        return Answers(self.named.get(name) or self.releases.find(name, allowed), self.releases)
+        release = self.named.get(name) or self.releases.find(name, allowed)
+        return Answers(release, self.releases, self._learnt)
 
     def _allowed_now(self, name: str) -> str:
         allowed = self._declared.get(name, "")
