@@ -1,10 +1,9 @@
 """The examples in the docs are run, against the simulated model server."""
 
-import os
+import json
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from kronos_council import Council
 from kronos_council.cli.arguments import Arguments
 from kronos_council.core.settings import Settings
+from tests.cli.conftest import kronos  # noqa: F401
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -28,35 +28,37 @@ def pages_with(kind):
 
 
 @pytest.fixture
-def run(simulator, tmp_path, monkeypatch):
-    """Runs a command in a folder that has what the examples speak of."""
+def folder(simulator, tmp_path, monkeypatch):
+    """Works in a folder that has what the examples speak of."""
     monkeypatch.setenv("KRONOS_MODEL", "sim")
     monkeypatch.setenv("KRONOS_BASE_URL", simulator().url)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "design.md").write_text("We queue invoices in PostgreSQL.")
     (tmp_path / "panel.toml").write_text(blocks(ROOT / "docs/panel.md", "toml")[0], "utf-8")
     for command in ("init -q", "add -N design.md"):
-        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
-    return lambda *command: subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        subprocess.run(["git", *command.split()], check=True)
 
 
 @pages_with("python")
-def test_python_examples_run(page, run):
-    done = run(sys.executable, "-c", "\n".join(blocks(page, "python")))
-    assert done.returncode == 0, done.stderr
+def test_python_examples_run(page, folder):
+    exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
 
 
 @pages_with("console")
-async def test_console_examples_run(page, run):
+def test_console_examples_run(page, folder, kronos):  # noqa: F811
     """Each must end with status 0, or with the one that its comment gives: `# exits with 1`."""
-    earlier = await Council().start("Should we keep the monolith?")
-    await earlier.ended()
+    earlier = kronos("ask", "Should we keep the monolith?", "--json").out.partition("\n")[0]
     for command in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.M):
-        line = command.replace(EXAMPLE_ID, earlier.id).replace("uv run ", "")
-        done = run("bash", "-o", "pipefail", "-c", line)
+        line = command.replace(EXAMPLE_ID, json.loads(earlier)["id"]).replace("uv run ", "")
         promised = re.search(r"# .*(?:exits with|종료 코드) (\d+)", line)
-        assert done.returncode == int(promised[1] if promised else 0), f"{command}\n{done.stderr}"
-        assert "Traceback" not in done.stderr
+        piped = b""
+        for program, *arguments in (shlex.split(part, comments=True) for part in line.split(" | ")):
+            if program != "kronos":
+                piped = subprocess.check_output([program, *arguments], input=piped)
+                continue
+            done = kronos(*arguments, stdin=piped)
+            assert done.status == int(promised[1] if promised else 0), f"{command}\n{done.err}"
+            piped = done.out.encode()
 
 
 @pages_with("toml")

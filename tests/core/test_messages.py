@@ -22,10 +22,18 @@ def blanks(template):
 
 
 @cache
+def nodes_by_kind():
+    found = {ast.Call: [], ast.Constant: [], ast.JoinedStr: []}
+    for path in SOURCE.rglob("*.py"):
+        name = str(path.relative_to(SOURCE))
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if type(node) in found:
+                found[type(node)].append((f"{name}:{node.lineno}", node))
+    return found
+
+
 def nodes(kind):
-    trees = {path: ast.parse(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")}
-    found = ((path, node) for path, tree in trees.items() for node in ast.walk(tree))
-    return [(f"{p.relative_to(SOURCE)}:{n.lineno}", n) for p, n in found if isinstance(n, kind)]
+    return nodes_by_kind()[kind]
 
 
 def calls_of(*names):

@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 
 import aiohttp
 import httpx
@@ -69,10 +70,10 @@ async def test_what_the_provider_counts_never_prices_above_the_dollar_cap(
     assert cap / 4 < billed <= (await spending(database_url)).today.spent_usd <= cap
 
 
-async def test_kill_9_at_50_moments_loses_nothing_and_every_debate_reaches_its_verdict(
+async def test_kill_9_amid_50_debates_loses_nothing_and_every_debate_reaches_its_verdict(
     serve, own, simulator, database_url
 ):
-    paced, moments = simulator(rate=4000, tokens=20), random.Random(9)
+    paced, moments = simulator(ttft=0.03, rate=600, tokens=20), random.Random(9)
     seen = {}
 
     async def take_up(owner):
@@ -87,29 +88,39 @@ async def test_kill_9_at_50_moments_loses_nothing_and_every_debate_reaches_its_v
                 seen[debate].append(event)
                 news.put_nowait(event)
 
-    for _ in range(50):
-        owner = own(server := serve(paced, database_url=database_url, rounds=2))
+    async def convene(owner, order):
+        debate = await owner.convene(order=order)
+        seen[debate] = await owner.events(debate, until="convened")
+        return debate
+
+    # Each kill finds several debates, new and resumed, at moments of their own.
+    for _ in range(10):
+        owner = own(server := serve(paced, database_url=database_url, rounds=2, **ROOMY))
         running = await take_up(owner)
-        running.append(await owner.convene(order=moments.choice(["in-turn", "overlap"])))
-        seen[running[-1]] = await owner.events(running[-1], until="convened")
+        orders = moments.choices(["in-turn", "overlap"], k=5)
+        running += await asyncio.gather(*(convene(owner, order) for order in orders))
         news = asyncio.Queue()
         viewers = asyncio.gather(*(watch(owner, debate, news) for debate in running))
-        for _ in range(moments.randrange(20)):
+        for _ in range(moments.randrange(100)):
             await news.get()
         await asyncio.sleep(moments.uniform(0, 0.01))
         server.kill()
         await viewers
 
-    owner = own(serve(paced, database_url=database_url))
+    owner = own(serve(paced, database_url=database_url, **ROOMY))
     await take_up(owner)
-    interruptions = 0
+    cut_after = []
     for debate, shown in seen.items():
         log = await owner.events(debate)
         assert log[: len(shown)] == shown
         assert log[-1]["type"] == "verdict" and not log[-1]["missing"]
         assert len(turns_finished(log)) == 6
-        interruptions += sum(event.get("code") == "interrupted" for event in log)
-    assert interruptions >= 25
+        cut_after += (
+            (last["type"], last.get("seat"), last.get("round"))
+            for last, event in pairwise(log)
+            if event.get("code") == "interrupted"
+        )
+    assert len(cut_after) >= 25 and len(set(cut_after)) >= 5
     assert len((await owner.json("/api/debates", limit=100))["debates"]) == 50
     counted, today = paced.stats(), (await spending(database_url)).today
     assert (counted["prompt_tokens"] + 4 * counted["completion_tokens"]) / 1e6 <= today.spent_usd

@@ -18,8 +18,13 @@ from tests.web.harness import LAPTOP, PHONE
 from tests.web.tour import tour
 
 WEB = Path(kronos_council.__file__).with_name("web")
-VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-  .map(({id, nodes}) => [id, nodes.map((node) => [node.html, node.failureSummary])])"""
+# Several stops are parts of one page, and a drawing's own shapes are no content.
+VIOLATIONS = """async () => {
+  if (window.audited === (window.audited = document.documentElement.outerHTML)) return [];
+  const options = {resultTypes: ["violations"], preload: false};
+  const {violations} = await axe.run({exclude: ["svg > *"]}, options);
+  return violations.map(({id, nodes}) => [id, nodes.map((one) => [one.html, one.failureSummary])]);
+}"""
 # Every way to cut a stream in two.
 SPLIT_READS = r"""async () => {
   const {parser} = await import("/static/js/stream.js");
