@@ -147,7 +147,7 @@ def _yields(source: Source, node: FunctionNode) -> bool:
 def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> bool:
     outer = run.lazy.parent and run.lazy.parent.run
     depth = len(run.frames) + (len(outer.frames) if outer else 0)
-    if run.is_spent and (not run.state.gap or _is_in_question(run, function, arguments)):
+    if run.is_spent and (not run.state.gap or _is_in_question(run, arguments)):
         run.go_further()
     if run.is_spent or depth >= (MAX_IMPORT_DEPTH if run.importing else MAX_DEPTH):
         return False
@@ -180,12 +180,9 @@ def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> b
     )
 
 
-def _is_in_question(run: Run, function: Function, arguments: Arguments) -> bool:
-    """Whether it is what the wrappers so far have wrapped, or is given a keyword in question."""
-    is_wrapped = not run.depth and any(
-        run.contents(frame.function).get("__wrapped__") is function for frame in run.frames
-    )
-    return is_wrapped or not run.asked.keys().isdisjoint(arguments.keywords)
+def _is_in_question(run: Run, arguments: Arguments) -> bool:
+    """Whether the call is still among the wrappers, or passes on a keyword in question."""
+    return not run.depth or not run.asked.keys().isdisjoint(arguments.keywords)
 
 
 def _is_repeat(run: Run, function: Function, arguments: Arguments) -> bool:

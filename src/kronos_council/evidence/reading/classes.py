@@ -79,11 +79,12 @@ def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
         return new_class(run, whole.after(meta))
     as_written = run.new_dict(run.contents(namespace.table).copy())
     run.defining.append((body, as_written))
-    limit, run.limit = run.limit, min(run.limit, run.steps + MAX_METACLASS_STEPS)
+    left = run.limit - run.steps
+    run.limit = run.steps + min(left, MAX_METACLASS_STEPS)
     try:
         made = run.call(meta, whole)
     finally:
-        run.limit = limit
+        run.limit = run.steps + left - MAX_METACLASS_STEPS // 2  # decorators still get theirs
         run.defining.pop()
 
     def at_least(result: Value) -> Value:

@@ -36,6 +36,7 @@ from kronos_council.evidence.reading.values import (
     Arguments,
     Class,
     Dict,
+    Either,
     External,
     Function,
     Lazy,
@@ -303,6 +304,15 @@ def _stub_mark(run: Run, written: ast.Call, name: str) -> Mark | None:
     return Mark(message, Place(scope.source, written), warns=False, since=since)
 
 
+def _bases(run: Run, written: ast.expr, value: Value) -> tuple[Value, ...]:
+    """A `Base[T]` that was not followed is taken to keep the members of `Base`, and perhaps add."""
+    if isinstance(written, ast.Subscript) and type(value) in (Unknown, Either):
+        generic = run.opened(run.evaluate(written.value))
+        if type(generic) is Class:
+            return generic, Unknown(UNREAD)
+    return (value,)
+
+
 def class_definition(run: Run, node: ast.ClassDef) -> None:
     def make(run: Run) -> Value:
         is_stub = run.scope.source.is_stub
@@ -310,6 +320,9 @@ def class_definition(run: Run, node: ast.ClassDef) -> None:
         if is_stub:  # what is in the brackets may name the class itself
             bases = [base.value if isinstance(base, ast.Subscript) else base for base in bases]
         given = expressions.arguments_of(run, bases, [] if is_stub else node.keywords)
+        if len(given.positional) == len(bases):
+            pairs = zip(bases, given.positional, strict=True)
+            given = given._replace(positional=tuple(b for p in pairs for b in _bases(run, *p)))
         is_tuple = any(
             getattr(base, "name", "") == "typing.NamedTuple" for base in given.positional
         )

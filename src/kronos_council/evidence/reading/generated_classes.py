@@ -167,10 +167,12 @@ def _constructor(
 
 
 def make_named_tuple(run: Run, cls: Class, fields: list[Field]) -> Class:
-    constructor = _constructor(
-        run, "__new__(__cls", fields, "__self = tuple.__new__(__cls)", "return __self"
-    )
-    helpers = ("_asdict", "_field_defaults", "_make", "_replace", "__match_args__")
+    values = "".join(f"{field.name}, " for field in fields)
+    last = f"object.__setattr__(__self, '_values', ({values})); return __self"
+    constructor = _constructor(run, "__new__(__cls", fields, "__self = tuple.__new__(__cls)", last)
+    for method in ("__getitem__", "__iter__", "__len__", "_asdict", "_replace"):
+        run.changing(cls).setdefault(method, run.standard(f"namedtuple.{method.strip('_')}"))
+    helpers = ("_field_defaults", "_make", "__match_args__")
     run.changing(cls).update(dict.fromkeys((*helpers, *(field.name for field in fields)), scalar()))
     run.changing(cls).update(
         {"__new__": constructor, "_fields": Items(tuple(f.name for f in fields))}

@@ -28,6 +28,8 @@ from kronos_council.evidence.reading.values import (
     Unknown,
     Value,
     if_set,
+    mapped,
+    may_be_unset,
 )
 
 
@@ -131,7 +133,11 @@ def importing(run: Run, node: ast.Import | ast.ImportFrom) -> None:
 
 def _import_star(run: Run, star: Value) -> None:
     def rebound(name: str, old: Value, run: Run) -> Value:
-        return if_set(modules.starred(run, star, name), old)
+        new = modules.starred(run, star, name)
+        # A name that may come from unread code is not taken to hide a module.
+        if may_be_unset(new) and type(module := run.force(old)) in (Module, Native):
+            new = mapped(new, lambda option: module if type(option) is Unknown else option)
+        return if_set(new, old)
 
     contents = run.changing(run.scope.module)
     for name, old in list(contents.items()) if type(star) is not Native else ():

@@ -235,8 +235,7 @@ def _definition(run: Run, subject: Module | Instance, name: str, member: Member)
         own = run.variable(subject, name)
         member.hidden = run.submodule(subject, name)
         member.place = subject.places.get(name) if own is not UNSET else None
-        if member.place and isinstance(node := member.place.node, ast.AnnAssign):
-            member.declared = annotated(run, modules.scope_of(subject), node.annotation)
+        member.declared = _declared_variable(run, subject, name, own) if member.place else UNSET
         return own
     own = class_member(run, type_of(run, subject), name)
     for body in bodies(subject.cls):
@@ -257,6 +256,19 @@ def _definition(run: Run, subject: Module | Instance, name: str, member: Member)
                 member.declared = annotated(run, body.scope, source.whole(getter).returns, subject)
             break
     return own
+
+
+def _declared_variable(run: Run, module: Module, name: str, own: Value) -> Value:
+    """By its annotation: here, or for an object, in the module that it is imported from."""
+    node = module.places[name].node
+    if isinstance(node, ast.ImportFrom) and type(own) is Instance:
+        home = modules.absolute(module, node.module or "", node.level)
+        if home in module.library.python and any(a.name == name for a in node.names):
+            module = modules.module_named(run, module.library, home)
+            node = module.places[name].node if name in module.places else None
+    if isinstance(node, ast.AnnAssign):
+        return annotated(run, modules.scope_of(module), node.annotation)
+    return UNSET
 
 
 def _weigh_constructor(run: Run, cls: Class, own: Value, member: Member) -> None:

@@ -56,6 +56,7 @@ _MEDDLES = ("sys.modules", "f_globals", "f_locals", "__globals__", "getmodule(",
 _FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\(")
 _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}(?!(?<=\+=) \d)")
+_TYPED = re.compile(r"(?m)^ ++(?!else|try|finally|except)\w++: [\w.]++\[[^=\n]*+(?==)")
 _SETS = re.compile(
     rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))"
     rf"|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
@@ -179,7 +180,8 @@ class _File:
     def _function(self, piece: Piece, names: list[str], used: set[str], changed: set[str]) -> None:
         code, seeds, users = piece.code, self._notes.seeds, self._notes.users
         if self._may_meddle and (
-            (_FINDS_MODULES.search(code) and _WRITES.search(code)) or _GIVES_MODULE.search(code)
+            (_FINDS_MODULES.search(code) and _WRITES.search(_TYPED.sub("", code)))
+            or _GIVES_MODULE.search(code)
         ):
             seeds["meddles"].update(names)
         if _sets(code):
