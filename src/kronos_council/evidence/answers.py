@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from kronos_council.core.memory import digest, keep, recall
 from kronos_council.evidence.listing import Release
-from kronos_council.evidence.releases import Releases
+from kronos_council.evidence.releases import Releases, Required
 
 if TYPE_CHECKING:
     from kronos_council.evidence.reader import Reader
@@ -16,6 +16,8 @@ MAX_KEPT = 200_000
 
 T = TypeVar("T")
 Given = TypeVarTuple("Given")
+Lesson = tuple[Required, dict[bytes, Any]]
+"""The dependencies that were read, and each answer by the digest of its question."""
 
 
 class Answers:
@@ -42,6 +44,22 @@ class Answers:
             self._in_this_run[key] = self.kept[mark]
         answer: T = self._in_this_run[key]
         return answer
+
+    def lesson(self) -> Lesson | None:
+        """What another process can take over: nothing, if a dependency could not be had."""
+        is_whole = self._has_new and not self.releases.failed
+        return (self.releases.required, self.kept) if is_whole else None
+
+    def learn(self, lesson: Lesson) -> None:
+        required, kept = lesson
+        if self.releases.still_gives(required):
+            self.kept.update(kept)
+            self._has_new = True
+
+    def let_go(self) -> None:
+        """Free the reading. The answers stay."""
+        vars(self).pop("_reader", None)
+        self._learnt.pop(self.release.sha256, None)
 
     def save(self) -> None:
         if self._has_new and not self.releases.failed:

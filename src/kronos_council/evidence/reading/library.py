@@ -23,8 +23,8 @@ MAX_BINARY_BYTES = 2_000_000
 _MODULE_FILE = re.compile(r"([^.]+?)(?:/__init__)?\.(pyi?|pyc|(?:[^/.]+\.)?(?:so|pyd))")
 
 
-Learnt = dict[tuple[object, ...], dict[str, Any]]
-"""What follows from each archive alone. The readers of one thread may share it."""
+Learnt = dict[str, dict[object, dict[str, Any]]]
+"""What follows from each archive alone, by its hash. The readers of one thread may share it."""
 
 
 class Library:
@@ -34,7 +34,7 @@ class Library:
 
     def __init__(self, archive: "Archive", shelf: "Shelf", learnt: Learnt) -> None:
         self.archive, self.shelf = archive, shelf
-        self.__dict__ = learnt.setdefault((archive.sha256, archive.version, archive.released), {})
+        self.__dict__ = learnt.setdefault(archive.sha256, {}).setdefault(archive.version, {})
         if not self.__dict__:
             self._list_modules(archive)
 

@@ -6,7 +6,9 @@ from functools import partial
 
 from kronos_council.evidence.reading import attributes
 from kronos_council.evidence.reading.containers import disturb, element, items_of, reshape
+from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Gap
+from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import (
     REFLECTS,
@@ -15,6 +17,7 @@ from kronos_council.evidence.reading.staleness import (
     stirring,
     unsettle,
 )
+from kronos_council.evidence.reading.syntax import FunctionNode, Source
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
@@ -105,11 +108,15 @@ def _could_stir(callee: Value) -> bool:
     function = callee.function if type(callee) is Bound else callee
     if type(function) is not Function or not function.scope.source.archive:
         return False
-    scope = function.scope
-    code = scope.source.code_of(function.node)
-    return not stirring(scope.module.library, scope.source).isdisjoint(
-        re.findall(r"\.?\w+", code)
-    ) or bool(REFLECTS.search(code))
+    return _stirs(function.scope.module.library, function.scope.source, function.node)
+
+
+@remembered
+def _stirs(library: Library, source: Source, node: FunctionNode) -> bool:
+    code = source.code_of(node)
+    return not stirring(library, source).isdisjoint(re.findall(r"\.?\w+", code)) or bool(
+        REFLECTS.search(code)
+    )
 
 
 def finish(run: Run, value: Value) -> Value:

@@ -13,7 +13,7 @@ from kronos_council.evidence.code.guards import unguarded
 from kronos_council.evidence.code.sites import PERHAPS, Outline, Site
 from kronos_council.evidence.package_names import OF_PYTHON_2, PYTHON, is_standard
 from kronos_council.evidence.scan import questions
-from kronos_council.evidence.scan.links import Links, Thing
+from kronos_council.evidence.scan.links import Links, Own, Thing
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Project, Target, home_of
 from kronos_council.evidence.scan.questions import State
@@ -31,30 +31,44 @@ class _Option(NamedTuple):
     chain: Chain | None = None
 
 
-def judge(
+def linked(
     target: Target, content: bytes | str | None, project: Project, packages: Packages
-) -> Judged:
+) -> "File | None":
+    """None if it is not Python."""
     code = target.excerpt or code_in(target.path, content or "")
     sites, outline = project.extracted(target.path, content, code)
     if code is None or sites is None:
-        return Judged(is_read=False)
-    return _File(target, code, outline, project, packages).judged(sites)
+        return None
+    return File(target, code, outline, Links(project, target.path, outline), sites, packages)
 
 
-class _File:
+class File:
+    """Its sites, each followed out to the packages, which have yet to be asked."""
+
     def __init__(
-        self, target: Target, code: Code, outline: Outline, project: Project, packages: Packages
+        self,
+        target: Target,
+        code: Code,
+        outline: Outline,
+        links: Links,
+        sites: list[Site],
+        packages: Packages,
     ) -> None:
         self._target, self._code, self._outline, self._packages = target, code, outline, packages
-        self._links = Links(project, target.path, outline)
-        self._result = Judged(code.is_whole, consulted=self._links.consulted)
+        self._result = Judged(code.is_whole, consulted=links.consulted)
+        every = ((site, self._things(site, links)) for site in sites if site.kind != "store")
+        self._sites = [(site, things) for site, things in every if not _are_own(things)]
 
-    def judged(self, sites: list[Site]) -> Judged:
+    @property
+    def chains(self) -> list[Chain]:
+        things = (thing for _, things in self._sites for thing in things)
+        return [thing for thing in things if isinstance(thing, Chain) and thing != PERHAPS]
+
+    def judged(self) -> Judged:
         failures: list[tuple[Site, _Option, bool]] = []
         unplaced: list[tuple[Site, set[str]]] = []
         uses: dict[tuple[int, tuple[str, ...]], set[State]] = {}
-        for site in (site for site in sites if site.kind != "store"):
-            things = self._things(site)
+        for site, things in self._sites:
             every = [self._option(thing, site) for thing in things if thing != PERHAPS]
             options = [option for option in every if option.state != "unreached"]
             states = {option.state for option in options}
@@ -79,13 +93,13 @@ class _File:
                 self._result.unsettled_names.setdefault(".".join(names), self._code.place(line))
         return self._result
 
-    def _things(self, site: Site) -> list[Thing]:
+    def _things(self, site: Site, links: Links) -> list[Thing]:
         value = (
             tuple(map(self._as_usually_imported, site.value))
             if self._code.is_excerpt
             else site.value
         )
-        return self._links.used(value)
+        return links.used(value)
 
     def _option(self, thing: Thing, site: Site) -> _Option:
         if not isinstance(thing, Chain):
@@ -182,6 +196,10 @@ class _File:
 
     def _is_wanted(self, line: int) -> bool:
         return self._target.added is None or self._code.place(line)[1] in self._target.added
+
+
+def _are_own(things: list[Thing]) -> bool:
+    return bool(things) and all(isinstance(thing, Own) for thing in things)
 
 
 def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:

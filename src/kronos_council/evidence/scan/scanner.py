@@ -3,7 +3,8 @@
 import posixpath
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
@@ -15,9 +16,10 @@ from kronos_council.evidence.listing import Release
 from kronos_council.evidence.package_names import PYTHON, canonical
 from kronos_council.evidence.releases import Releases, Required
 from kronos_council.evidence.scan.additions import Additions
+from kronos_council.evidence.scan.asking_ahead import ask_ahead
 from kronos_council.evidence.scan.comparing import weighed
 from kronos_council.evidence.scan.declared import Declared, declared_in
-from kronos_council.evidence.scan.judging import judge
+from kronos_council.evidence.scan.judging import File, linked
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk, top_of
 from kronos_council.evidence.scan.report import Report
@@ -27,6 +29,8 @@ from kronos_council.evidence.scan.texts import decoded
 MAX_NAMED = 50
 MAX_SECONDS_IF_SENT = 45
 """A caller or a debate is waiting, and cannot be shown how far the scan has come."""
+MANY_FILES = 20
+_SHARE_OF_LINKING = 0.25
 _IMPORTED = re.compile(rb"\n[ \t]*(?:from|import) (\w+)")
 
 
@@ -81,13 +85,15 @@ class Scanner:
         results = {target.shown: _recalled(target, judged, project) for target in targets}
         stale = [target for target in targets if results[target.shown] is None]
         packages.prefetch(_imports(files, stale))
-        for number, target in enumerate(stale):
+
+        def tell(part: float) -> None:
             if self.progress:
-                self.progress(report.files + len(targets) - len(stale) + number, total)
-            content = None if target.excerpt else files.read(target.path)
-            results[target.shown] = result = judge(target, content, project, packages)
-            if content is not None and target.added is None:
-                judged[target.path] = digest(content), result
+                self.progress(report.files + len(targets) - round(len(stale) * (1 - part)), total)
+
+        for target, mark, file in _in_turn(stale, project, packages, tell):
+            results[target.shown] = result = file.judged() if file else Judged(is_read=False)
+            if mark and target.added is None:
+                judged[target.path] = mark, result
         finished = {shown: result for shown, result in results.items() if result}
         used = {name for result in finished.values() for name in result.packages}
         additions = Additions(
@@ -137,6 +143,31 @@ class Scanner:
         if self.only_named:
             declared = {name: allowed for name, allowed in declared.items() if name in named}
         return Packages(releases, declared, named, self.upgrade, deadline)
+
+
+def _in_turn(
+    targets: list[Target], project: Project, packages: Packages, tell: Callable[[float], None]
+) -> Iterator[tuple[Target, bytes | None, File | None]]:
+    """Each file, with its digest, ready to be judged. `tell` is given the part that is done."""
+
+    def each(share: float) -> Iterator[tuple[Target, bytes | None, File | None]]:
+        for number, target in enumerate(targets):
+            tell(share * number / len(targets))
+            content = None if target.excerpt else project.files.read(target.path)
+            mark = None if content is None else digest(content)
+            yield target, mark, linked(target, content, project, packages)
+
+    # What was sent has a deadline, and is better off with some files judged in full.
+    if len(targets) < MANY_FILES or not isinstance(project.files, Disk):
+        yield from each(1)
+        return
+    ready = deque(each(_SHARE_OF_LINKING))
+    chains = (chain for _, _, file in ready if file for chain in file.chains)
+    ask_ahead(
+        chains, packages, lambda part: tell(_SHARE_OF_LINKING + part * (1 - _SHARE_OF_LINKING))
+    )
+    while ready:
+        yield ready.popleft()
 
 
 def _still_holds(stood_on: dict[str, tuple[Release, Required]], packages: Packages) -> bool:

@@ -1,0 +1,77 @@
+"""Sharing work with a second core, in a copy of this process."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import NoReturn, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+may_fork = ContextVar("may_fork", default=False)
+"""Only a command sets it: another program's process is not ours to copy."""
+_MAX_OFFERED = 256
+
+
+def shared_out(
+    work: Callable[[T], R], items: Sequence[T], in_the_copy: Callable[[], object] = lambda: None
+) -> list[R]:
+    """The result for each item. This process does the first, and any that the copy failed in."""
+    results = _with_a_copy(work, items, in_the_copy) if items[1:] and _can_fork() else {}
+    return [results[at] if at in results else work(item) for at, item in enumerate(items)]
+
+
+def _can_fork() -> bool:
+    if sys.platform != "linux":  # elsewhere the system's own libraries do not survive it
+        return False
+    return may_fork.get() and threading.active_count() == 1 and len(os.sched_getaffinity(0)) > 1
+
+
+def _with_a_copy(
+    work: Callable[[T], R], items: Sequence[T], in_the_copy: Callable[[], object]
+) -> dict[int, R]:
+    """Each takes its next item's number from one pipe."""
+    (tickets, offering), (receiving, sending) = os.pipe(), os.pipe()
+    os.write(offering, bytes(range(1, min(len(items), _MAX_OFFERED))))
+    os.close(offering)
+
+    def taken() -> Iterator[tuple[int, R]]:
+        while ticket := os.read(tickets, 1):
+            yield ticket[0], work(items[ticket[0]])
+
+    copy, allowed = -1, may_fork.set(False)
+    try:
+        with suppress(OSError):
+            copy = os.fork()
+        if copy == 0:
+            os.close(receiving)
+            _send_and_end(in_the_copy, taken(), sending)
+        os.close(sending)
+        results = {0: work(items[0]), **dict(taken())}
+        with open(receiving, "rb", closefd=False) as pipe, suppress(EOFError, pickle.PickleError):
+            results |= pickle.load(pipe)
+        return results
+    finally:
+        may_fork.reset(allowed)
+        os.close(tickets)
+        os.close(receiving)
+        if copy > 0:
+            with suppress(OSError):
+                os.kill(copy, signal.SIGKILL)
+                os.waitpid(copy, 0)
+
+
+def _send_and_end(
+    prepare: Callable[[], object], results: Iterator[tuple[int, R]], sending: int
+) -> NoReturn:
+    try:
+        prepare()
+        with open(sending, "wb") as pipe:
+            pipe.write(pickle.dumps(dict(results)))
+    finally:
+        os._exit(0)

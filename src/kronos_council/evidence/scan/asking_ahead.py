@@ -1,0 +1,51 @@
+"""Asking a large scan's questions package by package, before its files are judged.
+
+Most readings can then be let go as they end, and two can be made at once. Nothing depends on it:
+what was not answered here is asked when its file is judged.
+"""
+
+import gc
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from kronos_council.core.cores import shared_out
+from kronos_council.core.errors import KronosError
+from kronos_council.evidence.answers import Lesson
+from kronos_council.evidence.blame import BROKEN
+from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.scan import questions
+from kronos_council.evidence.scan.packages import Packages
+
+
+def ask_ahead(chains: Iterable[Chain], packages: Packages, tell: Callable[[float], None]) -> None:
+    """`tell` is given the part that is done."""
+    wanted: dict[str, list[Chain]] = {}
+    for chain in dict.fromkeys(chains):
+        if package := packages.holder(chain):
+            wanted.setdefault(package, []).append(chain)
+    names = sorted(wanted, key=lambda name: -len(wanted[name]))
+    asked, total, is_copy = 0, sum(map(len, wanted.values())), False
+
+    def ask(name: str) -> Lesson | None:
+        nonlocal asked
+        answers = packages.opened[name]
+        with suppress(KronosError):
+            for chain in wanted[name]:
+                if questions.state_of(chain, answers) in BROKEN:
+                    answers.to(questions.faults, chain)
+                asked += 1
+                if not is_copy:
+                    tell(asked / total)
+        if name != names[0]:  # the most used one will have more to answer
+            answers.let_go()
+            gc.collect(1)
+        return answers.lesson()
+
+    def in_the_copy() -> None:
+        nonlocal is_copy
+        is_copy = True
+        packages.let_go()  # an open archive has one position for both processes
+
+    for name, lesson in zip(names, shared_out(ask, names, in_the_copy), strict=True):
+        if lesson:
+            packages.opened[name].learn(lesson)
