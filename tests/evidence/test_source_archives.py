@@ -105,11 +105,12 @@ def test_its_requirements_come_from_the_egg_info(sdist):
 
 
 @pytest.mark.parametrize("kind", [tarfile.REGTYPE, tarfile.XHDTYPE, tarfile.GNUTYPE_LONGNAME])
-def test_a_header_that_claims_too_much_is_refused_before_it_is_read(sdist, kind):
+def test_a_header_that_claims_too_much_is_refused_before_it_is_all_read(sdist, monkeypatch, kind):
+    monkeypatch.setattr(archives, "MAX_ARCHIVE_BYTES", 100_000)
     entry = tarfile.TarInfo("demo-1.0/huge")
-    entry.size, entry.type = archives.MAX_ARCHIVE_BYTES + 1, kind
+    entry.size, entry.type = 10**9, kind
     with pytest.raises(SourceFailed, match="over the limit"):
-        sdist(gzip.compress(entry.tobuf()))
+        sdist(gzip.compress(entry.tobuf() + bytes(200_000)))
 
 
 def test_it_has_the_limit_on_files(sdist, monkeypatch):
