@@ -53,6 +53,10 @@ def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
 
     for gap in reading.existence_gaps:
         return saying("unknown", None, gap.why, gap.detail, [gap.place])
+    for gap in reading.replacement_gaps:
+        if reading.refusal or reading.has_keywords or reading.deprecation:
+            exists = None if reading.refusal or reading.has_keywords else True
+            return saying("unknown", exists, gap.why, gap.detail, [gap.place])
     if refusal := reading.refusal:
         return saying(
             "absent",

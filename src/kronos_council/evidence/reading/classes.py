@@ -242,6 +242,7 @@ def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
         return run.make(Instance(cls, given=True), {})
     if _ENUM in cls.mro:
         outside.note_forwarded(run, arguments)
+        outside.may_call_member(run, cls, "_missing_", scalar(*arguments.all))
         return run.unknown(scalar(*arguments.all), origin=OUTSIDE)
     new, init = (class_member(run, cls, name) for name in ("__new__", "__init__"))
 

@@ -1,18 +1,19 @@
 """The methods of strings, tuples, lists, sets and dictionaries."""
 
 import ast
+import re
 import string
 from collections.abc import Iterator
 
 from kronos_council.evidence.reading import item_access, operators, outside
 from kronos_council.evidence.reading.containers import (
     NotPlain,
+    View,
     as_set,
     computed,
     concatenated,
     disturb,
     element,
-    entries,
     items_of,
     look_up,
     merge_into,
@@ -89,7 +90,7 @@ def call_method(run: Run, method: Method, arguments: Arguments) -> Value:
             pass
     result = outside.hand_over(run, (subject, *arguments.all), OUTSIDE, changes=False)
     if name not in _READING:
-        disturb(run, subject, blend(*arguments.all), depth=2)
+        disturb(run, subject, blend(*arguments.all), deep=False)
     return result
 
 
@@ -138,27 +139,32 @@ def _of_constant(run: Run, subject: Value, name: str, arguments: Arguments) -> V
     return scalar(*arguments.all, usually=not name.endswith("with"))
 
 
-def _parts(template: str) -> list[tuple[str, str | None]]:
+def _parts(template: str) -> list[tuple[str, str | None, str | None, str | None]]:
     try:
-        return [(literal, field) for literal, field, *_ in string.Formatter().parse(template)]
+        return list(string.Formatter().parse(template))
     except ValueError:
-        return [(GAP, None)]
+        return [(GAP, None, None, None)]
 
 
 def _fields(template: str) -> list[str]:
-    return [field for _, field in _parts(template) if field]
+    return [field for _, field, *_ in _parts(template) if field]
 
 
 def _formatted(run: Run, template: str, arguments: Arguments) -> Iterator[str]:
     position = 0
-    for literal, field in _parts(template):
+    for literal, field, layout, conversion in _parts(template):
         yield literal
-        if field is not None:
-            given = arguments.get(
-                int(field) if field.isdecimal() else position if not field else 99, field
-            )
-            position += not field
-            yield text_of(as_text(run, if_set(given, blend())))
+        if field is None:
+            continue
+        first, *inner = re.split(r"[.\[]", field)
+        at = int(first) if first.isdecimal() else len(arguments.all) if first else position
+        position += not first
+        given = if_set(arguments.get(at, first), blend())
+        for name in inner:
+            outside.touch(run, [given], "__getitem__")
+            outside.may_fetch(run, given := blend(given), name)
+        text = as_text(run, given, "__str__" if conversion in (None, "s") else "__repr__")
+        yield GAP if layout else text_of(text)
 
 
 def update(run: Run, table: Table, arguments: Arguments) -> None:
@@ -166,7 +172,7 @@ def update(run: Run, table: Table, arguments: Arguments) -> None:
         if type(source) is Dict:
             return merge_into(run, table, source.table)
         pairs = iterate(run, source)
-        outside.touch(run, [source], "__getitem__")
+        outside.touch(run, [source], "keys", "__getitem__")
         for pair in (*pairs.values, *[pairs.rest] * (pairs.rest is not UNSET)):
             parts = iterate(run, pair)
             key, value = parts.values if len(parts.values) == 2 else (element(parts),) * 2
@@ -188,7 +194,10 @@ def update(run: Run, table: Table, arguments: Arguments) -> None:
 def _of_dict(run: Run, table: Table, name: str, arguments: Arguments) -> Value:
     key, default = arguments.get(0), arguments.get(1, "default")
     if name in ("keys", "values", "items"):
-        return run.new_list(entries(run, table, name), "set" if name == "keys" else "list")
+        view = run.make(View(table, name), {ITEMS: Items((), Dict(table))})
+        return List(view, "set" if name == "keys" else "list")
+    if name in ("get", "pop", "setdefault"):
+        outside.touch(run, [key], "__hash__", "__eq__")
     if name == "get":
         return if_set(look_up(run, table, key), if_set(default, None))
     if name == "pop":

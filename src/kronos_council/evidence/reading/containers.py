@@ -50,6 +50,13 @@ class NotPlain(Exception):
     """A value is not made of constants alone."""
 
 
+class View(Table):
+    """A dictionary's `keys`, `values` or `items`, which change as it does."""
+
+    def __init__(self, of: Table, part: str) -> None:
+        self.of, self.part = of, part
+
+
 def plain(run: Run, value: Value, depth: int = 0) -> object:
     """The Python object that a value stands for."""
     if type(value) in CONSTANTS:
@@ -102,6 +109,8 @@ def computed(run: Run, function: Callable[..., Any], *values: Value, **keywords:
 
 
 def items_of(run: Run, sequence: Items | List) -> Items:
+    if type(sequence) is List and type(view := sequence.table) is View:
+        return entries(run, view.of, view.part)
     items = sequence if isinstance(sequence, Items) else run.contents(sequence.table)[ITEMS]
     assert isinstance(items, Items)
     return items
@@ -201,7 +210,7 @@ def store(run: Run, table: Table, key: Value, value: Value) -> None:
             old = contents.get(option, UNSET) if option in contents else run.get(table, option)
             contents[option] = join(old, value, aside=option not in usual(key))
             continue
-        # A computed name is not taken to replace a definition, unless the new value can warn.
+        # A definition is kept unless the new value can warn. `may_replace` tells of the doubt.
         replaces = value is UNSET or is_warning_wrapper(run, value)
         for old_key, old in list(contents.items()):
             is_data = old is UNSET or type(old) in CONSTANTS or type(old) in (Items, List, Dict)
@@ -211,8 +220,19 @@ def store(run: Run, table: Table, key: Value, value: Value) -> None:
             contents[WRAPPED] = True
         if value is not UNSET:
             wild = option._replace(holds=()) if type(option) is Unknown else scalar(option)
-            contents[WILD_KEYS] = any_of((contents.get(WILD_KEYS, UNSET), wild))
+            # It goes last, so that its place shows which definitions it may have replaced.
+            contents[WILD_KEYS] = any_of((contents.pop(WILD_KEYS, UNSET), wild))
             contents[WILD_VALUES] = any_of((contents.get(WILD_VALUES, UNSET), value))
+
+
+def may_replace(run: Run, table: Table, name: str) -> bool:
+    """Whether the release stored under a computed name that may be this, after any definition."""
+    contents = run.contents(table)
+    computed_keys = options(contents.get(WILD_KEYS, UNSET))
+    if not any(k is not UNSET and not by_caller(k) and could_be(k, name) for k in computed_keys):
+        return False
+    order = list(contents)
+    return name not in contents or order.index(name) < order.index(WILD_KEYS)
 
 
 def merge_into(run: Run, table: Table, source: Table) -> None:
@@ -228,30 +248,34 @@ def merge_into(run: Run, table: Table, source: Table) -> None:
             target[key] = if_set(value, target[key]) if key in target else value
 
 
-def disturb(run: Run, value: Value, by: Unknown, *, removes: bool = True, depth: int = 0) -> None:
-    """Let code that was not followed have changed a container, or those within it."""
-    inner: tuple[Value, ...] = ()
-    if type(value) is List:
-        items = items_of(run, value)
-        inner = items.values
-        kept = () if removes else items.values
-        run.changing(value.table)[ITEMS] = Items(
-            kept, any_of((*items.values[len(kept) :], items.rest, by))
-        )
-    elif type(value) is Dict:
-        is_namespace = type(value.table) is not Table
-        inner = () if is_namespace else tuple(run.contents(value.table).values())
-        if removes and not is_namespace:
-            store(run, value.table, scalar(by), UNSET)
-        store(run, value.table, scalar(by), by)
-    elif type(value) is Method:
-        inner = (value.subject,)
-    elif type(value) is Items:
-        inner = value.values
-    elif type(value) is Either:
-        inner = value.options
-    for part in inner[:50] if depth < 2 else ():
-        disturb(run, part, by, removes=removes, depth=depth + 1)
+def disturb(
+    run: Run, value: Value, by: Unknown, *, removes: bool = True, deep: bool = True
+) -> None:
+    """Let code that was not followed have changed a container and, if `deep`, those within it."""
+    waiting, seen = [value], set()
+    for one in waiting:
+        if type(one) in CONSTANTS or id(one) in seen:
+            continue
+        seen.add(id(one))
+        if type(one) is List:
+            items = items_of(run, one)
+            waiting += (*items.values, items.rest) if deep else ()
+            kept = () if removes else items.values
+            run.changing(one.table)[ITEMS] = Items(
+                kept, any_of((*items.values[len(kept) :], items.rest, by))
+            )
+        elif type(one) is Dict:
+            is_namespace = type(one.table) is not Table
+            waiting += run.contents(one.table).values() if deep and not is_namespace else ()
+            if removes and not is_namespace:
+                store(run, one.table, scalar(by), UNSET)
+            store(run, one.table, scalar(by), by)
+        elif type(one) is Method:
+            waiting.append(one.subject)
+        elif type(one) is Items:
+            waiting += (*one.values, one.rest)
+        elif type(one) is Either:
+            waiting += one.options
 
 
 def reshape(run: Run, value: Value, by: Unknown) -> None:

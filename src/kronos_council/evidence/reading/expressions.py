@@ -74,6 +74,7 @@ def _attribute(run: Run, node: ast.Attribute) -> Value:
         return item_access.subscript(
             run, holder, int(node.attr == "minor")
         )  # of `sys.version_info`
+    outside.may_fetch(run, holder, node.attr)
     return attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
 
 
@@ -117,7 +118,7 @@ def _spread(run: Run, into: Dict, mapping: Value) -> None:
         if type(one) is Dict:
             merge_into(run, into.table, one.table)
         else:
-            outside.touch(run, [one], "__getitem__", "__iter__")
+            outside.touch(run, [one], "keys", "__getitem__", "__iter__")
             store(run, into.table, scalar(one), run.unknown(one))
 
     run.each(mapping, spread)
@@ -160,6 +161,19 @@ def arguments_of(
     return Arguments(values, keywords, more, more_keywords)
 
 
+def _may_evaluate(run: Run, node: ast.expr) -> None:
+    """A type whose value does not matter is looked up only if that could warn."""
+
+    def check() -> None:
+        outside.touch(run, [run.evaluate(node)], "__instancecheck__")
+
+    if run.importing or run.hunting or run.state.aside or not run.scope.source.archive:
+        return
+    runs_code = any(isinstance(part, ast.Attribute | ast.Call) for part in ast.walk(node))
+    if runs_code or run.scope.module.library.names.has("defines", "__instancecheck__"):
+        run.maybe(check)
+
+
 def _call(run: Run, node: ast.Call) -> Value:
     risks, callee = run.risks, run.evaluate(node.func)
     run.risks = (
@@ -168,15 +182,15 @@ def _call(run: Run, node: ast.Call) -> Value:
     if type(callee) is Native and len(node.args) == 2 and not isinstance(node.args[0], ast.Starred):
         # Classes that cannot change the result are not looked up, which would read their modules.
         if callee.name == "typing.cast":
+            _may_evaluate(run, node.args[0])
             return run.evaluate(node.args[1])
         if callee.name == "builtins.isinstance":
             value = run.evaluate(node.args[0])
             is_open = type(value) is Unknown and not any(type(u) is Instance for u in value.unlike)
-            return (
-                scalar(value, usually=False)
-                if is_open
-                else run.invoke(callee, value, run.evaluate(node.args[1]))
-            )
+            if not is_open:
+                return run.invoke(callee, value, run.evaluate(node.args[1]))
+            _may_evaluate(run, node.args[1])
+            return scalar(value, usually=False)
     if (
         run.importing
         and callee == Native("builtins.setattr", setattr)
@@ -245,6 +259,7 @@ def _unary(run: Run, node: ast.UnaryOp) -> Value:
     def apply(one: Value) -> Value:
         if isinstance(one, int | float):
             return computed(run, lambda number: getattr(number, name)(), one)
+        outside.touch(run, [one] * (type(one) is Unknown), name)
         return attributes.use_hook(run, one, name, otherwise=lambda: run.unknown(one))
 
     return run.each(value, apply)
@@ -287,6 +302,10 @@ def define_function(run: Run, node: FunctionNode) -> Function:
     function.decorator, scope.captured = run.decorator, True
     if scope.source.is_whole(node):
         function.defaults = {name: run.evaluate(d) for name, d in calls.default_nodes(node.args)}
+        if scope.function and "import annotations" not in scope.source.code:
+            annotations = (getattr(part, "annotation", None) for part in ast.walk(node.args))
+            for annotation in filter(None, (*annotations, node.returns)):
+                _may_evaluate(run, annotation)
     elif "=" in (header := scope.source.header_of(node)):
         named = words(header.partition("=")[2])
         for table in (scope.module, scope.table):

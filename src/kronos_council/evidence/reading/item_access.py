@@ -11,7 +11,7 @@ from kronos_council.evidence.reading.containers import (
     entries,
     items_of,
 )
-from kronos_council.evidence.reading.outside import touch
+from kronos_council.evidence.reading.outside import stow, touch
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -32,6 +32,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     any_of,
     blend,
+    by_caller,
     join,
     options,
     same,
@@ -154,6 +155,7 @@ def set_item(run: Run, holder: Value, key: Value, value: Value) -> None:
                     containers.reshape(run, held, blend(value))
         else:
             touch(run, [one] * (type(one) is Unknown), "__setitem__", "__delitem__")
+            stow(run, [value] * (not by_caller(one)))
             for held in run.unknown(one).holds:
                 if type(held) is Dict:
                     containers.store(run, held.table, scalar(key, text=text_of(key)), value)

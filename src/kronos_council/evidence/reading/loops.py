@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 
-from kronos_council.evidence.reading.containers import element, further
+from kronos_council.evidence.reading.containers import element, further, items_of
 from kronos_council.evidence.reading.paths import State, Stop, parting
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.values import (
@@ -12,7 +12,13 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     ITEMS,
     UNSET,
+    Bound,
+    Class,
+    Function,
     Items,
+    List,
+    Slot,
+    Table,
     Unknown,
     Value,
     blend,
@@ -30,15 +36,24 @@ MAX_UNKNOWN_TURNS = 4
 
 
 def for_each(
-    run: Run, items: Items, turn: Callable[[Value], Value], otherwise: Way = lambda: None
+    run: Run,
+    items: Items,
+    turn: Callable[[Value], Value],
+    otherwise: Way = lambda: None,
+    source: Value = UNSET,
 ) -> None:
+    """If the items are those of `source`, a list, the turns may change them."""
+
     def follow() -> Value:
-        values, rest = items
-        for number, value in enumerate(values):
+        (values, rest), number = items, 0
+        while number < len(values):
             if _is_too_long(run, number):
                 rest = element(Items(values[number:], rest))
                 break
-            run.until(partial(turn, value), "continue")
+            run.until(partial(turn, values[number]), "continue")
+            number += 1
+            if type(source) is List and source.kind == "list" and type(source.table) is Table:
+                values, rest = items_of(run, source)
         if rest is not UNSET:
             turns = count()
             each = further(Items((), rest))
@@ -103,6 +118,13 @@ def _subsumed() -> Value:
     raise Stop
 
 
+def _code_in(value: Value) -> set[object]:
+    """The functions and classes that it may be or list, which a later turn may call."""
+    parts = (*value.values, value.rest) if type(value) is Items else (value,)
+    found = (o.function if type(o) is Bound else o for part in parts for o in options(part))
+    return {one.place for one in found if isinstance(one, Function | Class)}
+
+
 def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
     """Let whatever a turn changed be changed again by later ones. False if nothing need be."""
     is_new = False
@@ -114,9 +136,14 @@ def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
         old = run.before(table) if old is None else old
         for key, value in list(contents.items()):
             was = old.get(key, UNSET)
-            if same(was, value) or was is UNSET:
+            if same(was, value):
                 continue
-            if key is ITEMS and type(was) is Items and type(value) is Items:
+            is_new |= not _code_in(value) <= _code_in(was) and was is not UNSET
+            if was is UNSET:
+                is_new |= (
+                    table is not run.scope.table and type(key) is not Slot and value is not UNSET
+                )
+            elif key is ITEMS and type(was) is Items and type(value) is Items:
                 kept = was.values if value.values[: len(was.values)] == was.values else ()
                 if was.rest is UNSET or kept != was.values:
                     is_new = True

@@ -9,6 +9,7 @@ from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.containers import may_replace
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.outcomes import Failure, Gap
 from kronos_council.evidence.reading.paths import ERRORS, Stop
@@ -51,6 +52,7 @@ class Member:
     refusal: Refusal | None = None
     existence_gaps: list[Gap] = field(default_factory=list)
     warning_gaps: list[Gap] = field(default_factory=list)
+    replacement_gaps: list[Gap] = field(default_factory=list)
     place: Place | None = None
     declared: Value = UNSET
     """An instance of the class that its annotation names."""
@@ -112,6 +114,8 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         if member.refusal:
             return Unknown(LOST)
     member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
+    if member.place and not member.place.source.is_stub and _may_be_replaced(run, subject, name):
+        member.replacement_gaps.append(Gap("altered", member.place))
     if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)
     serves_data = own is UNSET and _serves_only_data(run, subject, name)
@@ -165,6 +169,21 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.warns_on_class = _attempt(run, holder, name)[0] is own or bool(run.state.warned)
         run.state = state
     return mapped(if_set(value), run.opened)
+
+
+def _may_be_replaced(run: Run, subject: Module | Instance, name: str) -> bool:
+    """Whether something that was stored under a computed name may stand before its definition."""
+    tables: list[Value] = [subject]
+    if isinstance(subject, Instance):
+        tables += () if run.hunting else options(run.sample(subject))
+        tables += mro_of(subject.cls)
+    for table in tables:
+        if isinstance(table, Module | Class | Instance):
+            if may_replace(run, table, name):
+                return True
+            if name in run.contents(table):
+                break
+    return False
 
 
 def _is_undeclared(run: Run, subject: Module | Instance, name: str, own: Value) -> bool:

@@ -177,6 +177,7 @@ def _isinstance(run: Run, arguments: Arguments) -> Value:
         is_open = answer is False and type(value) is Instance and not value.exact
         return scalar(value, usually=False) if is_open or type(answer) is Unknown else answer
 
+    outside.touch(run, [arguments.get(1)], "__instancecheck__", "__subclasscheck__")
     return mapped(arguments.get(0), test)
 
 
@@ -186,6 +187,7 @@ def _issubclass(run: Run, arguments: Arguments) -> Value:
         isinstance(o, Class | Native | Unknown | External) for o in options(arguments.get(0))
     ):
         run.fail(TypeError)
+    outside.touch(run, [arguments.get(1)], "__subclasscheck__")
     return attributes.is_subclass(run, arguments.get(0), arguments.get(1))
 
 

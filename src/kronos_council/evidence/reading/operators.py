@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from kronos_council.evidence.reading import attributes, containers
-from kronos_council.evidence.reading.attributes import hook, type_of, use_hook
+from kronos_council.evidence.reading.attributes import hook, mro_of, type_of, use_hook
 from kronos_council.evidence.reading.containers import (
     MAX_CONSTANT_SIZE,
     NotPlain,
@@ -17,6 +17,7 @@ from kronos_council.evidence.reading.containers import (
     items_of,
 )
 from kronos_council.evidence.reading.item_access import iterate
+from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outside import touch
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
@@ -30,10 +31,13 @@ from kronos_council.evidence.reading.values import (
     Dict,
     Either,
     External,
+    Function,
     Instance,
     Items,
     List,
+    Module,
     Native,
+    Suspended,
     Unknown,
     Value,
     blend,
@@ -57,7 +61,7 @@ NAMES = {
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
 }  # fmt: skip
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
-_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +.\d]*[a-z]")
+_FIELD = re.compile(r"%(?:\(([^)]*)\))?([-#0 +.*\d]*[a-zA-Z%])")
 _WIDE = re.compile(r"[%:][^%{}\s]{0,5}(?:\d{5}|\*|\{)")
 
 
@@ -67,6 +71,8 @@ def truth(run: Run, value: Value) -> bool | Unknown:
     if type(value) is Unknown:
         if value.name == KNOWN_USUALLY:
             return value
+        if value.holds:
+            touch(run, [value], "__bool__", "__len__")
         return "" in value.unlike or scalar(value, usually=value.usually)
     if type(value) is Either:
         is_simple = all(type(option) not in (Instance, External) for option in value.options)
@@ -161,12 +167,19 @@ def identical(left: Value, right: Value) -> Value:
         return type(left) not in (str, bytes, float, Items) or scalar()
     for one, other in ((left, right), (right, left)):
         if type(one) is External or (type(one) is Native and one.real is None):
-            return (
-                scalar(one, usually=False)
-                if type(other) in (Native, External, bool, type(None))
-                else False
+            may_be = type(other) in (Native, External, bool, type(None)) or (
+                type(one) is External and _is_of_another(one.importer, other)
             )
+            return may_be and scalar(one, usually=False)
     return type(left) is Items and type(right) is Items and scalar(usually=False)
+
+
+def _is_of_another(library: Library, value: Value) -> bool:
+    """Whether some other distribution may have made it."""
+    made = value.cls if type(value) is Instance else value
+    if type(made) is Function or type(made) is Class:
+        return not made.place or made.place.source.archive is not library.archive
+    return type(value) is Instance or (type(value) is Module and value.library is not library)
 
 
 def compare(run: Run, op: ast.cmpop, left: Value, right: Value) -> Value:
@@ -250,6 +263,10 @@ def _by_hooks(
         answer = use_hook(run, subject, method, other, otherwise=lambda: NOT_IMPLEMENTED)
         return run.each(answer, lambda one: otherwise() if same(one, NOT_IMPLEMENTED) else one)
 
+    touch(run, [value for value in (left, right) if type(value) is Unknown], name, mirrored)
+    if type(left) is Instance and type(right) is Instance and left.cls in mro_of(right.cls)[1:]:
+        # A subclass is asked first, if it has its own method.
+        touch(run, [right], mirrored)
     return tried(left, name, right, lambda: tried(right, mirrored, left, by_default))
 
 
@@ -257,8 +274,8 @@ def _contains(run: Run, holder: Value, item: Value) -> Value:
     if type(holder) is Dict:
         touch(run, [item], "__hash__", "__eq__")
         return containers.has_key(run, holder.table, item)
-    if isinstance(holder, Items | List):
-        items = iterate(run, holder)
+    if isinstance(holder, Items | List | Suspended):
+        items = iterate(run, holder, partly=True)
         if is_exact(item) and item in items.values:
             return True
         open_to = [v for v in items.values if not (is_exact(v) and is_exact(item))]
@@ -309,8 +326,12 @@ def _binary(run: Run, name: str, left: Value, right: Value) -> Value:
         given = iter(right.values if type(right) is Items else (right,))
 
         def field(match: re.Match[str]) -> str:
+            if match[2] == "%":
+                return "%"
             named = match[1] and type(right) is Dict and run.get(right.table, match[1])
-            return text_of(as_text(run, named or next(given, blend())))
+            how = "__repr__" if match[2] == "r" else "__str__"
+            text = as_text(run, named or next(given, blend()), how)
+            return text_of(text) if match[2] in ("s", "r") and "*" not in left else GAP
 
         return scalar(run.unknown(right), text=_FIELD.sub(field, left))
     if (
@@ -318,7 +339,8 @@ def _binary(run: Run, name: str, left: Value, right: Value) -> Value:
         and any(isinstance(v, str) or getattr(v, "text", "") for v in (left, right))
         and Instance not in (type(left), type(right))
     ):
-        return scalar(run.unknown(left, right), text=(text_of(left) + text_of(right))[:2000])
+        text = text_of(left) + text_of(right)
+        return scalar(run.unknown(left, right), text=text[:2000] + GAP * (len(text) > 2000))
     if name == "or" and type(left) is Dict and type(right) is Dict:
         merged = run.new_dict({})
         for part in (left, right):

@@ -1,7 +1,7 @@
 """What happens to values that are handed to code which is not followed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import partial
 
 from kronos_council.evidence.reading import attributes
@@ -9,7 +9,7 @@ from kronos_council.evidence.reading.containers import disturb, element, items_o
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.remembering import remembered
-from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
     REFLECTS,
     bodies,
@@ -36,6 +36,7 @@ from kronos_council.evidence.reading.values import (
     Items,
     Lazy,
     List,
+    Method,
     Module,
     Native,
     Suspended,
@@ -44,13 +45,30 @@ from kronos_council.evidence.reading.values import (
     Value,
     blend,
     by_caller,
+    if_set,
+    options,
     scalar,
 )
+from kronos_council.evidence.reading.warning_calls import HUSHED
 
 _PROTOCOL = re.compile(
     r"__(?:a?iter|a?next|len|getitem|contains|str|repr|format|hash|eq|lt|call|index|int|float|bool"
-    r"|fspath|array)__"
+    r"|fspath|array|gt|bytes|reversed|missing)__|keys|write|flush|read|readline"
 )
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "divmod", "and", "or")
+_NUMERIC = [
+    *(f"__{side}{name}__" for name in _ARITHMETIC for side in ("", "r")),
+    *(f"__{name}__" for name in ("abs", "neg", "round", "floor", "ceil", "trunc", "le", "ge")),
+]
+_FURTHER_PROTOCOLS = {
+    r"builtins\.(?:sum|abs|round|pow|divmod)|(?:operator|math|statistics|itertools)\..*": _NUMERIC,
+    r"enter_(?:async_)?context": ["__enter__", "__exit__", "__aenter__", "__aexit__"],
+    r"(?:contextlib\.)?a?closing": ["close", "aclose"],
+    r"pickle\..*": ["__reduce__", "__reduce_ex__", "__getstate__", "__getnewargs__"],
+    r"builtins\.dir": ["__dir__"],
+}
+"""What some functions of the standard library call, by their names."""
+_STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 FRAME = Native("builtins.frame")
 _MAX_REACHED = 10_000
@@ -61,8 +79,11 @@ def reached(run: Run, values: Iterable[Value]) -> list[Value]:
     found = list(values)
     seen: set[int] = set()
     for value in found:
-        if id(value) in seen or len(found) > _MAX_REACHED:
+        if id(value) in seen:
             continue
+        if len(found) > _MAX_REACHED:
+            run.gap("too_much")
+            break
         seen.add(id(value))
         if isinstance(value, Items | List):
             found += (*(items := items_of(run, value)).values, items.rest)
@@ -78,30 +99,79 @@ def reached(run: Run, values: Iterable[Value]) -> list[Value]:
 
 
 def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
-    """Python may call these special methods of the values, or any if none is named."""
+    """Python may call these methods of the values, or else any that it calls unasked."""
     if run.state.aside or run.hunting or (run.importing and not run.lazy.home):
-        return  # `may_call` would follow none of them
+        return  # `_matters` would hold for none of them
     for value in reached(run, values):
-        if type(value) is Instance:
-            defined = (
-                n for body in bodies(value.cls) for n in body.places if _PROTOCOL.fullmatch(n)
-            )
-            for name in methods or dict.fromkeys(defined):
-                member = attributes.hook(run, value, name)
-                if type(member) is Function:
-                    may_call(run, Bound(member, value), scalar(*values))
+        if type(value) is Instance or type(value) is Class:
+            cls = value.cls if type(value) is Instance else value.meta
+            for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
+                _may_use(run, value, cls, name, scalar(*values))
+
+
+@remembered
+def _called_unasked(cls: Class) -> list[str]:
+    """The methods of the common protocols, and those that override the standard library's."""
+    inherited = [base.real for base in cls.mro if type(base) is Native and base.real is not object]
+    return [
+        name
+        for name in dict.fromkeys(name for body in bodies(cls) for name in body.places)
+        if _PROTOCOL.fullmatch(name) or any(_calls_own(base, name) for base in inherited)
+    ]
+
+
+def _calls_own(base: object, name: str) -> bool:
+    members = vars(base).values() if isinstance(base, type) and name[:2] != "__" else ()
+    return any(name in getattr(getattr(m, "__code__", None), "co_names", ()) for m in members)
+
+
+def _may_use(run: Run, subject: Value, cls: Value, name: str, given: Unknown | None) -> None:
+    """Other code may fetch a member of the subject's class, and call it with what is `given`."""
+
+    def use(member: Value) -> Value:
+        found = attributes.bind(run, member, subject, cls)
+        return found if given is None else finish(run, run.call(found, Arguments(more=given)))
+
+    for member in options(attributes.class_member(run, cls, name)):
+        is_code = type(member) is Instance or (given and isinstance(member, Function | Class))
+        if is_code and _matters(run, member, given):
+            _may_follow(run, (member, subject, given is None), partial(use, member))
+
+
+def may_fetch(run: Run, holder: Value, name: str) -> None:
+    """A value that is not known may be an object that it was made from, and have its property."""
+    for held in _behind(run, holder):
+        if type(held) is Instance:
+            _may_use(run, held, held.cls, name, None)
+
+
+def _behind(run: Run, value: Value) -> list[Value]:
+    """What a value that is not known may be."""
+    if type(value) is not Unknown or run.state.aside or run.hunting or by_caller(value):
+        return []
+    return reached(run, (*value.holds, *run.stowed))
 
 
 def may_call(run: Run, callee: Value, given: Unknown) -> None:
     """Follow a call that other code may make, if it could warn or, at import, bind a name."""
-    matters = (
-        run.lazy.home and not given.origin & UNREAD and _could_stir(callee)
-        if run.importing
-        else could_warn(run, callee)
-    )
-    if matters and not run.hunting and callee not in run.tried:
-        run.tried.add(callee)
-        run.maybe(lambda: finish(run, run.call(callee, Arguments(more=given))))
+    if _matters(run, callee, given):
+        _may_follow(run, callee, lambda: finish(run, run.call(callee, Arguments(more=given))))
+
+
+def _matters(run: Run, callee: Value, given: Unknown | None) -> bool:
+    if not run.importing:
+        return not run.hunting and could_warn(run, callee)
+    return bool(run.lazy.home and given and not given.origin & UNREAD and _could_stir(callee))
+
+
+def _may_follow(run: Run, key: Hashable, way: Way) -> None:
+    """It is followed once for each state of the filters. Its gap stands wherever it recurs."""
+    key, earlier = (key, run.get(run.settings, HUSHED)), run.state.gap
+    if key not in run.tried:
+        run.tried[key] = run.state.gap = None
+        run.maybe(way)
+        run.tried[key] = run.state.gap
+    run.state.gap = earlier or run.tried[key]
 
 
 def _could_stir(callee: Value) -> bool:
@@ -125,7 +195,13 @@ def finish(run: Run, value: Value) -> Value:
 
 
 def hand_over(
-    run: Run, values: tuple[Value, ...], origin: int, *, changes: bool = True, calls: bool = True
+    run: Run,
+    values: tuple[Value, ...],
+    origin: int,
+    *,
+    changes: bool = True,
+    calls: bool = True,
+    to: str = "",
 ) -> Unknown:
     """The result of outside code, which may call what it is given and change its containers."""
     result = run.unknown(*values, origin=origin)
@@ -138,10 +214,15 @@ def hand_over(
             run.maybe(partial(finish, run, value))
         elif type(value) is Native and value.name.startswith("warnings.warn"):
             run.gap("may_warn", "…")
-        elif isinstance(value, Function | Bound) and not run.state.aside:
+        elif type(value) is Method:
+            disturb(run, value, result, deep=False)
+        elif isinstance(value, Function | Bound | Class) and not run.state.aside:
             may_call(run, value, flags)
     if calls:
         touch(run, values)
+        for callees, methods in _FURTHER_PROTOCOLS.items() if to and result.holds else ():
+            if re.fullmatch(callees, to):
+                touch(run, values, *methods)
         # A method inherited from outside may call those that the release overrides.
         unsettle(run, values[0] if values else None)
     namespaces = (value for value in inner if type(value) is Dict and type(value.table) is Module)
@@ -179,10 +260,12 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     ):
         run.gap("compiled")
     given = scalar(callee, *arguments.all)
+    for held in _behind(run, callee) if callee.name else ():
+        may_call_member(run, held, callee.name, given)
+    if _STOWS.fullmatch(callee.name) and not by_caller(callee):
+        stow(run, arguments.all)
     for held in () if run.state.aside or by_caller(callee) else callee.holds:
-        if isinstance(held, Instance | Class) and callee.name:
-            _may_call_member(run, held, callee.name, given)
-        elif isinstance(held, Dict | List):
+        if isinstance(held, Dict | List):
             if callee.name:
                 disturb(run, held, blend(*arguments.all))
             else:
@@ -206,7 +289,7 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
             run.gap("unfollowed", callee.name or "…") if run.scope.module.library.names.has(
                 "warns", callee.name or "*"
             ) else None
-        elif not callee.name or not isinstance(held, Function):
+        elif not callee.name or not isinstance(held, Function | Instance | Class):
             may_call(run, held, given)
     is_callers = by_caller(callee)
     origin = callee.origin & ~ASKED or OUTSIDE
@@ -216,12 +299,20 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         origin,
         changes=not is_callers and bool(origin & (LOST | UNREAD) or not callee.name),
         calls=not is_callers,
+        to=callee.name,
     )
     return blend(result, callee)._replace(text=GAP * (callee.name in _MAKE_TEXT))
 
 
-def _may_call_member(run: Run, held: Instance | Class, name: str, given: Unknown) -> None:
-    cls = held.cls if isinstance(held, Instance) else held
-    member = attributes.class_member(run, cls, name)
-    if member is not UNSET and type(member) is not Unknown:
-        may_call(run, Bound(member, held) if type(member) is Function else member, given)
+def stow(run: Run, values: Iterable[Value]) -> None:
+    """They are put in a container of outside code's, from which they may come back."""
+    run.stowed |= dict.fromkeys(value for value in values if type(value) is Instance)
+
+
+def may_call_member(run: Run, holder: Value, name: str, given: Unknown) -> None:
+    if type(holder) is Instance:
+        _may_use(run, holder, holder.cls, name, given)
+    elif type(holder) is Class:
+        _may_use(run, UNSET, holder, name, given)
+    elif type(holder) is Module and not run.importing:
+        may_call(run, if_set(run.variable(holder, name)), given)

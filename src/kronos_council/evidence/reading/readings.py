@@ -39,6 +39,8 @@ class Reading:
     """What could make it exist although it was refused, or be missing although it was found."""
     warning_gaps: list[Gap] = field(default_factory=list)
     """What could make a plain use warn."""
+    replacement_gaps: list[Gap] = field(default_factory=list)
+    """What could have put something else, which cannot warn, in the place of what was read."""
     has_keywords: bool = False
     places: list[Place | None] = field(default_factory=list)
     libraries: set[Library] = field(default_factory=set)

@@ -163,7 +163,7 @@ def _unfollowed_text(run: Run, arguments: Arguments) -> Value:
                     word,
                     join(join(run.contents(one.table).get(word, UNSET), lost), UNSET),
                 )
-        disturb(run, one, lost, removes=False, depth=2)
+        disturb(run, one, lost, removes=False)
     return lost
 
 

@@ -97,7 +97,12 @@ class Run(ABC):
         self.within: set[Hashable] = set()
         self.recursions: dict[Function, tuple[Arguments, int]] = {}
         """With what, and when, each function last called itself."""
-        self.tried: set[Value] = set()
+        self.tried: dict[Hashable, Gap | None] = {}
+        """The calls that outside code may make, with the gap that each left."""
+        self.stowed: dict[Value, None] = {}
+        """The objects that were put in outside code's containers."""
+        self.midway: list[State] | None = None
+        """Where a called function set a flag, if a handler outside it may take over from there."""
         self.settings = self.make(Table(), {})
         """The state of the warning filters, and the error being handled."""
 
@@ -300,6 +305,9 @@ class Run(ABC):
         """Follow something that may or may not happen, and whose errors are not seen."""
         left = len(self.exits)
         self.explore((way, lambda: None), 2)
+        for exit in self.exits[left:]:
+            if not exit.state.aside and exit.state.gap and exit.state.gap.why == "may_warn":
+                self.state.gap = self.state.gap or exit.state.gap
         del self.exits[left:]
 
     def present(self, value: Value, otherwise: Way) -> Value:

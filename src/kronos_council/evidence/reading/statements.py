@@ -26,6 +26,7 @@ from kronos_council.evidence.reading.values import (
     UNSET,
     Class,
     Function,
+    Instance,
     Native,
     Unknown,
     Value,
@@ -39,6 +40,7 @@ from kronos_council.evidence.reading.values import (
 
 T = TypeVar("T")
 _HANDLED = "handled"
+_LEAVES = re.compile(r"\b(?:break|return|yield|raise)\b")
 
 
 def execute(run: Run, body: Sequence[ast.stmt]) -> None:
@@ -50,6 +52,14 @@ def execute(run: Run, body: Sequence[ast.stmt]) -> None:
             _with_risk(run, partial(handler, run, node))
         else:
             handler(run, node)
+            if run.midway is not None and _sets_flag(run, node):
+                run.midway.append(run.split(run.state))
+
+
+def _sets_flag(run: Run, node: ast.stmt) -> bool:
+    if type(node) is not ast.Assign or type(getattr(node.value, "value", None)) is not bool:
+        return False
+    return any(type(t) is not ast.Name or t.id in run.scope.declared for t in node.targets)
 
 
 def _with_risk(run: Run, way: Callable[[], T]) -> T:
@@ -57,6 +67,7 @@ def _with_risk(run: Run, way: Callable[[], T]) -> T:
     if not run.guarded:
         return way()
     states, outer, run.risks = [run.split(run.state)], run.risks, 0
+    midway, run.midway = run.midway, states
     try:
         value = way()
         states.append(run.split(run.state))
@@ -65,7 +76,7 @@ def _with_risk(run: Run, way: Callable[[], T]) -> T:
         for state in states if run.risks else ():
             state.aside |= run.risks == CALLER
             run.exits.append(Exit("error", Unknown(run.risks), state, run.place, len(run.frames)))
-        run.risks |= outer
+        run.risks, run.midway = run.risks | outer, midway
 
 
 def _if(run: Run, node: ast.If) -> None:
@@ -98,14 +109,15 @@ def _declared_in(body: list[ast.stmt]) -> Iterator[str]:
 
 
 def _for(run: Run, node: ast.For | ast.AsyncFor) -> None:
-    partly = re.search(r"\b(?:break|return|yield)\b", run.scope.source.code_of(node)) is not None
-    items = _with_risk(run, lambda: iterate(run, run.evaluate(node.iter), partly=partly))
+    partly = bool(run.midway or run.guarded or _LEAVES.search(run.scope.source.code_of(node)))
+    source = _with_risk(run, lambda: run.evaluate(node.iter))
+    items = _with_risk(run, lambda: iterate(run, source, partly=partly))
 
     def turn(value: Value) -> None:
-        assign(run, node.target, value)
+        _with_risk(run, lambda: assign(run, node.target, value))
         run.execute(node.body)
 
-    loops.for_each(run, items, turn, lambda: run.execute(node.orelse))
+    loops.for_each(run, items, turn, lambda: run.execute(node.orelse), source)
 
 
 def _while(run: Run, node: ast.While) -> None:
@@ -118,6 +130,8 @@ def _while(run: Run, node: ast.While) -> None:
 def _raise(run: Run, node: ast.Raise) -> None:
     error = run.evaluate(node.exc) if node.exc else if_set(run.get(run.settings, _HANDLED), blend())
     error = run.each(error, lambda one: run.invoke(one) if isinstance(one, Class | Native) else one)
+    if node.cause:
+        run.evaluate(node.cause)
     run.node = node
     run.leave("raise", error)
 
@@ -172,9 +186,9 @@ def _try(run: Run, node: ast.Try) -> None:
                 if handler.type and any(type(e.value) is not Unknown for e in errors)
                 else blend()
             )
-            is_all = handler.type is None or getattr(handler.type, "id", "") in (
-                "Exception",
-                "BaseException",
+            named = getattr(handler.type, "id", "") if handler.type else "BaseException"
+            is_all = named == "BaseException" or (
+                named == "Exception" and not any(_is_exit(error.value) for error in errors)
             )
             caught = errors if is_all else attributes.catch(run, errors, kinds, uncaught.append)
             errors = uncaught
@@ -186,14 +200,23 @@ def _try(run: Run, node: ast.Try) -> None:
     _finally(run, handled, lambda: run.execute(node.finalbody)) if node.finalbody else handled()
 
 
+def _is_exit(error: Value) -> bool:
+    """Whether `except Exception` may let it by."""
+    lines = (attributes.mro_of(one.cls) for one in options(error) if type(one) is Instance)
+    return any(attributes.native_class(Exception) not in line for line in lines)
+
+
 def _handle(run: Run, handler: ast.ExceptHandler, caught: list[Exit]) -> None:
     error = run.meet([(exit.state, exit.value) for exit in caught])
+    outer = run.get(run.settings, _HANDLED)
     run.changing(run.settings)[_HANDLED] = error
-    if not handler.name:
-        return run.execute(handler.body)
-    variables.bind_name(run, name := handler.name, error)
-    _finally(run, lambda: run.execute(handler.body), lambda: variables.bind_name(run, name, UNSET))
-    return None
+    if name := handler.name:
+        variables.bind_name(run, name, error)
+        unbind = partial(variables.bind_name, run, name, UNSET)
+        _finally(run, lambda: run.execute(handler.body), unbind)
+    else:
+        run.execute(handler.body)
+    run.changing(run.settings)[_HANDLED] = outer
 
 
 def _finally(run: Run, way: Way, last: Way) -> None:
@@ -300,6 +323,12 @@ def _match(run: Run, node: ast.Match) -> None:
             return True
         # Other patterns are not followed: they may match or not, and bind any part of the subject.
         part = outside.hand_over(run, (subject,), 0, changes=False)
+        for inner in ast.walk(pattern):
+            if isinstance(inner, ast.MatchValue | ast.MatchClass):
+                written = inner.value if isinstance(inner, ast.MatchValue) else inner.cls
+                run.maybe(partial(run.evaluate, written))
+            for name in getattr(inner, "kwd_attrs", ()):
+                outside.may_fetch(run, part, name)
         for name in sorted(bound_names(pattern)):
             variables.bind_name(
                 run, name, join(part, run.contents(run.scope.table).get(name, UNSET))

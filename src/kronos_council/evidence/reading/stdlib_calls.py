@@ -97,6 +97,7 @@ def call_native(run: Run, callee: Native, arguments: Arguments) -> Value:
         OUTSIDE,
         changes=bool(STANDARD_FILLERS.match(method)),
         calls=not _INSPECTING.match(name),
+        to=name,
     )
     return result._replace(usually=not method.startswith("is"))
 
@@ -154,6 +155,7 @@ _MODELS["warnings.simplefilter"] = lambda run, given: warning_calls.set_filter(
 _MODELS["warnings.filterwarnings"] = lambda run, given: warning_calls.set_filter(
     run, given, simple=False
 )
+_MODELS["warnings.resetwarnings"] = warning_calls.reset_filters
 _MODELS["collections.namedtuple"] = generated_classes.namedtuple
 for _name in ("types.MethodType", "functools.update_wrapper", "warnings.simplefilter"):
     _MODELS[f"stand_in.{_name.replace('.', '_')}"] = _MODELS[_name]

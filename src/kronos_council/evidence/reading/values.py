@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
+from itertools import takewhile
 from types import EllipsisType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -469,10 +470,14 @@ def by_caller(value: Value) -> bool:
 
 def text_of(value: Value) -> str:
     """What is known of a string."""
-    first = usual(value)[0]
-    if isinstance(first, str) and all(isinstance(option, str) for option in options(value)):
-        return first
-    return (first.text if isinstance(first, Unknown) else "") or GAP
+    if type(value) is Either:
+        texts = set(map(text_of, value.options))
+        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+        start = "".join(letters[0] for letters in shared)
+        return start if len(texts) == 1 else start.rstrip(GAP) + GAP
+    if isinstance(value, str):
+        return value
+    return (value.text if isinstance(value, Unknown) else "") or GAP
 
 
 def could_be(key: Value, wanted: Hashable) -> bool:
@@ -484,7 +489,7 @@ def could_be(key: Value, wanted: Hashable) -> bool:
             pattern = ".*".join(map(re.escape, option.text.split(GAP)[:6])) + ".*" * (
                 option.text.count(GAP) > 5
             )
-            if isinstance(wanted, str) and re.fullmatch(pattern, wanted):
+            if isinstance(wanted, str) and re.fullmatch(pattern, wanted, re.DOTALL):
                 return True
         elif option == wanted or not is_exact(option):
             return True

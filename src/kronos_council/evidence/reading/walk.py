@@ -72,6 +72,7 @@ class Walk:
             outcome, member = self.world.outcome(stage.lazy), stage.member
             reading.step = max(0, number - imports)
             reading.libraries |= outcome.libraries
+            reading.replacement_gaps += member.replacement_gaps
             is_last = number == len(path)
             if member.holders > 1 and len(picks) < MAX_FORKS:
                 forks = ((*picks, (number - 1, pick)) for pick in range(member.holders))

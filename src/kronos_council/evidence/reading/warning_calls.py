@@ -55,8 +55,8 @@ def message_of(run: Run, value: Value) -> str:
     """The text of a message, or of the error or warning that carries it."""
     first = options(value)[0]
     if type(first) is Instance and type(given := run.get(first, "args")) is Items:
-        return " ".join(text_of(part) for part in given.values)
-    return text_of(value)
+        return " ".join(text_of(options(part)[0]) for part in given.values)
+    return text_of(first)
 
 
 def failure(run: Run, error: Exit) -> Failure:
@@ -80,7 +80,9 @@ def warn(run: Run, arguments: Arguments) -> None:
         reals = [kind.real for kind in line if type(kind) is Native]
         names = " ".join(kind.name for kind in line if isinstance(kind, Class | Native))
         is_deprecation = any(real in _DEPRECATIONS for real in reals)
-        is_unclear = not all(map(attributes.is_read, line)) or (category is None and len(said) < 5)
+        is_unclear = not all(map(attributes.is_read, line)) or (
+            UserWarning in reals and len(said) < 5
+        )
         if is_deprecation or (UserWarning in reals and re.search("(?i)deprecated", said)):
             notice(run, said, formal="experimental" not in said.lower() or "deprecat" in said)
         elif is_unclear or _SUSPECT_CATEGORY.search(names) or FAREWELL.search(said):
@@ -97,8 +99,13 @@ def warn(run: Run, arguments: Arguments) -> None:
 def overhear(run: Run, arguments: Arguments) -> None:
     """Some packages only log or print that a thing is deprecated."""
     for value in arguments.positional[:2]:
-        if (said := text_of(value)) != GAP and _ANNOUNCES.search(said):
+        if (said := text_of(options(value)[0])) != GAP and _ANNOUNCES.search(said):
             notice(run, said, formal=False)
+
+
+def reset_filters(run: Run, _: Arguments) -> None:
+    if run.get(run.settings, "recorded") is not True:
+        run.changing(run.settings)[HUSHED] = False
 
 
 def set_filter(run: Run, arguments: Arguments, *, simple: bool) -> None:
@@ -110,9 +117,8 @@ def set_filter(run: Run, arguments: Arguments, *, simple: bool) -> None:
     is_all = getattr(category, "real", None) is Warning
     if is_all or any(related):
         action = arguments.get(0, "action")
-        is_narrow = not is_all or (
-            not simple and len(arguments.positional) + len(arguments.keywords) > 1
-        )
+        count = len(arguments.positional) + len(arguments.keywords)
+        is_narrow = not is_all or count > 1 + (simple and "append" not in arguments.keywords)
         hushed: Value = {"ignore": True, "always": False, "default": False}.get(
             text_of(action), blend()
         )
