@@ -33,6 +33,7 @@ class Reader:
         self._libraries = [shelf.library(each) for each in dependencies.contents()]
         self._world = World(self._root)
         self._walk, self._hunt = (Walk(self._root, self._world, hunting=h) for h in (False, True))
+        self._thorough = Walk(self._root, self._world, hunting=False)
         self.modules = set().union(*(library.modules for library in self._libraries))
         """The dotted name of every module and package that it ships, or stands for."""
 
@@ -61,7 +62,30 @@ class Reader:
         except Unreadable as error:
             reading = Reading(len(chain.steps), existence_gaps=[Gap(error.why, None, error.detail)])
         reading.libraries.add(self._root)
-        return conclude(reading, citing=citing)
+        found = conclude(reading, citing=citing)
+        if found.status == "current" and any(
+            library.names.has("borrows", "*") for library in reading.libraries
+        ):
+            self._read_thoroughly(chain, reading, called=called)
+            return conclude(reading, citing=citing)
+        return found
+
+    def _read_thoroughly(self, chain: Chain, reading: Reading, *, called: bool) -> None:
+        """Follow the use into what it borrows. That can only weaken the reading."""
+        try:
+            with self._question(thorough=True):
+                again = self._thorough.read(chain, called=called)
+        except Unreadable as error:
+            reading.warning_gaps.append(Gap(error.why, None, error.detail))
+            return
+        reading.libraries |= again.libraries
+        reading.warning_gaps += again.existence_gaps
+        if refusal := again.refusal:
+            place = next(iter(refusal.places), None)
+            reading.warning_gaps.append(Gap("may_raise", place, refusal.detail))
+        if warning := again.deprecation:
+            reading.warning_gaps.append(Gap("may_warn", warning.places[-1], warning.message))
+        reading.warning_gaps += again.warning_gaps
 
     def identify(self, chain: Chain) -> str | None:
         """A mark that is the same for all chains to one thing, or None if it leads nowhere."""
@@ -78,7 +102,8 @@ class Reader:
         return None
 
     @contextmanager
-    def _question(self) -> Iterator[None]:
+    def _question(self, *, thorough: bool = False) -> Iterator[None]:
+        self._world.thorough = thorough
         try:
             yield
         except RecursionError:

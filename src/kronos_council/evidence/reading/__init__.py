@@ -2,10 +2,11 @@
 
 Nothing here gives a status. No file imports from a later line:
 
-    the text of a release   remembering, syntax, outline, name_index, survey, library, wording
+    the text of a release   remembering, syntax, outline, name_index, survey, library, wording,
+                            standard_deprecations
     the machine             values, outcomes, paths, run, staleness (what unfollowed code may do)
     objects                 containers, attributes, outside, item_access, operators, warning_calls,
-                            annotations
+                            annotations, borrowed
     calls                   calls, classes, modules, generated_classes, container_methods
     the standard library    models, *_models, stand_ins.txt, stdlib_calls
     syntax                  variables, loops, expressions, definitions, import_statements,

@@ -20,6 +20,7 @@ from kronos_council.evidence.reading import (
 )
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import reshape, store
+from kronos_council.evidence.reading.outcomes import PutOff
 from kronos_council.evidence.reading.outline import MUTATORS, WARNS
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
@@ -102,7 +103,7 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     )
 
 
-def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.AST) -> None:
+def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.stmt | ast.expr) -> None:
     if not _can_wait(run, *parts):
         # What ran out of steps, with few left to it, gets its own if its value is ever needed.
         again = run.put_off(work) if run.importing and not run.frames else None
@@ -114,10 +115,8 @@ def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.AST) ->
         return
     run.risks |= OUTSIDE
     lazy = run.put_off(work)
-    if any(
-        staleness.code_could_warn(run.scope, part) for part in parts if isinstance(part, ast.Call)
-    ):
-        run.outcome.put_off.append(lazy)
+    if parts:
+        run.outcome.put_off.append(PutOff(lazy, run.scope, parts))
     variables.bind_name(run, name, lazy)
 
 
@@ -140,9 +139,8 @@ def expression(run: Run, node: ast.Expr) -> None:
             for v in named
         )
         if is_detached and "__name__" not in code and _can_wait(run, value):
-            run.outcome.put_off += [
-                run.put_off(lambda run: run.evaluate(value))
-            ] * staleness.code_could_warn(scope, node)
+            later = run.put_off(lambda run: run.evaluate(value))
+            run.outcome.put_off.append(PutOff(later, scope, (node,)))
             return
     run.evaluate(value)
 

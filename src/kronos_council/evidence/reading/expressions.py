@@ -6,6 +6,7 @@ from typing import Any
 
 from kronos_council.evidence.reading import (
     attributes,
+    borrowed,
     calls,
     item_access,
     loops,
@@ -75,7 +76,10 @@ def _attribute(run: Run, node: ast.Attribute) -> Value:
             run, holder, int(node.attr == "minor")
         )  # of `sys.version_info`
     outside.may_fetch(run, holder, node.attr)
-    return attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
+    value = attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
+    if run.thorough:
+        borrowed.note_standard(run, value)
+    return value
 
 
 def sequence(run: Run, nodes: Sequence[ast.expr]) -> Items:

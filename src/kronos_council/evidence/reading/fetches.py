@@ -1,6 +1,8 @@
 """What comes of fetching a name: where it is written, and whether that alone warns."""
 
 import ast
+from collections.abc import Iterator
+from itertools import islice
 
 from kronos_council.evidence.reading import members
 from kronos_council.evidence.reading.deprecations import (
@@ -11,7 +13,7 @@ from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.outcomes import Gap, Notice, Outcome
 from kronos_council.evidence.reading.readings import Reading
-from kronos_council.evidence.reading.staleness import bodies
+from kronos_council.evidence.reading.staleness import bodies, code_could_warn
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
     LOST,
@@ -154,13 +156,19 @@ def _read_import(
                 Gap("may_raise", error.place, members.refusal_by(error).detail)
             )
     elif is_sure:
-        for each in (outcome, *map(world.outcome, outcome.put_off * is_thorough)):
-            if each is outcome or not each.warned:
-                note(reading, each, None) if each.notices or each is outcome else None
-            else:
-                reading.warning_gaps.append(Gap("may_warn", each.warned.place, each.warned.message))
+        note(reading, outcome, None)
+        if is_thorough and not (reading.deprecation or reading.warning_gaps):
+            reading.warning_gaps += islice(_doubts_of_put_off(world, outcome), 1)
     elif outcome.gap:
         reading.warning_gaps.append(outcome.gap)
+
+
+def _doubts_of_put_off(world: World, outcome: Outcome) -> Iterator[Gap]:
+    for work, scope, code in outcome.put_off:
+        if not code or any(code_could_warn(scope, part, borrowing=True) for part in code):
+            done = world.outcome(work)
+            yield from filter(None, [done.gap])
+            yield from _doubts_of_put_off(world, done)
 
 
 def is_data(value: Unknown, member: Member) -> bool:

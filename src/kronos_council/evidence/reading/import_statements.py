@@ -6,6 +6,7 @@ from functools import partial
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     attributes,
+    borrowed,
     modules,
     staleness,
     variables,
@@ -60,6 +61,7 @@ def imports(run: Run, node: ast.Import) -> dict[str, Value]:
     for alias in node.names:
         found = modules.imported(run, alias.name)
         modules.note_import(run, found)
+        borrowed.note_standard(run, found)
         top = alias.name.partition(".")[0]
         bound[alias.asname or top] = found if alias.asname else modules.imported(run, top)
     return bound
@@ -69,11 +71,13 @@ def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     scope = run.scope
     found = modules.imported(run, modules.absolute(scope.module, node.module or "", node.level))
     modules.note_import(run, found)
+    borrowed.note_standard(run, found)
 
     def fetch(name: str) -> Value:
         if type(found) is Native:
             run.risks |= OUTSIDE * (not modules.is_surely_standard(f"{found.name}.{name}"))
-            return modules.standard(run, f"{found.name}.{name}")
+            borrowed.note_standard(run, value := modules.standard(run, f"{found.name}.{name}"))
+            return value
         if type(found) is not Module:
             return attributes.find(run, found, name)
         if (

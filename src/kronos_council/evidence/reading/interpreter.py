@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from kronos_council.evidence.reading import (
     attributes,
+    borrowed,
     calls,
     classes,
     expressions,
@@ -17,7 +19,7 @@ from kronos_council.evidence.reading import (
 )
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.outcomes import Outcome
+from kronos_council.evidence.reading.outcomes import Outcome, PutOff
 from kronos_council.evidence.reading.paths import ERRORS, Stop
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import could_warn
@@ -68,6 +70,8 @@ class World:
         self.modules = {(library, "__main__"): user}
         self.working: list[Lazy] = []
         self.steps = 0
+        self.thorough = False
+        """Whether the uses that are followed now are followed thoroughly. No import ever is."""
         self._tangled: list[Lazy] = []
         self._deepest: Lazy | None = None
 
@@ -129,6 +133,7 @@ class Interpreter(Run):
     def __init__(self, world: World, lazy: Lazy) -> None:
         super().__init__(lazy, world.modules)
         self._nesting = 0
+        self.thorough = world.thorough and not lazy.importing
         self.world, self.scope, self.limit = (
             world,
             world.scope,
@@ -198,7 +203,8 @@ class Interpreter(Run):
             self.aside_steps += 1
         else:
             self.steps += 1
-        return expressions.HANDLERS.get(type(node), modules.skip)(self, node)
+        value = expressions.HANDLERS.get(type(node), modules.skip)(self, node)
+        return borrowed.looked_up(self, value) if self.thorough else value
 
     @property
     def _overrun(self) -> int:
@@ -235,6 +241,7 @@ class Interpreter(Run):
             self._nesting -= 1
 
     def _call(self, callee: Value, arguments: Arguments) -> Value:
+        borrowed.note_standard(self, callee)
         match callee:
             case Function():
                 return calls.call_function(self, callee, arguments)
@@ -249,7 +256,10 @@ class Interpreter(Run):
             case Either():
                 return self.each(callee, lambda option: self.call(option, arguments))
             case External() if self._must_open(callee, arguments):
-                return self.call(self.opened(callee), arguments)
+                found = self.opened(callee)
+                if self.thorough and type(found) is Unknown and found.name == callee.name:
+                    self.gap("unrequired", callee.name)
+                return self.call(found, arguments)
             case Instance():
                 member = attributes.class_member(self, attributes.type_of(self, callee), "__call__")
                 member = self.present(
@@ -258,6 +268,8 @@ class Interpreter(Run):
                 return self.call(attributes.bind(self, member, callee, callee.cls), arguments)
             case Unknown() | External():
                 warning_calls.overhear(self, arguments)
+                if type(callee) is External:
+                    self._note_unopened(callee, arguments)
                 return outside.call_unknown(
                     self,
                     callee if isinstance(callee, Unknown) else Unknown(UNREAD, name=callee.name),
@@ -266,11 +278,17 @@ class Interpreter(Run):
         self.fail(TypeError, "the object is not callable")
         return None
 
+    def _note_unopened(self, callee: External, arguments: Arguments) -> None:
+        if self.lazy.home and not self.state.aside:
+            later = self.put_off(lambda run: run.call(callee, arguments))
+            self.outcome.put_off.append(PutOff(later, self.scope, ()))
+
     def _must_open(self, callee: External, arguments: Arguments) -> bool:
         """Another distribution is read where it shapes this one's names, or may act for it."""
         return bool(
             (self.importing and not self.lazy.home)
             or not (self.frames or self.lazy.home)
+            or (self.thorough and not self.state.aside)
             or (
                 self.importing
                 and (
@@ -305,11 +323,11 @@ class Interpreter(Run):
         cls = instance.cls
         if type(cls) is not Class:
             return UNSET
-        if cls.sample is None:
 
-            def construct(run: Run) -> Value:
-                run.limit, run.reserve = MAX_SAMPLE_STEPS, 0
-                return run.call(cls, Arguments(more=REQUIRED))
+        def construct(is_thorough: bool, run: Run) -> Value:
+            run.limit, run.reserve, run.thorough = MAX_SAMPLE_STEPS, 0, is_thorough
+            return run.call(cls, Arguments(more=REQUIRED))
 
-            cls.sample = Lazy(construct, importing=False)
-        return self.force(cls.sample)
+        if self.thorough not in cls.samples:
+            cls.samples[self.thorough] = Lazy(partial(construct, self.thorough), importing=False)
+        return self.force(cls.samples[self.thorough])

@@ -142,5 +142,6 @@ def _surveyed(archive: "Archive") -> str:
 
 @cache
 def _surveying_code() -> str:
-    files = (Path(__file__).with_name(f"{name}.py") for name in ("survey", "outline", "syntax"))
+    names = ("survey.py", "outline.py", "syntax.py", "standard_deprecations.txt")
+    files = map(Path(__file__).with_name, names)
     return digest(b"".join(file.read_bytes() for file in files)).hex()

@@ -293,7 +293,8 @@ def _declared_variable(run: Run, module: Module, name: str, own: Value) -> Value
 def _weigh_constructor(run: Run, cls: Class, own: Value, member: Member) -> None:
     """The class may be deprecated as a whole, or make objects of some other class."""
     made = run.sample(Instance(cls))
-    warned = cls.sample and cls.sample.outcome and cls.sample.outcome.warned
+    outcome = cls.samples[run.thorough].outcome
+    warned = outcome and outcome.warned
     if cls.mark or (warned and wording.deprecates_name(warned.message, cls.name)):
         member.warning_gaps.append(Gap("owner_deprecated", cls.place))
     for kind in (type_of(run, one) for one in usual(made) if type(one) is Instance):

@@ -30,6 +30,8 @@ class NameIndex:
     `warns`: it can reach a warning. `meddles`: it can write to a module that it finds at run time.
     `complains`: it can warn by its own code, its decorators' or its private helpers'.
     `sets`: it can set computed attributes. `fills`: it changes a container that it is given.
+    `borrows`: it cannot warn itself, but can reach another distribution, or what the standard
+        library deprecates.
     `runs`: importing some other file can call it.
     `announces` names a file that may warn as it is imported.
     """
@@ -60,6 +62,9 @@ class NameIndex:
         for name in found:
             found += {child for _, child in self.find("extends", name)}.difference(found)
         return set(found)
+
+    def could_warn(self, name: str, borrowing: bool) -> bool:
+        return self.has("warns", name) or (borrowing and self.has("borrows", name))
 
     def usual(self, kind: str, name: str) -> str | None:
         """The detail that two thirds or more of such facts agree on."""

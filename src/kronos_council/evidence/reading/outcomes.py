@@ -1,5 +1,6 @@
 """What a run meets, and what comes of it."""
 
+import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,6 +55,15 @@ class Failure(NamedTuple):
     aside: bool
 
 
+class PutOff(NamedTuple):
+    """Work that an import does, and that was left until it is needed."""
+
+    work: Lazy
+    scope: Scope
+    code: "tuple[ast.stmt | ast.expr, ...]"
+    """If any is given, the work cannot warn unless some of it could."""
+
+
 @dataclass(slots=True)
 class Outcome:
     """What came of a run. If it `failed`, every path ended in one of the `errors`."""
@@ -66,8 +76,7 @@ class Outcome:
     gap: Gap | None = None
     errors: list[Failure] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    put_off: list[Lazy] = field(default_factory=list)
-    """Work that it put off, and that could warn."""
+    put_off: list[PutOff] = field(default_factory=list)
     libraries: set[Library] = field(default_factory=set)
     unread: Gap | None = None
     """Where a value that the caller wrote out went unseen, to code that may warn of it."""

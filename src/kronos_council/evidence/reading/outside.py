@@ -253,7 +253,8 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     if callee.origin & UNREAD and "." not in callee.name and not by_caller(callee):
         note_written(run, arguments, "value_compiled", callee.name)
     is_lost = callee.origin & LOST and not callee.origin & CALLER
-    if is_lost and run.scope.module.library.names.has("warns", callee.name or "*"):
+    names = run.scope.module.library.names
+    if is_lost and names.could_warn(callee.name or "*", run.thorough):
         run.gap("unfollowed", callee.name or "…")
     if callee.origin & UNREAD and not (
         run.importing or any(f.function.scope.source.archive for f in run.frames)
@@ -286,9 +287,8 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         elif type(held) is Suspended:
             run.maybe(partial(finish, run, held))
         elif type(held) is Lazy:
-            run.gap("unfollowed", callee.name or "…") if run.scope.module.library.names.has(
-                "warns", callee.name or "*"
-            ) else None
+            if names.could_warn(callee.name or "*", run.thorough):
+                run.gap("unfollowed", callee.name or "…")
         elif not callee.name or not isinstance(held, Function | Instance | Class):
             may_call(run, held, given)
     is_callers = by_caller(callee)

@@ -69,6 +69,8 @@ class Run(ABC):
         self.lazy, self.importing = lazy, lazy.importing
         self.hunting = lazy.hunting
         """It looks only for proof that a use is broken, and so may pass over much."""
+        self.thorough = False
+        """It follows the use into other distributions, and heeds the standard library's marks."""
         self.inside = {lazy}
         """Itself, and the runs that put it off. It sees their tables as they were then."""
         while lazy.parent:

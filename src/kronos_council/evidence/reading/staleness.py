@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from kronos_council.evidence.code.parsing import walk
+from kronos_council.evidence.reading import standard_deprecations
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outline import (
@@ -89,7 +90,7 @@ def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
     seen.add(value)
     inner: list[Value] = []
     if type(value) is Function:
-        if value.mark or code_could_warn(value.scope, value.node):
+        if value.mark or code_could_warn(value.scope, value.node, borrowing=run.thorough):
             return True
         scope: Scope | None = value.scope
         while scope:
@@ -97,7 +98,8 @@ def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
             scope = scope.parent
     elif type(value) is Class:
         if value.mark or any(
-            b.scope.module.library.names.has("warns", b.node.name) for b in bodies(value)
+            b.scope.module.library.names.could_warn(b.node.name, run.thorough)
+            for b in bodies(value)
         ):
             return True
         inner += [v for name in ("__init__", "__new__") if (v := run.contents(value).get(name))]
@@ -129,14 +131,16 @@ def is_warning_wrapper(run: Run, value: Value) -> bool:
     return False
 
 
-def code_could_warn(scope: Scope, node: ast.stmt | ast.expr) -> bool:
+def code_could_warn(scope: Scope, node: ast.stmt | ast.expr, *, borrowing: bool = False) -> bool:
     if scope.source.archive is None:
         return scope.source.file == EXECUTED
-    return _could_warn(scope.module.library, scope.source, node)
+    return _could_warn(scope.module.library, scope.source, node, borrowing)
 
 
 @remembered
-def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> bool:
+def _could_warn(
+    library: Library, source: Source, node: ast.stmt | ast.expr, borrowing: bool
+) -> bool:
     code = source.code_of(node)
     used = referred_to(
         code.partition("(")[2]
@@ -144,7 +148,11 @@ def _could_warn(library: Library, source: Source, node: ast.stmt | ast.expr) -> 
         else code,
         _top_names(source),
     )
-    return bool(WARNS.search(code)) or any(library.names.has("warns", name) for name in used)
+    return (
+        bool(WARNS.search(code))
+        or any(library.names.could_warn(name, borrowing) for name in used)
+        or (borrowing and standard_deprecations.are_among(used, source.code))
+    )
 
 
 @remembered

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 from kronos_council.core.errors import SourceFailed
 from kronos_council.core.messages import Message
+from kronos_council.evidence.package_names import is_standard
+from kronos_council.evidence.reading import standard_deprecations
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outline import (
     CHANGE,
@@ -77,6 +79,8 @@ Fact = tuple[str, str, str]
 class _Notes:
     """What some of the files show."""
 
+    tops: set[str]
+    """The archive's own outermost packages and modules."""
     facts: defaultdict[str, list[str]] = field(default_factory=partial(defaultdict, list))
     """By kind and name: each one's file, as a number, and its detail."""
     seeds: defaultdict[str, set[str]] = field(default_factory=partial(defaultdict, set))
@@ -98,7 +102,7 @@ def survey(archive: "Archive") -> str:
         raise SourceFailed(
             Message("reasons.too_much_source", archive=archive.archive, limit=MAX_SOURCE_BYTES)
         )
-    notes = _Notes()
+    notes = _Notes({file.partition("/")[0].partition(".")[0] for file in archive.files})
     for number, file in enumerate(files):
         _read(notes, number, file, archive.read(file))
     _conclude(notes)
@@ -111,6 +115,8 @@ def _conclude(notes: _Notes) -> None:
     reached = {kind: users[kind].reaching(seeds[kind]) for kind in ("warns", "meddles", "runs")}
     reached |= {kind: users["passes"].reaching(seeds[kind]) for kind in ("sets", "fills")}
     reached["warns"] |= {"*"} if reached["warns"] else set()
+    if borrows := users["warns"].reaching(seeds["borrows"]):
+        reached["borrows"] = borrows - reached["warns"] | {"*"}
     reached["complains"] = users["warns"].reaching(seeds["warns"], through="_")
     reached["announces"] = seeds["announces"]
     notes.add(0, ((kind, name, "") for kind, names in reached.items() for name in names))
@@ -139,6 +145,7 @@ class _File:
         imports = " ".join(_IMPORTED.findall(code))
         self._imported = words(imports) - {"as"}
         self._renamed = {alias: name for name, alias in _RENAMED.findall(imports)}
+        self._borrowed = set(_borrowed(code, notes.tops))
         self._may_meddle = any(word in code for word in _MEDDLES)
         self._facts: list[Fact] = []
 
@@ -148,6 +155,7 @@ class _File:
         facts += (("mentions", name, "") for name in self._imported.union(_QUOTED.findall(text)))
         for receiver, name in _SETATTR.findall(text):
             facts.append(("patches", name or "*", self._real(receiver)))
+        self._notes.seeds["borrows"] |= self._borrowed
         for alias, name in self._renamed.items():
             users["warns"].add([alias], [name])
             users["meddles"].add([alias], [name])
@@ -167,6 +175,8 @@ class _File:
         self._notes.users["warns"].add(names, used)
         if WARNS.search(code):
             seeds["warns"].update(names)
+        if "*" in self._borrowed or standard_deprecations.are_among(used, self._code):
+            seeds["borrows"].update(names or ["*"])
         changed = _CHANGED.findall(lines_with(MAY_CHANGE, code))
         self._facts += self._changes(piece, changed)
         if piece.is_function:
@@ -228,6 +238,18 @@ class _File:
         if not piece.is_function and "class " in code:
             for name, bases in _BASES.findall(code):
                 yield from (("extends", real(base), name) for base in sorted(words(bases)))
+
+
+def _borrowed(code: str, tops: set[str]) -> Iterator[str]:
+    """The names that a file imports from other distributions."""
+    for match in _IMPORTED.finditer(code):
+        before = code[code.rfind("\n", 0, match.start()) + 1 : match.start()].split()
+        home = before[-1] if before[-2:-1] == ["from"] else ""
+        listed = match[1].strip("(") or "*"
+        for names in filter(None, map(str.split, listed.split(","))):
+            top = (home or names[0]).partition(".")[0]
+            if top and not (top in tops or is_standard(top) or top == "typing_extensions"):
+                yield names[-1].partition(".")[0]
 
 
 def _sets(code: str) -> bool:

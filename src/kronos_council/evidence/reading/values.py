@@ -217,7 +217,8 @@ class Class(Table):
         self.name, self.meta, self.body = name, meta, body
         self.mro: tuple[Value, ...] = (self,)
         self.mark: Mark | None = None
-        self.sample: Lazy | None = None
+        self.samples: dict[bool, Lazy] = {}
+        """A plain call of it, by whether it is followed thoroughly."""
 
     @property
     def place(self) -> Place | None:

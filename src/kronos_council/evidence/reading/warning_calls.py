@@ -49,6 +49,8 @@ def marked(run: Run, mark: Mark | None) -> None:
     """A mark that gives no warning of its own counts only for the thing that was asked about."""
     if mark and (mark.warns or not any(f.function.scope.source.archive for f in run.frames)):
         notice(run, mark.message, formal=True, mark=mark)
+    elif mark and run.thorough and mark.place.source.is_stub:  # the compiled code may warn
+        notice(run, mark.message, formal=False, mark=mark)
 
 
 def message_of(run: Run, value: Value) -> str:
