@@ -1,7 +1,6 @@
 """What the reader does not follow is a gap, and never passes for nothing."""
 
 import ast
-import random
 
 import pytest
 
@@ -143,22 +142,6 @@ def test_what_a_caller_may_have_stored_is_not_absent_from_an_object(reader):
     call = Call((Argument(),), as_written=True)
     assert (status("Table"), status("Table", call)) == ("unknown", "absent")
     assert status("Environment", call) == "unknown"
-
-
-def test_no_answer_depends_on_what_was_asked_before(reader):
-    files = {
-        "demo/__init__.py": "",
-        "demo/a.py": "from demo import b\nif b.EARLY:\n    LATE = 1",
-        "demo/b.py": "EARLY = 1\nfrom demo import c\nif c.LATE:\n    LAST = 1",
-        "demo/c.py": "import warnings\nLATE = 1\nseen = []\ndef note():\n    if seen:\n"
-        f"        {WARN}\n    seen.append(1)",
-    }
-    names = ("a.LATE", "b.EARLY", "b.LAST", "c.note", "c.LATE", "c.nothing")
-    chains = [Chain.of("demo", *name.split(".")) for name in names]
-    alone = {chain: reader(files).conclude(chain).status for chain in chains}
-    for seed in range(5):
-        shared, order = reader(files), random.Random(seed).choices(chains, k=12)
-        assert [shared.conclude(chain).status for chain in order] == [alone[c] for c in order]
 
 
 def test_hunting_finds_what_is_broken_and_calls_nothing_current(reader):

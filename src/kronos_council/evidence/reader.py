@@ -109,4 +109,4 @@ class Reader:
         except RecursionError:
             raise Unreadable("too_much") from None
         finally:
-            self._world.forget_tangles()
+            self._world.end_question()

@@ -4,7 +4,8 @@ Nothing here gives a status. No file imports from a later line:
 
     the text of a release   remembering, syntax, outline, name_index, survey, library, wording,
                             standard_deprecations
-    the machine             values, outcomes, paths, run, staleness (what unfollowed code may do)
+    the machine             values, outcomes, paths, circles, run,
+                            staleness (what unfollowed code may do)
     objects                 containers, attributes, outside, item_access, operators, warning_calls,
                             annotations, borrowed
     calls                   calls, classes, modules, generated_classes, container_methods

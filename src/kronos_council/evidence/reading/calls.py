@@ -321,7 +321,9 @@ def _written_defaults(function: Function) -> dict[str, Value]:
                 run.scope = Scope(run.make(Table(), function.seen), home.module, home.source, home)
                 return run.evaluate(node)
 
-            function.defaults[name] = node.value if isinstance(node, ast.Constant) else Lazy(work)
+            function.defaults[name] = (
+                node.value if isinstance(node, ast.Constant) else Lazy(work, function.maker.owner)
+            )
     return function.defaults
 
 

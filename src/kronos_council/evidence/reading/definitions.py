@@ -114,7 +114,7 @@ def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.stmt | 
         variables.bind_name(run, name, again if again and is_starved else value)
         return
     run.risks |= OUTSIDE
-    lazy = run.put_off(work)
+    lazy = run.put_off(lambda run: variables.housed(run, name, work(run)))
     if parts:
         run.outcome.put_off.append(PutOff(lazy, run.scope, parts))
     variables.bind_name(run, name, lazy)
@@ -344,6 +344,6 @@ def class_definition(run: Run, node: ast.ClassDef) -> None:
             run.scope, run.node = scope, node
             return make(run)
 
-        variables.bind_name(run, node.name, Lazy(later))
+        variables.bind_name(run, node.name, Lazy(later, scope.module))
     else:
         _bind(run, node.name, work, node)

@@ -92,7 +92,7 @@ def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
             if run.guarded:
                 return run.present(value, lambda: run.fail(ImportError, name))
             return if_set(if_set(value), Unknown(LOST, name=name))
-        return Lazy(lambda run: modules.from_module(run, found, name))
+        return Lazy(lambda run: modules.from_module(run, found, name), run.lazy.owner)
 
     return {
         alias.asname or alias.name: found if alias.name == "*" else fetch(alias.name)
@@ -148,7 +148,7 @@ def _import_star(run: Run, star: Value) -> None:
         if not isinstance(name, str) or (name.startswith("__") and name != "__version__"):
             continue
         if type(star) is not Module or modules.may_export(star, name):
-            contents[name] = Lazy(partial(rebound, name, old))
+            contents[name] = Lazy(partial(rebound, name, old), run.lazy.owner)
     earlier = contents.get(STARS, Items())
     assert isinstance(earlier, Items)
     contents[STARS] = concatenated(earlier, Items((star,)))

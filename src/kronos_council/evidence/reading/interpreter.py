@@ -17,6 +17,7 @@ from kronos_council.evidence.reading import (
     stdlib_calls,
     warning_calls,
 )
+from kronos_council.evidence.reading.circles import Circles
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Outcome, PutOff
@@ -72,7 +73,7 @@ class World:
         self.steps = 0
         self.thorough = False
         """Whether the uses that are followed now are followed thoroughly. No import ever is."""
-        self._tangled: list[Lazy] = []
+        self.circles = Circles()
         self._deepest: Lazy | None = None
 
     def outcome(self, lazy: Lazy) -> Outcome:
@@ -108,25 +109,9 @@ class World:
         outcome: Outcome = lazy.outcome
         return outcome
 
-    def tangle(self, lazies: list[Lazy]) -> None:
-        self._tangled += (lazy for lazy in lazies if not lazy.tangled)
-        for lazy in lazies:
-            lazy.tangled = True
-
-    def forget_tangles(self) -> None:
-        """Drop what may depend on the order of questions, so that no answer does."""
-        for lazy in self._tangled:
-            lazy.outcome, lazy.tangled = None, False
-        self._tangled, self.steps = [], 0
-
-
-def _has_one_entrance(circle: list[Lazy]) -> bool:
-    """A package is always followed before its modules, so a circle within it begins with it."""
-    package = circle[0].home
-    inner = (lazy.run.scope.module.name for lazy in circle[1:])
-    return package is not None and all(
-        name in ("", "__main__") or f"{name}.".startswith(f"{package.name}.") for name in inner
-    )
+    def end_question(self) -> None:
+        self.circles.forget()
+        self.steps = 0
 
 
 class Interpreter(Run):
@@ -182,21 +167,20 @@ class Interpreter(Run):
             return mapped(value, self.force)
         if type(value) is not Lazy:
             return value
-        working = self.world.working
         if value.run is not None:
-            circle = working[working.index(value) :]
-            if not _has_one_entrance(circle):
-                self.world.tangle(circle)
+            self.depend_on(value)
             return Unknown(LOST)
         if self.world.steps > MAX_STEPS_IN_QUESTION:
             raise Unreadable("too_much")
-        if value.home and value.outcome is None:
+        if value.home:
             modules.follow_package(self, value.home)
         outcome = self.world.do(value)
-        if value.tangled:
-            self.world.tangle([self.lazy])
+        self.world.circles.users[value].add(self.lazy)
         self.outcome.libraries |= outcome.libraries
         return Unknown(LOST) if outcome.failed else outcome.value
+
+    def depend_on(self, unfinished: Lazy) -> None:
+        self.world.circles.close(self.world.working, unfinished)
 
     def evaluate(self, node: ast.expr) -> Value:
         if self.state.aside:

@@ -4,7 +4,7 @@ import ast
 import importlib
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from kronos_council.evidence.code.parsing import walk
@@ -34,7 +34,6 @@ from kronos_council.evidence.reading.values import (
     Module,
     Native,
     Scope,
-    Table,
     Unknown,
     Value,
     blend,
@@ -104,7 +103,11 @@ def _new_module(library: Library, name: str, source: Source | None) -> Module:
         "__package__": package,
         "__file__": scalar(text=GAP),
     }
-    module.final, module.born, module.maker = None, 0, Lazy(lambda run: _follow(run, module))
+    module.final, module.born, module.maker = (
+        None,
+        0,
+        Lazy(lambda run: _follow(run, module), module),
+    )
     module.maker.home = module
     return module
 
@@ -112,12 +115,12 @@ def _new_module(library: Library, name: str, source: Source | None) -> Module:
 def follow_package(run: Run, module: Module) -> None:
     """As in Python, a package comes before its modules."""
     name = module.name.rpartition(".")[0]
-    if (
-        name in module.library.python
-        and (package := module_named(run, module.library, name)).maker.run is None
+    package = run.modules.get((module.library, name))
+    if name in module.library.python and not (
+        package and (package.maker.run or package.maker.outcome)
     ):
         libraries = run.outcome.libraries.copy()
-        run.force(package.maker)
+        run.force(module_named(run, module.library, name).maker)
         run.outcome.libraries = libraries
 
 
@@ -321,10 +324,9 @@ def variable(
                 break
     if may_be_unset(value) and module.maker.run and module.maker not in run.inside:
         value = if_set(value, join(run.force(module.maker), UNSET))  # it may yet be bound
-    if isinstance(value, Dict | List) and type(value.table) is Table:
-        # A container is changed under the name that it has at home, wherever it is imported to.
-        home, its_name = value.table.home = getattr(value.table, "home", (module, name))
-        if home is not module and staleness.is_stale(run, home, its_name):
+    if isinstance(value, Dict | List) and hasattr(value.table, "home"):
+        home, its_name = value.table.home
+        if (home is not module or its_name != name) and staleness.is_stale(run, home, its_name):
             staleness.variable_now(run, scope_of(home), its_name, value)
     if module.source and staleness.is_stale(run, module, name):
         value = staleness.variable_now(run, Scope(module, module, module.source), name, value)
@@ -417,7 +419,7 @@ def _spell_out(run: Run, module: Module, stars: Items) -> None:
         for name in (*names.values, *options(names.rest)):
             if isinstance(name, str):
                 if name not in run.contents(module) and (name[0] != "_" or listed is not UNSET):
-                    later = Lazy(lambda run, name=name, star=star: starred(run, star, name))  # type: ignore[misc]
+                    later = Lazy(partial(starred, star=star, name=name), run.lazy.owner)
                     run.changing(module)[name] = (
                         later
                         if name in names.values and star in stars.values

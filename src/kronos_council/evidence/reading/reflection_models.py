@@ -209,18 +209,11 @@ def _import(run: Run, arguments: Arguments) -> Value:
         if level := len(name) - len(name.lstrip(".")):
             parts = str(package).split(".")
             name = ".".join(filter(None, (*parts[: len(parts) - level + 1], name[level:])))
-        known = next(
-            (
-                m
-                for (_, n), m in run.modules.items()
-                if n == name
-                and m.library
-                in run.outcome.libraries
-                | {(run.frames[0].caller if run.frames else run.scope).module.library}
-            ),
-            None,
-        )
-        found = known or modules.imported(run, name)
+        # A helper of another distribution may import one of its caller's modules.
+        callers = (frame.caller.module.library for frame in reversed(run.frames))
+        root = next(iter(run.modules))[0]
+        home = next((one for one in (*callers, root) if name in one.modules), None)
+        found = modules.module_named(run, home, name) if home else modules.imported(run, name)
         modules.note_import(run, found)
         if type(found) is Module and found.maker in run.inside:
             return if_set(run.contents(found).get("<replaced>", UNSET), found)

@@ -122,6 +122,10 @@ class Run(ABC):
         """Do the work that was put off."""
 
     @abstractmethod
+    def depend_on(self, unfinished: Lazy) -> None:
+        """Note a use of work that is itself waiting for this run."""
+
+    @abstractmethod
     def opened(self, value: Value) -> Value:
         """What a name in another distribution stands for."""
 
@@ -206,6 +210,7 @@ class Run(ABC):
         if type(table) is Module and maker.run is None:
             self.force(maker)
         if maker.run is not None:
+            self.depend_on(maker)
             return maker.run.contents(table)  # type: ignore[no-any-return]
         for ended in reversed(table.final or ()):
             if ended not in self.inside:
@@ -235,7 +240,7 @@ class Run(ABC):
             run.scope, run.node = where
             return work(run)
 
-        lazy = Lazy(resume)
+        lazy = Lazy(resume, self.lazy.owner)
         lazy.parent, lazy.heap = self.lazy, self.state.heap.copy()
         self.state.owned.clear()
         return lazy

@@ -102,7 +102,7 @@ class Table:
 
     __slots__ = ("born", "final", "home", "initial", "maker")
     home: "tuple[Module, str]"
-    """For a container, the variable from which it was first read."""
+    """For a container, the module's variable that it was made for."""
     born: int
     maker: "Lazy"
     initial: Contents
@@ -265,14 +265,19 @@ class Lazy:
         "hunting",
         "importing",
         "outcome",
+        "owner",
         "parent",
         "run",
-        "tangled",
         "work",
     )
 
     def __init__(
-        self, work: "Callable[[Any], Value]", *, importing: bool = True, hunting: bool = False
+        self,
+        work: "Callable[[Any], Value]",
+        owner: Module | None = None,
+        *,
+        importing: bool = True,
+        hunting: bool = False,
     ) -> None:
         self.work, self.importing, self.hunting = work, importing, hunting
         self.parent: Lazy | None = None
@@ -282,8 +287,8 @@ class Lazy:
         """What its parent had changed when it put this off."""
         self.run: Any = None
         self.outcome: Any = None
-        self.tangled = False
-        """It is part of a circle, so its value may depend on where the circle was entered."""
+        self.owner = owner
+        """The module without whose import there would be no such work."""
 
 
 Constant: TypeAlias = str | bytes | int | float | complex | EllipsisType | None

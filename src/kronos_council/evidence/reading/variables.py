@@ -8,8 +8,10 @@ from kronos_council.evidence.reading.values import (
     LOST,
     UNSET,
     WILD_KEYS,
+    Dict,
     Either,
     Lazy,
+    List,
     Native,
     Scope,
     Table,
@@ -138,12 +140,24 @@ def bind_name(run: Run, name: str, value: Value, scope: Scope | None = None) -> 
         else:
             store(run, scope.table, name, value)
         return
+    if scope is run.scope:
+        housed(run, name, value)
     run.changing(scope.table)[name] = (
         identified(value, (name, run.node)) if not scope.function and not scope.inner else value
     )
     if not scope.function and not scope.inner and scope.table.maker is run.lazy:
         places = scope.body.places if scope.body else scope.module.places
         places[name] = Place(run.scope.source, run.node)
+
+
+def housed(run: Run, name: str, value: Value) -> Value:
+    """A container is changed under its first name, wherever it is imported to."""
+    module = run.scope.module
+    if run.scope.table is module and isinstance(value, Dict | List):
+        table = value.table
+        if type(table) is Table and table.maker is run.lazy and not hasattr(table, "home"):
+            table.home = module, name
+    return value
 
 
 def declare(run: Run, name: str, *, is_global: bool) -> None:
