@@ -23,7 +23,8 @@ def parts(wheelhouse):
     return wheelhouse
 
 
-def test_a_call_into_a_requirement_is_followed(statuses, parts):
+@pytest.mark.parametrize("requirement", ["parts", "parts; extra == 'all'"])
+def test_a_call_into_a_requirement_is_followed(statuses, parts, requirement):
     source = f"""
         import parts
         from parts import old as renamed
@@ -44,7 +45,7 @@ def test_a_call_into_a_requirement_is_followed(statuses, parts):
     """
     found = statuses(
         source,
-        requires=["parts"],
+        requires=[requirement],
         unknown="direct aliased fetched by_value on_result by_helper Session.end",
         current="quiet only_if_asked Session.close",
     )

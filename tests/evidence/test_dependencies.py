@@ -20,6 +20,7 @@ def test_an_old_release_has_the_dependencies_of_its_time(wheelhouse):
 
     for version, day in (("1.0", "2019-01-01"), ("2.0", "2020-01-01"), ("3.0", "2024-01-01")):
         publish("base", version, day)
+    wheelhouse.publish({"base/__init__.py": ""}, "base", "2.5", **{"upload-time": None})
     publish("demo", "0.9", "2018-12-31", requires=["base"])
     publish("demo", "1.0", "2020-06-01", requires=["base"])
     publish("demo", "2.0", "2021-06-01", requires=["base"])

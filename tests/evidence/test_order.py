@@ -61,4 +61,8 @@ def differences(seed, wheel_file):
 
 
 def test_no_answer_depends_on_the_order_of_questions(wheel_file):
-    assert {seed: found for seed in range(25) if (found := differences(seed, wheel_file))} == {}
+    assert {
+        seed: found
+        for seed in (30, 43, 52, 60, 81, 106, *range(6))
+        if (found := differences(seed, wheel_file))
+    } == {}

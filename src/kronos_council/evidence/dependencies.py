@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
 MAX_OPENED = 20
+_EXTRA = re.compile(r"""\bextra *== *["']([\w.-]+)""")
 _Required = tuple[Archive, frozenset[str]]
 """An archive, and the extras that were asked of it."""
 
@@ -40,7 +41,7 @@ class Dependencies:
     def __init__(self, root: Archive, releases: Releases) -> None:
         self._root = root
         self._releases = releases
-        self._holders: dict[tuple[str, Archive], Archive | None] = {}
+        self._holders: dict[tuple[str, Archive, bool], Archive | None] = {}
 
     def contents(self) -> list[Archive]:
         """The root, or what it stands for if it has no modules of its own."""
@@ -49,17 +50,25 @@ class Dependencies:
         found = [archive for archive in self._reached("", self._root) if archive.has_modules]
         return found or [self._root]
 
-    def holder(self, module: str, importer: Archive | None = None) -> Archive | None:
-        """Another archive that ships the module: one that the importer or the root requires."""
-        key = module, importer or self._root
+    def holder(
+        self, module: str, importer: Archive | None = None, *, optional: bool = False
+    ) -> Archive | None:
+        """Another archive that ships the module: one that the importer or the root requires.
+
+        With `optional`, what their extras require counts too.
+        """
+        key = module, importer or self._root, optional
         if key not in self._holders:
             holders = (a for a in self._reached(*key) if a is not key[1] and a.has_module(module))
             self._holders[key] = next(holders, None)
         return self._holders[key]
 
-    def _reached(self, module: str, importer: Archive) -> Iterator[Archive]:
+    def _reached(self, module: str, importer: Archive, optional: bool = False) -> Iterator[Archive]:
         """The root, then the requirements that may ship the module, the likeliest first."""
-        queue: list[_Required] = [(a, frozenset()) for a in dict.fromkeys((importer, self._root))]
+        queue: list[_Required] = [
+            (archive, frozenset(_EXTRA.findall(" ".join(archive.requires)) if optional else ()))
+            for archive in dict.fromkeys((importer, self._root))
+        ]
         seen = {canonical(archive.package) for archive, _ in queue}
         yield self._root
         for archive, extras in queue:

@@ -143,7 +143,9 @@ class Releases:
         listed = self.listed(name, SETTLED_SECONDS if as_of else FRESH_SECONDS)
         matching, pinned = _matching(listed, specifier), _is_pin(specifier)
         if as_of:
-            then = [release for release in matching if release.released <= as_of.isoformat()]
+            # Where the index dates some files, one without a date is not taken to be old.
+            dated = [release for release in matching if release.released] or matching
+            then = [release for release in dated if release.released <= as_of.isoformat()]
             # Packages that are released together may come a day or two apart.
             release = _best(then, pinned) or _best(matching[::-1], pinned)
         else:

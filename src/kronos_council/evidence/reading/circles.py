@@ -31,6 +31,8 @@ class Circles:
     def forget(self) -> None:
         for lazy in self._tangled:
             lazy.outcome = None
+            if module := lazy.home:
+                module.places, module.declared, module.final = {}, {}, None
             self._tangled += self.users.pop(lazy, ())
         self._tangled.clear()
         self.users.clear()

@@ -14,6 +14,7 @@ from kronos_council.evidence.reading.containers import (
     concatenated,
     disturb,
     element,
+    entries,
     items_of,
     look_up,
     merge_into,

@@ -1,5 +1,6 @@
 """Tuples, lists, sets and dictionaries, and namespaces that are used as dictionaries."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     ITEMS,
     LOST,
+    REPLACING,
     STARS,
     UNSET,
     WILD_KEYS,
@@ -220,19 +222,27 @@ def store(run: Run, table: Table, key: Value, value: Value) -> None:
             contents[WRAPPED] = True
         if value is not UNSET:
             wild = option._replace(holds=()) if type(option) is Unknown else scalar(option)
-            # It goes last, so that its place shows which definitions it may have replaced.
-            contents[WILD_KEYS] = any_of((contents.pop(WILD_KEYS, UNSET), wild))
+            contents[WILD_KEYS] = any_of((contents.get(WILD_KEYS, UNSET), wild))
+            if not aside and any(map(_could_stand_in, options(value))):
+                contents[REPLACING] = any_of((contents.pop(REPLACING, UNSET), wild))
             contents[WILD_VALUES] = any_of((contents.get(WILD_VALUES, UNSET), value))
+
+
+def _could_stand_in(value: Value) -> bool:
+    """What skipped code stored is no definition unless that code makes or was given functions."""
+    if type(value) is not Unknown:
+        return value is not UNSET
+    codes = [held.scope.source.code_of(held.node) for held in value.holds if type(held) is Function]
+    return bool(value.name) or len(re.findall(r"\b(?:def|lambda)\b", " ".join(codes))) > 1
 
 
 def may_replace(run: Run, table: Table, name: str) -> bool:
     """Whether the release stored under a computed name that may be this, after any definition."""
     contents = run.contents(table)
-    computed_keys = options(contents.get(WILD_KEYS, UNSET))
-    if not any(k is not UNSET and not by_caller(k) and could_be(k, name) for k in computed_keys):
+    if REPLACING not in contents or not could_be(contents[REPLACING], name):
         return False
     order = list(contents)
-    return name not in contents or order.index(name) < order.index(WILD_KEYS)
+    return name not in contents or order.index(name) < order.index(REPLACING)
 
 
 def merge_into(run: Run, table: Table, source: Table) -> None:

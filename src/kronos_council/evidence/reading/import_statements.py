@@ -4,6 +4,7 @@ import ast
 from functools import partial
 
 from kronos_council.evidence.code.parsing import walk
+from kronos_council.evidence.package_names import OF_PYTHON_2
 from kronos_council.evidence.reading import (
     attributes,
     borrowed,
@@ -22,6 +23,7 @@ from kronos_council.evidence.reading.values import (
     OUTSIDE,
     STARS,
     UNSET,
+    External,
     Items,
     Lazy,
     Module,
@@ -56,12 +58,19 @@ def _bind_child(run: Run, name: str) -> None:
         ).isdisjoint(run.contents(module))
 
 
+def _imported(run: Run, name: str) -> Value:
+    found = modules.imported(run, name)
+    if type(found) is External and run.guarded and name in OF_PYTHON_2:
+        run.fail(ImportError, name)
+    modules.note_import(run, found)
+    borrowed.note_standard(run, found)
+    return found
+
+
 def imports(run: Run, node: ast.Import) -> dict[str, Value]:
     bound: dict[str, Value] = {}
     for alias in node.names:
-        found = modules.imported(run, alias.name)
-        modules.note_import(run, found)
-        borrowed.note_standard(run, found)
+        found = _imported(run, alias.name)
         top = alias.name.partition(".")[0]
         bound[alias.asname or top] = found if alias.asname else modules.imported(run, top)
     return bound
@@ -69,9 +78,7 @@ def imports(run: Run, node: ast.Import) -> dict[str, Value]:
 
 def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     scope = run.scope
-    found = modules.imported(run, modules.absolute(scope.module, node.module or "", node.level))
-    modules.note_import(run, found)
-    borrowed.note_standard(run, found)
+    found = _imported(run, modules.absolute(scope.module, node.module or "", node.level))
 
     def fetch(name: str) -> Value:
         if type(found) is Native:

@@ -97,9 +97,15 @@ class Library:
         """The line which shows that this version of Python has no such module."""
         return self.archive.excluded(module) if self.is_standard else None  # type: ignore[attr-defined]
 
-    def holder(self, module: str) -> "Library | None":
-        """The library that holds a module: this one, or a required one, which it opens."""
-        return self if module in self.modules else self.shelf.required(module, self)
+    def holder(self, module: str, *, optional: bool = False) -> "Library | None":
+        """The library that holds a module: this one, or a required one, which it opens.
+
+        With `optional`, it may be one that only an extra requires.
+        """
+        if module in self.modules:
+            return self
+        required = self.shelf.required(module, self, optional=False)
+        return required or (self.shelf.required(module, self, optional=True) if optional else None)
 
 
 class Shelf:
@@ -108,21 +114,21 @@ class Shelf:
     def __init__(self, dependencies: "Dependencies", learnt: Learnt) -> None:
         self._dependencies, self._learnt = dependencies, learnt
         self._libraries: dict[str, Library] = {}
-        self._holders: dict[tuple[str, Library], Library | None] = {}
+        self._holders: dict[tuple[str, Library, bool], Library | None] = {}
 
     def library(self, archive: "Archive") -> Library:
         if archive.sha256 not in self._libraries:
             self._libraries[archive.sha256] = Library(archive, self, self._learnt)
         return self._libraries[archive.sha256]
 
-    def required(self, module: str, importer: Library) -> Library | None:
-        if (module, importer) not in self._holders:
+    def required(self, module: str, importer: Library, *, optional: bool) -> Library | None:
+        if (key := (module, importer, optional)) not in self._holders:
             try:
-                archive = self._dependencies.holder(module, importer.archive)
+                archive = self._dependencies.holder(module, importer.archive, optional=optional)
             except KronosError:
                 raise Unreadable("dependency", module) from None
-            self._holders[module, importer] = self.library(archive) if archive else None
-        return self._holders[module, importer]
+            self._holders[key] = self.library(archive) if archive else None
+        return self._holders[key]
 
 
 def _surveyed(archive: "Archive") -> str:

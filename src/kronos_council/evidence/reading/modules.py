@@ -272,7 +272,7 @@ def opened(run: Run, external: External) -> Value:
         return standard(run, f"attr.{parts[1]}")
     for length in range(1, len(parts) + 1):
         name = ".".join(parts[:length])
-        library = external.importer.holder(name)
+        library = external.importer.holder(name, optional=run.thorough)
         if library and (name in library.python or name in library.compiled or length == len(parts)):
             value: Value = module_named(run, library, name)
             for part in parts[length:]:

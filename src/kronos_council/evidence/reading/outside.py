@@ -103,8 +103,8 @@ def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
     if run.state.aside or run.hunting or (run.importing and not run.lazy.home):
         return  # `_matters` would hold for none of them
     for value in reached(run, values):
-        if type(value) is Instance or type(value) is Class:
-            cls = value.cls if type(value) is Instance else value.meta
+        if isinstance(value, Instance | Class):
+            cls = value.cls if isinstance(value, Instance) else value.meta
             for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
                 _may_use(run, value, cls, name, scalar(*values))
 

@@ -151,7 +151,7 @@ def _unfollowed_text(run: Run, arguments: Arguments) -> Value:
     )
     if is_closed:
         outside.hand_over(run, (lost,), OUTSIDE, changes=False)
-    elif run.scope.module.library.names.has("warns", "*") or "warn" in text_of(code):
+    elif run.scope.module.library.names.could_warn("*", run.thorough) or "warn" in text_of(code):
         run.gap("unfollowed", "exec")
     run.blurred = True
     for one in spaces:

@@ -52,6 +52,8 @@ WILD_KEYS, WILD_VALUES = Slot(), Slot()
 """What was stored under keys that are not known."""
 WRAPPED = Slot()
 """Set if one of those can warn."""
+REPLACING = Slot()
+"""Those of the keys that may have replaced a definition, which then stands before it."""
 STARS = Slot()
 """The modules from which a module imported `*`."""
 
