@@ -43,6 +43,14 @@ def test_each_level_fails_on_all_that_the_one_before_does(kronos, decision, seve
     )
 
 
+def test_a_pass_that_no_concern_could_have_failed_says_so(kronos):
+    verdict = [delta(content=json.dumps(RULING | {"decision": "yes"})), delta("stop"), usage()]
+    with provider(lambda call: verdict if call.is_chair else normal(call)) as model:
+        line = ["ask", "Merge?", "-f", "-", "-m", "llama3:8b", "--base-url", model.url]
+        run = kronos(*line, "--rounds=1", "--fail-on=blocker", stdin=b"+ if x >= 0:")
+    assert run.status == 0 and "only its decision was judged" in run.err
+
+
 def test_a_debate_that_only_waits_does_not_pass(kronos, models):
     assert kronos("ask", "Merge?", "--join", "--fail-on", "major").status == 2
     assert "no|blocker|major" in kronos("ask", "Merge?", "--fail-on", "minor").err

@@ -45,6 +45,18 @@ async def test_a_folder_gives_its_own_text_files_and_says_which(project):
     ]
 
 
+@pytest.mark.parametrize(("setting", "left"), [("", "b.md"), ("excludesFile = ~/mine", "a.md")])
+async def test_what_the_user_has_git_ignore_everywhere_is_not_sent(
+    project, tmp_path, monkeypatch, setting, left
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL", raising=False)
+    write(tmp_path, {"git/config": f"[core]\n{setting}", "git/ignore": "a.*", "mine": "b.*"})
+    write(project, {"a.md": "One.", "b.md": "Two."})
+    assert (await attach("."))[0][0].attachments == (left,)
+
+
 KEYS = {
     "id_ed25519": "x",
     "prod.env": "x",

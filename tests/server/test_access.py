@@ -85,7 +85,7 @@ async def test_forwarded_addresses_count_only_from_a_named_proxy(serve, visit, h
         headers = {"X-Forwarded-For": forwarded, "X-Forwarded-Proto": "https"}
         response = await visit(server, headers).post("/api/debates", json=ASK)
         assert response.status_code == (201 if admitted else 429), forwarded
-        assert ("Secure" in response.headers["set-cookie"]) == trusted
+        assert "Secure" in response.headers["set-cookie"]
     kept = server.output.encode() + b"".join(path.read_bytes() for path in home.iterdir())
     assert b"203.0.113" not in kept and b"2001:db8" not in kept
 

@@ -23,6 +23,8 @@ def exit_status(ending: Event, arguments: Arguments, stdin_overlooked: bool) -> 
         return BadInput.exit_status
     grave = sum(concern.severity in _SEVERITIES[level] for concern in ending.concerns)
     if not grave and ending.decision != "no":
+        if level != "no" and not ending.reviewed:
+            streams.tell(say("terminal.passed_on_decision", level=level))
         return 0
     code = "terminal.failed_on_concerns" if grave else "terminal.failed_on_no"
     streams.tell(say(code, level=level, count=grave, label=say("labels.label_unverified")))

@@ -15,11 +15,14 @@ _INSTALLED = ("node_modules", "__pycache__", "site-packages")
 _Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    """In a fixed order, without what git ignores, hidden files, links and installed packages."""
+def files_in(folder: Path, excludes: Path | None = None) -> Iterator[Path]:
+    """In a fixed order, without what git ignores, hidden files, links and installed packages.
+
+    `excludes` is a file of more patterns, which the project's own outrank.
+    """
     real = folder.resolve()
     try:
-        for path in _walk(real, _rules_above(real)):
+        for path in _walk(real, _rules_above(real, excludes)):
             yield folder / path.relative_to(real)
     except OSError as error:
         raise cannot_read(error) from None
@@ -46,9 +49,10 @@ def _walk(folder: Path, inherited: _Rules) -> Iterator[Path]:
         stack += reversed(below)
 
 
-def _rules_above(folder: Path) -> _Rules:
+def _rules_above(folder: Path, excludes: Path | None) -> _Rules:
     root = next((p for p in (folder, *folder.parents) if (p / ".git").exists()), folder)
-    rules = _read_rules(root, ".git/info/exclude")
+    rules = _read_rules(root, str(excludes.absolute())) if excludes else []
+    rules += _read_rules(root, ".git/info/exclude")
     for parent in reversed(folder.parents):
         if parent.is_relative_to(root):
             rules += _read_rules(parent, ".gitignore")

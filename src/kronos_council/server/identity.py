@@ -74,5 +74,7 @@ def _network(host: str) -> str:
 
 
 def _cookie(request: HTTPConnection, name: str, value: str) -> str:
-    secure = "; Secure" if request.scope["scheme"] == "https" else ""
+    # Any proxy is believed in this, since a lie could only lose the liar their own cookie.
+    schemes = request.scope["scheme"], request.headers.get("x-forwarded-proto", "").lower()
+    secure = "; Secure" if "https" in schemes else ""
     return f"{name}={value}; Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax{secure}"

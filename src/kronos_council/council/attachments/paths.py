@@ -1,12 +1,15 @@
 """Files and folders on this machine."""
 
 import os
+import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from kronos_council.core.debate_setup import Attachment
 from kronos_council.core.errors import BadInput
+from kronos_council.core.files import user_path
 from kronos_council.core.folders import cannot_read, files_in
 from kronos_council.core.messages import Message
 from kronos_council.council.attachments.formats import read_upload
@@ -47,7 +50,7 @@ def load(path: Path, name: str, most: int = MAX_FILE_BYTES + 1) -> Upload:
 
 
 def read_folder(folder: Path, name: str) -> tuple[list[Attachment], list[Message]]:
-    paths = list(islice(files_in(folder), MAX_FOLDER_FILES + 1))
+    paths = list(islice(files_in(folder, _users_excludes(folder)), MAX_FOLDER_FILES + 1))
     if len(paths) > MAX_FOLDER_FILES:
         raise BadInput(Message("attachments.huge_folder", name=name, limit=MAX_FOLDER_FILES))
     found = {(name / path.relative_to(folder)).as_posix(): path for path in paths}
@@ -76,6 +79,15 @@ def read_folder(folder: Path, name: str) -> tuple[list[Attachment], list[Message
         Message(code, name=name, files=", ".join(files)) for code, files in lists.items() if files
     ]
     return list(taken.values()), listed + notices
+
+
+def _users_excludes(folder: Path) -> Path:
+    """What the user has git ignore in every project, which is often private."""
+    with suppress(OSError, subprocess.SubprocessError):  # There is no git, or no such setting.
+        ask = ["git", "-C", os.fspath(folder), "config", "--path", "core.excludesFile"]
+        named = subprocess.run(ask, capture_output=True, check=True, timeout=5).stdout
+        return folder / os.fsdecode(named.strip())
+    return user_path(os.environ.get("XDG_CONFIG_HOME") or "~/.config") / "git" / "ignore"
 
 
 def check_count(sizes: Mapping[str, int]) -> None:
