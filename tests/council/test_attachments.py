@@ -66,6 +66,8 @@ async def test_a_quote_of_a_pdf_has_its_page_in_the_record_and_the_export():
         ([Upload("stdin", b"{\\rtf1 Hello}")], "rtf files are not read"),
         ([Upload("a.docx", b"PK\3\4")], "not in Word format"),
         ([Upload("a.docx", word("x" * 20_000_001))], "20,000,000"),
+        ([Upload("a.docx", word("<w:br/>" * 300_000))], "300,000 tags"),
+        ([Upload("a.pdf", pdf(*["x" * 10_000_000] * 2))], "unpacks to over 20,000,000"),
         ([Upload("a.ipynb", b'{"cells": [1]}')], "not in Jupyter format"),
         ([Upload("a.pdf", pdf("1", "Page 2 of 3", "- 3 -"))], "scanned"),
         ([Upload("a.pdf", pdf(*["Scanned with ScanCo"] * 2))], "scanned"),

@@ -111,6 +111,7 @@ class Site(BaseHTTPRequestHandler):
             "/paper": ("application/pdf", pdf("The whole paper.")),
             "/app": ("text/html", b"<div id=root></div><script>run()</script>"),
             "/huge": ("text/plain", b"a" * 5_000_001),
+            "/tags": ("text/html", b"<br>" * 300_001),
             "/trickle": ("text/plain", b"a"),
         }.get(path, ("", b""))
         self.send_response(302 if path in moved else 200 if body else 404)
@@ -158,6 +159,7 @@ async def test_an_address_gives_the_main_text_and_keeps_its_secrets(site):
         ("plain", "only through https"),
         ("app", "until its scripts run"),
         ("huge", "5,000,000"),
+        ("tags", "300,000 tags"),
         ("trickle", "did not arrive"),
     ],
 )

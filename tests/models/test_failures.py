@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 import time
+from contextlib import suppress
 from email.utils import formatdate
 
 import pytest
@@ -222,3 +223,15 @@ async def test_a_proxy_that_refuses_or_is_gone_is_named_without_its_password(set
     gone = (await hold("sim", base_url="https://models.test/v1"))[-1]
     assert (refused.cause, gone.cause) == ("proxy", "proxy")
     assert "407" in refused.reason and "hush" not in refused.reason + gone.reason
+
+
+async def test_an_error_that_never_ends_is_read_only_so_far():
+    async def complain(reader, writer):
+        writer.write(b"HTTP/1.1 400 Bad\r\n\r\n" + b"No. " * 300_000)
+        with suppress(ConnectionError):
+            await reader.read()
+        writer.close()
+
+    async with await asyncio.start_server(complain, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        assert (await hold("sim", base_url=url, idle_seconds=20))[-1].cause == "rejected"

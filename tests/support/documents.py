@@ -22,7 +22,7 @@ def pdf(*pages, password=None, scanned=False, fields=None):
         page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F1=font))
         picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q " * scanned
         content.set_data(f"{picture}BT /F1 12 Tf 50 700 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
+        page.replace_contents(content.flate_encode())
     for name, value in (fields or {}).items():
         field = _dictionary(Subtype="/Widget", FT="/Tx")
         field[NameObject("/T")], field[NameObject("/V")] = map(TextStringObject, (name, value))

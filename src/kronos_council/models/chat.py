@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 from kronos_council.core.errors import ModelFailed
 from kronos_council.core.messages import Message
 from kronos_council.core.model import Finished, Piece, Request, Thought
-from kronos_council.models.chat_reply import ChatReply
+from kronos_council.models.chat_reply import MAX_LINE_BYTES, ChatReply
 from kronos_council.models.chat_request import ChatRequest
 from kronos_council.models.connections import NOT_CONNECTED, Connections
 from kronos_council.models.endpoints import Endpoint
@@ -35,7 +35,15 @@ async def identify(endpoint: Endpoint) -> None:
             await connections.send(endpoint, "/models", endpoint.key) as response,
         ):
             endpoint.unidentified = response.status >= 500  # it may still be loading
-            endpoint.learn_from(from_json(await response.read())["data"])
+            endpoint.learn_from(from_json(await _beginning(response))["data"])
+
+
+async def _beginning(response: aiohttp.ClientResponse) -> bytes:
+    """All of any sane body. One that never ends would fill the memory."""
+    try:
+        return await response.content.readexactly(MAX_LINE_BYTES)
+    except asyncio.IncompleteReadError as ended:
+        return ended.partial
 
 
 class ChatModel:
@@ -85,7 +93,7 @@ class ChatModel:
                 chat.remember()
                 return response
             async with response:
-                text = await response.text(errors="replace")
+                text = (await _beginning(response)).decode(errors="replace")
             error = ErrorReply(response.status, text, response.headers)
             if error.reached_limit:
                 return None

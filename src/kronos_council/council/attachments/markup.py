@@ -9,8 +9,10 @@ from markdownify import MarkdownConverter
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
+from kronos_council.council.attachments.upload import check_unpacked_size
 
-MAX_UNPACKED_BYTES = 20_000_000
+MAX_TAGS = 300_000
+"""They, and not the bytes, decide how long a document takes to read."""
 _NO_TEXT = "script, style, noscript, template, svg, iframe, button, [hidden]"
 _FURNITURE = "nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo]"
 
@@ -19,10 +21,10 @@ def read_word(name: str, content: bytes) -> str:
     import mammoth  # type: ignore[import-untyped]
 
     try:
-        parts = zipfile.ZipFile(BytesIO(content)).infolist()
+        archive = zipfile.ZipFile(BytesIO(content))
         # Pictures, which are never unpacked, hardly compress, so they are well under this.
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-            raise BadInput(Message("attachments.too_large", name=name, limit=MAX_UNPACKED_BYTES))
+        check_unpacked_size(name, sum(part.file_size for part in archive.infolist()))
+        _check_tags(name, *(archive.read(n) for n in archive.namelist() if n.endswith(".xml")))
         html = mammoth.convert_to_html(
             BytesIO(content), convert_image=lambda _: [], style_map="comment-reference => sup"
         ).value
@@ -35,6 +37,7 @@ def read_word(name: str, content: bytes) -> str:
 
 def main_text(name: str, html: bytes, encoding: str | None) -> str:
     """What a page marks as its content, or else all but its menus and margins."""
+    _check_tags(name, html)
     page = BeautifulSoup(html, "html.parser", from_encoding=encoding)
     articles = page.select("article")
     main = page.select_one("main, [role=main]") or (articles[0] if len(articles) == 1 else None)
@@ -48,6 +51,11 @@ def main_text(name: str, html: bytes, encoding: str | None) -> str:
     if not text:
         raise BadInput(Message("attachments.blank_page", name=name))
     return text
+
+
+def _check_tags(name: str, *parts: bytes) -> None:
+    if sum(part.count(b"<") for part in parts) > MAX_TAGS:
+        raise BadInput(Message("attachments.too_many_tags", name=name, limit=MAX_TAGS))
 
 
 def _markdown(element: Tag) -> str:

@@ -3,15 +3,16 @@
 import logging
 import re
 from io import BytesIO
+from itertools import accumulate
 from typing import Any
 
 from pypdf import PageObject, PdfReader
-from pypdf.errors import DependencyError
+from pypdf.errors import DependencyError, LimitReachedError
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
 from kronos_council.core.model import most_tokens
-from kronos_council.council.attachments.upload import check_text_size
+from kronos_council.council.attachments.upload import check_text_size, check_unpacked_size
 
 MAX_PAGES = 300
 _STAMP_WORDS = 25  # a scanner's header, a date and a page number come to fewer
@@ -29,6 +30,8 @@ def read_pdf(name: str, content: bytes) -> tuple[list[str], tuple[int, ...]]:
             raise BadInput(Message("attachments.encrypted", name=name))
         if len(reader.pages) > MAX_PAGES:
             raise BadInput(Message("attachments.too_many_pages", name=name, limit=MAX_PAGES))
+        for size in accumulate(map(_unpacked_size, reader.pages)):
+            check_unpacked_size(name, size)
         for page in reader.pages:
             text, is_picture = _printed(page)
             pages.append("\n".join(filter(None, [text, *_filled_in(page)])))
@@ -36,6 +39,8 @@ def read_pdf(name: str, content: bytes) -> tuple[list[str], tuple[int, ...]]:
             check_text_size(name, sum(map(most_tokens, pages)))
     except BadInput:
         raise
+    except LimitReachedError:
+        raise BadInput(Message("attachments.too_intricate", name=name)) from None
     except DependencyError:
         raise BadInput(Message("attachments.encrypted", name=name)) from None
     except Exception:  # pypdf lets errors of many kinds out of a damaged file
@@ -46,6 +51,11 @@ def read_pdf(name: str, content: bytes) -> tuple[list[str], tuple[int, ...]]:
             Message("attachments.scanned", name=name, unread=len(unread), pages=len(pages))
         )
     return pages, unread
+
+
+def _unpacked_size(page: PageObject) -> int:
+    contents = page.get_contents()
+    return 0 if contents is None else len(contents.get_data())
 
 
 def _printed(page: PageObject) -> tuple[str, bool]:
