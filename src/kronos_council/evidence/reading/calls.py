@@ -281,7 +281,8 @@ def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
     if not any(frame.function.scope.source.archive for frame in run.frames):
         run.gap("compiled", place=function.place)
     outside.note_written(run, arguments, "value_compiled", function.node.name)
-    result = outside.hand_over(run, arguments.all, UNREAD)
+    is_descriptor = function.node.name in ("__get__", "__set__")  # it only stores or fetches
+    result = outside.hand_over(run, arguments.all, UNREAD, calls=not is_descriptor)
     returned = {ast.dump(node.returns) if node.returns else "" for _, node in forms}
     if len(returned) > 1 or not (run.sought or not run.frames):
         return result

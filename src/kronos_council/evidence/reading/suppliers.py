@@ -171,6 +171,8 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
 def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:
     """Whether what a method stores may be a function of its own making."""
     match values:
+        case [ast.Constant()]:
+            return False
         case [ast.Name(variable)]:
             return bool(re.search(rf"def {variable}\b|\b{variable}\b[^\n]*lambda", code))
         case [ast.Call() as call] if last_name(call) != "getattr":
