@@ -93,6 +93,7 @@ class Race:
         subprocess.run([sys.executable, "-m", "compileall", "-q", ROOT / "src"], check=True)
         (folder / "probe.py").write_text(PROBE)
         self.check = [KRONOS, "check", PANDAS, "pandas.DataFrame.append"]
+        os.environ.pop("PIP_FIND_LINKS", None)  # uv would not look there
         os.environ["XDG_CACHE_HOME"] = str(self.cache)
 
     def forget(self):
@@ -137,13 +138,20 @@ class Race:
             self.with_ty(empty / "venv", "probe.py"),
         ]
         ours = timed(scan, says="DataFrame.append", **options)
-        row("An upgrade question, empty caches", ours, "uv and ty", timed(*theirs, says="", **options))
+        row(
+            "An upgrade question, empty caches",
+            ours,
+            "uv and ty",
+            timed(*theirs, says="", **options),
+        )
 
     def size(self):
         """pyright is timed with one worker and with one for each core, and the better counts."""
         self.prepare()
         ours, options = self._first_scan(self.project), {"runs": 1, "cwd": self.project}
-        forms = (self.with_pyright(self.environment, *form, ".") for form in ([], ["--threads", "2"]))
+        forms = (
+            self.with_pyright(self.environment, *form, ".") for form in ([], ["--threads", "2"])
+        )
         pyright = min(timed(form, says="informations", **options) for form in forms)
         ty = timed(self.with_ty(self.environment, "."), runs=3, cwd=self.project, says="Found")
         for name, theirs in (("pyright", pyright), ("ty", ty)):

@@ -3,11 +3,13 @@
 import os
 import pickle
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import NoReturn, TypeVar
 
 T = TypeVar("T")
@@ -16,13 +18,12 @@ R = TypeVar("R")
 may_fork = ContextVar("may_fork", default=False)
 """Only a command sets it: another program's process is not ours to copy."""
 _MAX_OFFERED = 256
+_OPEN_FILES = Path("/proc/self/fd")
 
 
-def shared_out(
-    work: Callable[[T], R], items: Sequence[T], in_the_copy: Callable[[], object] = lambda: None
-) -> list[R]:
+def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """The result for each item. This process does the first, and any that the copy failed in."""
-    results = _with_a_copy(work, items, in_the_copy) if items[1:] and _can_fork() else {}
+    results = _with_a_copy(work, items) if items[1:] and _can_fork() else {}
     return [results[at] if at in results else work(item) for at, item in enumerate(items)]
 
 
@@ -32,9 +33,7 @@ def _can_fork() -> bool:
     return may_fork.get() and threading.active_count() == 1 and len(os.sched_getaffinity(0)) > 1
 
 
-def _with_a_copy(
-    work: Callable[[T], R], items: Sequence[T], in_the_copy: Callable[[], object]
-) -> dict[int, R]:
+def _with_a_copy(work: Callable[[T], R], items: Sequence[T]) -> dict[int, R]:
     """Each takes its next item's number from one pipe."""
     (tickets, offering), (receiving, sending) = os.pipe(), os.pipe()
     os.write(offering, bytes(range(1, min(len(items), _MAX_OFFERED))))
@@ -47,10 +46,11 @@ def _with_a_copy(
     copy, allowed = -1, may_fork.set(False)
     try:
         with suppress(OSError):
+            positions = dict(_files_being_read())
             copy = os.fork()
         if copy == 0:
             os.close(receiving)
-            _send_and_end(in_the_copy, taken(), sending)
+            _send_and_end(positions, taken(), sending)
         os.close(sending)
         results = {0: work(items[0]), **dict(taken())}
         with open(receiving, "rb", closefd=False) as pipe, suppress(EOFError, pickle.PickleError):
@@ -66,11 +66,19 @@ def _with_a_copy(
                 os.waitpid(copy, 0)
 
 
+def _files_being_read() -> Iterator[tuple[int, int]]:
+    for link in _OPEN_FILES.iterdir():
+        if link.is_file() and not link.lstat().st_mode & stat.S_IWUSR:
+            yield int(link.name), os.lseek(int(link.name), 0, os.SEEK_CUR)
+
+
 def _send_and_end(
-    prepare: Callable[[], object], results: Iterator[tuple[int, R]], sending: int
+    positions: dict[int, int], results: Iterator[tuple[int, R]], sending: int
 ) -> NoReturn:
     try:
-        prepare()
+        for file, position in positions.items():  # or both would move one position in it
+            os.dup2(os.open(_OPEN_FILES / str(file), os.O_RDONLY), file)
+            os.lseek(file, position, os.SEEK_SET)
         with open(sending, "wb") as pipe:
             pipe.write(pickle.dumps(dict(results)))
     finally:

@@ -190,10 +190,6 @@ class Releases:
             self._archives.setdefault(release, archive)
         return self._archives[release]
 
-    def let_go(self) -> None:
-        """Open each archive anew when it is next needed."""
-        self._archives.clear()
-
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:

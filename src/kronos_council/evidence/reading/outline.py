@@ -85,6 +85,10 @@ class Users:
         for word in used:
             self._users[word].update(names)
 
+    def merge(self, other: "Users") -> None:
+        for word, names in other._users.items():
+            self._users[word] |= names
+
     def reaching(self, seeds: Iterable[str], through: str = "") -> set[str]:
         """The seeds, and every name that uses one at any remove, by names that begin `through`."""
         found = set(seeds)

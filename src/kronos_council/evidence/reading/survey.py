@@ -4,12 +4,15 @@ A pattern that begins with a literal is many times quicker, so several begin mid
 """
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from kronos_council.core.cores import shared_out
 from kronos_council.core.errors import SourceFailed
 from kronos_council.core.messages import Message
 from kronos_council.evidence.package_names import is_standard
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from kronos_council.evidence.archives import Archive
 
 MAX_SOURCE_BYTES = 500_000_000
+_WORTH_SHARING_BYTES = 500_000
 
 _TESTS = re.compile(r"/tests/|/(?:tests|conftest)\.py$")
 _DEFINITION = re.compile(
@@ -93,18 +97,39 @@ class _Notes:
         for kind, name, detail in dict.fromkeys(facts):
             self.facts[f"{kind} {name}"].append(f"{number} {detail}")
 
+    def merge(self, later: "_Notes") -> None:
+        for key, facts in later.facts.items():
+            self.facts[key] += facts
+        for kind, names in later.seeds.items():
+            self.seeds[kind] |= names
+        for kind, users in later.users.items():
+            self.users[kind].merge(users)
+        self.actions += later.actions
+
 
 def survey(archive: "Archive") -> str:
     """Its files on one line, and then a line for each kind and name, in order."""
     code = (f for f in archive.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
     files = sorted(f for f in code if f.isprintable() and not _TESTS.search(f))
-    if sum(map(archive.size, files)) > MAX_SOURCE_BYTES:
+    sizes = list(accumulate(map(archive.size, files))) or [0]
+    if sizes[-1] > MAX_SOURCE_BYTES:
         raise SourceFailed(
             Message("reasons.too_much_source", archive=archive.archive, limit=MAX_SOURCE_BYTES)
         )
-    notes = _Notes({file.partition("/")[0].partition(".")[0] for file in archive.files})
-    for number, file in enumerate(files):
-        _read(notes, number, file, archive.read(file))
+    tops = {file.partition("/")[0].partition(".")[0] for file in archive.files}
+
+    def notes_on(numbers: range) -> _Notes:
+        notes = _Notes(tops)
+        for number in numbers:
+            _read(notes, number, files[number], archive.read(files[number]))
+        return notes
+
+    middle = bisect(sizes, sizes[-1] // 2)
+    halves = [range(middle), range(middle, len(files))]
+    is_large = sizes[-1] > _WORTH_SHARING_BYTES
+    notes, *others = shared_out(notes_on, halves if is_large else [range(len(files))])
+    for other in others:
+        notes.merge(other)
     _conclude(notes)
     lines = ("\t".join((key, *dict.fromkeys(facts))) for key, facts in notes.facts.items())
     return "\n".join(("\t".join(files), *sorted(lines)))

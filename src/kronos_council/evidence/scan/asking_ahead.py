@@ -5,6 +5,7 @@ what was not answered here is asked when its file is judged.
 """
 
 import gc
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -24,7 +25,7 @@ def ask_ahead(chains: Iterable[Chain], packages: Packages, tell: Callable[[float
         if package := packages.holder(chain):
             wanted.setdefault(package, []).append(chain)
     names = sorted(wanted, key=lambda name: -len(wanted[name]))
-    asked, total, is_copy = 0, sum(map(len, wanted.values())), False
+    asked, total, teller = 0, sum(map(len, wanted.values())), os.getpid()
 
     def ask(name: str) -> Lesson | None:
         nonlocal asked
@@ -34,18 +35,13 @@ def ask_ahead(chains: Iterable[Chain], packages: Packages, tell: Callable[[float
                 if questions.state_of(chain, answers) in BROKEN:
                     answers.to(questions.faults, chain)
                 asked += 1
-                if not is_copy:
+                if os.getpid() == teller:
                     tell(asked / total)
         if name != names[0]:  # the most used one will have more to answer
             answers.let_go()
             gc.collect(1)
         return answers.lesson()
 
-    def in_the_copy() -> None:
-        nonlocal is_copy
-        is_copy = True
-        packages.let_go()  # an open archive has one position for both processes
-
-    for name, lesson in zip(names, shared_out(ask, names, in_the_copy), strict=True):
+    for name, lesson in zip(names, shared_out(ask, names), strict=True):
         if lesson:
             packages.opened[name].learn(lesson)

@@ -41,7 +41,7 @@ def from_disk(
         disk.add(targets[0].path, piped)
     for path in asked:
         if path.is_dir():
-            files = [file for file in files_in(path) if file.name.lower().endswith(CODE_ENDINGS)]
+            files = files_in(path, endings=CODE_ENDINGS)
             targets += (Target(path_of(file), file.as_posix()) for file in files)
         elif not path.is_file():
             raise BadInput(Message("scan.no_file", path=one_line(str(path))))

@@ -71,15 +71,8 @@ class Packages:
                         self._older[name] = Answers(release, self.releases, self._learnt)
         return self._older[name]
 
-    def let_go(self) -> None:
-        """Keep no reading and no open archive."""
-        for answers in self._every:
-            answers.let_go()
-        self._learnt.clear()
-        self.releases.let_go()
-
     def save(self) -> None:
-        for answers in self._every:
+        for answers in filter(None, (*self.opened.values(), *self._older.values())):
             answers.save()
 
     def prefetch(self, imported: Iterable[str]) -> None:
@@ -147,10 +140,6 @@ class Packages:
 
         ranked = sorted((-likeness(name), name) for name in self._known - {PYTHON})
         return [name for score, name in ranked if score]
-
-    @property
-    def _every(self) -> list[Answers]:
-        return [*self.opened.values(), *filter(None, self._older.values())]
 
     @property
     def _known(self) -> set[str]:

@@ -105,8 +105,7 @@ class Disk(Files):
 
         if not (top := top_of(manifests)) or top in self._asked:
             return []  # what is being scanned is all that is known to belong to it
-        files = files_in(Path(on_disk(top)))
-        return [path_of(file) for file in files if file.suffix == ".py"]
+        return [path_of(file) for file in files_in(Path(on_disk(top)), endings=(".py",))]
 
 
 class Project:
