@@ -77,7 +77,8 @@ def standard(*pythons):
 
 def outcome_of(use, python):
     run = subprocess.run([python, "-ISWerror", "-c", use], capture_output=True, text=True)
-    error = run.stderr.strip().rpartition("\n")[2].partition(":")[0]
+    last_line = run.stderr.partition("Exception ignored")[0].strip().rpartition("\n")[2]
+    error = last_line.partition(":")[0]
     is_absent = error in ("AttributeError", "ImportError", "ModuleNotFoundError")
     return "deprecated" if "DeprecationWarning" in error else "absent" if is_absent else None
 
