@@ -87,7 +87,8 @@ class Archive:
         """Cite the archive, one of its files, or `lines` lines from `line` (the first is 1)."""
         excerpt = ""
         if file and line:
-            shown = self.read(file).split("\n")[line - 1 : line - 1 + min(lines, EXCERPT_LINES)]
+            last = line - 1 + min(lines, EXCERPT_LINES)
+            shown = self.read(file).split("\n", last)[line - 1 : last]
             indent = min((len(t) - len(t.lstrip()) for t in shown if t.strip()), default=0)
             excerpt = "\n".join(_clipped(text[indent:].rstrip()) for text in shown)
             excerpt += "\n…" * (lines > EXCERPT_LINES)
@@ -142,7 +143,8 @@ class Archive:
             )
         with self._reading():
             data = member.read()
-        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode("utf-8-sig", "replace")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _refuse_crowded(self, count: int) -> None:
         if count > MAX_MEMBERS:

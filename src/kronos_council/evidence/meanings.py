@@ -127,17 +127,17 @@ def _module_called(reader: Reader, head: str) -> str | None:
 def _module_or_class(reader: Reader, thing: Chain, rest: tuple[Step, ...]) -> list[Chain]:
     """`ImageDraw.textbbox` may be the module's, or that of the class of the same name in it."""
     chain = thing.then(*rest)
-    if rest and ".".join(thing.names) in reader.modules:
+    if (
+        rest
+        and ".".join(thing.names) in reader.modules
+        and reader.names.has("defines", thing.names[-1])
+    ):
         namesake = thing.then(Attribute(thing.names[-1]))
         has_it = (
             isinstance(rest[0], Attribute)
             and reader.conclude(thing.then(rest[0]), called=False).exists
         )
-        if (
-            not has_it
-            and reader.names.find("defines", thing.names[-1])
-            and reader.identify(namesake)
-        ):
+        if not has_it and reader.identify(namesake):
             inner = reader.conclude(namesake.then(rest[0]), called=False)
             if inner.exists is not False:
                 return [namesake.then(*rest)] if inner.exists else [chain, namesake.then(*rest)]

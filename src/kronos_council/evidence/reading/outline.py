@@ -5,11 +5,11 @@ Words overstate what code can reach, so they may rule a thing out, and never in.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from kronos_council.evidence.reading.syntax import IN_STRING, words
+from kronos_council.evidence.reading.syntax import IN_STRING, mentions, words
 
 MUTATORS = "append|extend|add|update|setdefault|insert|pop|popitem|remove|discard|clear"
 CHANGE = rf"(?:\[[^\n]{{0,99}}?\])?(?:\.(?:{MUTATORS})\b|(?<=\])[ \t]*+[-+|]?=(?!=)|[ \t]*+[+|]=)"
@@ -98,6 +98,19 @@ class Users:
                 found |= new
                 waiting += new
         return found
+
+
+def reaching(named: Sequence[tuple[Iterable[str], str]], seeds: set[str]) -> set[str]:
+    """As `Users` gives it, for one question: each piece of code comes with its names."""
+    found, waiting = set(seeds), list(seeds)
+    left = {code: set[str]() for _, code in named}
+    for names, code in named:
+        left[code].update(names)
+    for word in waiting:
+        for code in [code for code in left if word in code and mentions(code, word)]:
+            waiting += (new := left.pop(code) - found)
+            found |= new
+    return found
 
 
 def referred_to(code: str, own_names: set[str]) -> set[str]:

@@ -13,8 +13,8 @@ from kronos_council.evidence.reading.outline import (
     MAY_CHANGE,
     WARNS,
     Piece,
-    Users,
     pieces,
+    reaching,
     referred_to,
 )
 from kronos_council.evidence.reading.remembering import remembered
@@ -65,10 +65,11 @@ _CONTAINER = re.compile(
     r"(?im)^(?: {4})?\w++(?::[^=\n]*+)? *+= *+(?:[\[{]|[\w.]*(?:dict|list|set|deque)\(|\w++$)"
 )
 _OWN = r"(?:self|cls|__class__|type\(self\))"
+_OF_OWN = r"\.(?:(?<=self\.)|(?<=cls\.)|(?<=__class__\.|ype\(self\)\.))"  # a dot is found sooner
 _OWN_SET = re.compile(
-    rf"{_OWN}\.(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
+    rf"{_OF_OWN}(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
 )
-_OWN_CHANGED = re.compile(rf"{_OWN}\.(\w++){CHANGE}")
+_OWN_CHANGED = re.compile(rf"{_OF_OWN}(\w++){CHANGE}")
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
 
 
@@ -174,7 +175,6 @@ def stirring(library: Library, source: Source, only: str = "") -> set[str]:
     A method's begins with a dot.
     """
     found, reflects = _pieces(source), REFLECTS.search(source.code)
-    defined = {name for piece in found if not piece.owner for name in piece.names}
     held = {
         name
         for piece in found
@@ -193,19 +193,16 @@ def stirring(library: Library, source: Source, only: str = "") -> set[str]:
             if is_implicit
             else [f".{piece.names[0]}"]
         )
-        named.append(names)
+        named.append((names, piece.code))
         if piece.owner or "def " in piece.code or "lambda" in piece.code:
-            named_here = held and held & words(piece.code)
+            named_here = {name for name in held if name in piece.code}
             if (
                 ("global " in piece.code and only in piece.code)
                 or (named_here and named_here & _changes(library, piece.code)[1])
                 or (reflects and REFLECTS.search(piece.code))
             ):
                 seeds.update(names)
-    users = Users()
-    for names, piece in zip(named, found, strict=True) if seeds else ():
-        users.add(names, (words(piece.code) & defined) | set(re.findall(r"\.\w+", piece.code)))
-    return users.reaching(seeds)
+    return reaching(named, seeds)
 
 
 def _changes(library: Library, code: str) -> tuple[set[str], set[str]]:
@@ -305,13 +302,15 @@ def _may_be_stirred(library: Library, source: Source, variable: str) -> bool:
 @remembered
 def _changers(body: ClassBody, name: str) -> set[str]:
     """The members of a class whose use can set or change this attribute."""
-    source, users, seeds = body.scope.source, Users(), set()
-    for node in body.node.body:
-        code, names = source.code_of(node), bound_names(node) & body.places.keys()
-        users.add(names, words(code))
-        if name in {*map("".join, _OWN_SET.findall(code)), *_OWN_CHANGED.findall(code)}:
+    source, seeds = body.scope.source, set()
+    named = [(bound_names(n) & body.places.keys(), source.code_of(n)) for n in body.node.body]
+    for names, code in named:
+        if name in code and name in {
+            *map("".join, _OWN_SET.findall(code)),
+            *_OWN_CHANGED.findall(code),
+        }:
             seeds |= names - {"__init__"}
-    return users.reaching(seeds)
+    return reaching(named, seeds)
 
 
 def _may_run_at_import(library: Library, names: Iterable[str]) -> bool:

@@ -11,13 +11,21 @@ from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.outline import Users
+from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import (
     bodies,
     changes_by_functions,
     changes_by_methods,
 )
-from kronos_council.evidence.reading.syntax import FunctionNode, Place, Source, last_name, mentions
+from kronos_council.evidence.reading.syntax import (
+    FunctionNode,
+    Place,
+    Source,
+    last_name,
+    mentions,
+    words,
+)
 from kronos_council.evidence.reading.values import (
     GAP,
     UNSET,
@@ -136,7 +144,6 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
     ):
         yield Gap("dynamic", Place(source, body.node))
     setters = library.names.all("sets")
-    constructing = _constructing(body)
     for node in walk(body.node):
         if isinstance(node, FunctionNode) and node.name not in _ONLY_PASSES_ON:
             own = source.code_of(node)
@@ -153,12 +160,12 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     makes = _may_make_method(own, value)
                     yield (
                         gap
-                        if node.name in constructing or makes or first != ["self"]
+                        if makes or first != ["self"] or node.name in _constructing(body)
                         else gap._replace(
                             why="given" if re.search(r"\.items\(|\.update\(", own) else "stored"
                         )
                     )
-            if any(
+            if not setters.isdisjoint(words(own)) and any(
                 callee in setters
                 for callee in re.findall(
                     r"(?<![\w.])(?<!def )(\w+)\((?:[^()]*, *)?(?:self|cls)\s*[,)]", own
@@ -180,6 +187,7 @@ def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:
     return bool(re.search(r"lambda|\n\s+def ", code))
 
 
+@remembered
 def _constructing(body: ClassBody) -> set[str]:
     """The methods that making an object may run."""
     users = Users()

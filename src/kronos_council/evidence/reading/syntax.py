@@ -212,10 +212,13 @@ def lines_with(pattern: re.Pattern[str], code: str) -> str:
 
 
 def mentions(text: str, word: str) -> bool:
-    return (
-        word in text
-        and re.search(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})", text) is not None
-    )
+    """A word may begin with a dot. A pattern for each would take longer to compile than this."""
+    at = text.find(word)
+    while at >= 0 and (
+        _WORD.match(text, at + len(word)) or (at and word[:1] != "." and _WORD.match(text, at - 1))
+    ):
+        at = text.find(word, at + 1)
+    return at >= 0
 
 
 def bound_names(node: ast.AST) -> set[str]:
