@@ -5,7 +5,7 @@ import random
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import aclosing, closing
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ from alembic.command import upgrade
 from alembic.config import Config
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sqlalchemy import MetaData, create_engine, select
+from sqlalchemy import MetaData, create_engine, make_url, select
 
 from kronos_council import Council, ModelFailed, Upload
 from kronos_council.core.errors import BadInput, NotFound, StillRunning, StoreFailed
@@ -273,6 +273,23 @@ async def test_text_that_a_reader_holds_in_the_file_is_not_called_erased(
         assert [one.id for one in forgotten.follow_ups] == [second]
     other.engine.dispose()
     assert await traces(*SECRETS) == []
+
+
+async def test_only_the_owner_of_postgresqls_tables_calls_a_debate_erased(cluster):
+    url = cluster.new_database()
+    name = make_url(url).database
+    for statement in ("CREATE ROLE {0} LOGIN", "ALTER DATABASE {0} OWNER TO {0}"):
+        cluster.execute(statement.format(name))
+    cluster.execute(f"CREATE ROLE guest_{name} LOGIN IN ROLE pg_read_all_data, pg_write_all_data")
+    owner, guest = (
+        Council(quoting(), database_url=url.replace("kronos@", f"{role}@"), rounds=1)
+        for role in (name, f"guest_{name}")
+    )
+    async with aclosing(owner), aclosing(guest):
+        debate = await hold(owner, TOPIC)
+        with pytest.raises(StoreFailed, match="does not own the tables"):
+            await guest.archive.forget(debate)
+        assert (await owner.archive.forget(debate)).id == debate
 
 
 async def test_a_large_database_is_rewritten_while_no_debate_runs(

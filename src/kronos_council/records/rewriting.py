@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from kronos_council.records.schema import PROSE
 
-Outcome = Literal["done", "being_read", "too_large"]
+Outcome = Literal["done", "being_read", "too_large", "not_owner"]
 
 READER_SECONDS = 3.0
 # A rewrite holds up every other use, and PostgreSQL also copies all of it to its log.
@@ -58,8 +58,10 @@ def postgres(connection: Connection, any_size: bool) -> Outcome:
         now = {"now": str(run("SELECT txid_current()").scalar_one() % 2**32)}
         if not _soon(lambda: not connection.scalar(_OLDER_SNAPSHOTS, now)):
             return "being_read"
-        run(f"VACUUM FULL {', '.join(PROSE)}")
-        return "done"
+        files = "SELECT " + ", ".join(f"pg_relation_filenode('{table}')" for table in PROSE)
+        before = set(run(files).one())
+        run(f"VACUUM FULL {', '.join(PROSE)}")  # It only warns of a table that is not ours.
+        return "not_owner" if before & set(run(files).one()) else "done"
     except OperationalError as error:
         if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
             raise

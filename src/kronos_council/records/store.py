@@ -210,6 +210,8 @@ class Store:
         outcome = await self._database.overwrite(any_size=its_turn)
         if outcome == "being_read":
             raise NotOverwritten(Message("records.not_overwritten"))
+        if outcome == "not_owner":
+            raise NotOverwritten(Message("records.not_owner"))
         if outcome == "too_large":
             return False
         done = erased.update().where(erased.c.id == bindparam("debate")).values(overwritten=True)
