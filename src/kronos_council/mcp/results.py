@@ -33,7 +33,9 @@ class Debate(_Labelled):
     id: str = Field(description="Give it as follow_up to ask more.")
     transcript: list[Turn]
     remarks: list[Remark]
-    exhibits: list[Finding] = Field(description="Verified, though the ruling may not be.")
+    exhibits: list[Finding] = Field(
+        description="Verified, though the ruling may not be. One whose status is unknown is not."
+    )
 
 
 def ruling_of(verdict: Verdict, notices: list[str]) -> Ruling:
