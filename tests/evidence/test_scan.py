@@ -279,6 +279,20 @@ PROVIDED_FOR = {
             thing.read()
             return [Old.x for Old in flag]
 
+        class Model:
+            def encoder(self):
+                return tb.Frame()
+
+            def fit(self):
+                self.fitted = self.encoder().copy()
+
+        class Classifier(Model):
+            def encoder(self):
+                return open("x")
+
+            def predict(self):
+                self.fitted.dump(proba=True)
+
         class Mine(tb.Made): ...
 
         Mine(size=1)
@@ -322,6 +336,8 @@ def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
         assert (finding.status, finding.replacement) == ("absent", "concat")
     project({"a.py": "import tables\ntables.Frame().items_of()"})
     assert "Loop over the frame" in scan(upgrade=True).findings[0].reason
+    project({"a.py": "import tables\ndef f(df):\n  df.set_postfix()"})
+    assert scan(upgrade=True).findings == ()
     project({"a.py": "import tables\ntables.Frame().from_a_plugin()"})
     assert [f.status for f in scan(upgrade=True).findings] == ["unknown"]
 

@@ -32,6 +32,8 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
             if not blame.conclusion.replacement:
                 said = older.to(questions.advice, suspect.chain)
                 blame = _advised(blame, said, older.release.version)
+    if before == "absent" and suspect.likely:
+        return None  # the code runs today, so the object is of some other class
     if before in ("unknown", "absent") and _is_a_guess_at_a_call(suspect):
         return None
     way = suspect.way_to_object

@@ -20,6 +20,7 @@ from kronos_council.evidence.scan.questions import State
 from kronos_council.evidence.scan.results import Judged, Suspect
 from kronos_council.evidence.scan.texts import Code, code_in
 
+_LONGEST_ABBREVIATION = 3
 _SILENCED = re.compile(r"#.*\bkronos: ?ignore\b", re.IGNORECASE)
 # Whatever a variable is called, these say nothing of its class.
 _OF_PLAIN_DATA = {*dir(dict), *dir(str), *dir(set)}
@@ -213,7 +214,8 @@ def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
 def _classes_called(variable: str, answers: Answers, by_name: bool) -> tuple[list[Chain], bool]:
     """For `sales_df` and `df2` too, if the package's examples show what a `df` is."""
     variable = variable.strip("_")
-    stems = variable, variable.rpartition("_")[2], variable.rstrip("0123456789")
+    ending = variable.rpartition("_")[2]  # a whole word, as in `tqdm_data`, says too little
+    stems = variable, ending * (len(ending) <= _LONGEST_ABBREVIATION), variable.rstrip("0123456789")
     for stem in filter(None, dict.fromkeys(stems)):
         classes, shown = answers.to(questions.guessed, stem, by_name and stem == variable)
         if classes:

@@ -147,6 +147,7 @@ class Links:
 
     def _member(self, holder: Own, name: str, fresh: bool) -> list[Thing]:
         outside: list[Thing] = []
+        overridden: set[str] = set()
         for ancestor in self.ancestors(holder.path, holder.key):
             cls = self._definition(ancestor) if isinstance(ancestor, Own) else None
             if not (isinstance(ancestor, Own) and isinstance(cls, Class)):
@@ -157,12 +158,27 @@ class Links:
             elif name in cls.members and not (
                 holder.kind == "super" and ancestor[1:] == holder[1:]
             ):
-                return [OWN_VALUE] if fresh else self._held(cls.members[name], ancestor.path)
-            elif cls.is_open:
-                outside.append(None)
+                if fresh:
+                    return [OWN_VALUE]
+                varies = overridden and overridden & self._made_from(name, cls, ancestor.path)
+                return [None] if varies else self._held(cls.members[name], ancestor.path)
+            else:
+                overridden |= cls.members.keys() - {name}
+                outside += [None] * cls.is_open
         if holder.kind == "definition" and not fresh:
             return [None]  # called on the class, a method is given its `self` by hand
         return outside or [OWN_VALUE]
+
+    def _made_from(self, member: str, cls: Class, path: str) -> set[str]:
+        """The names that a member's value goes through, where a subclass may put its own."""
+        definitions, found, waiting = self._outline_of(path).definitions, {member}, [member]
+        while waiting:
+            name = waiting.pop()
+            value = cls.members.get(name) or getattr(definitions.get(name), "returns", ())
+            new = {part for chain in value if chain for part in chain.names} - found
+            found |= new
+            waiting += new
+        return found
 
     def _held(self, value: Value, home: str) -> list[Thing]:
         things: list[Thing] = []
