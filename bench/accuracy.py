@@ -11,6 +11,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from kronos_council.core.stack import with_room
 from kronos_council.evidence.chains import Argument, Call, Chain
 from kronos_council.evidence.reader import Reader
 from kronos_council.evidence.releases import Releases
@@ -54,6 +55,7 @@ def report(name, counts):
             )
 
 
+@with_room
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kronos_council.core.messages import Message
+from kronos_council.core.stack import with_room
 from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.blame import Blame, blames, finding_of, named
@@ -36,6 +37,7 @@ class Examiner:
         """Findings only if the spelling itself names a module, alias or class of this package."""
         return self._of(spelling, qualified=True)
 
+    @with_room
     def _of(self, spelling: Spelling, *, qualified: bool) -> list[Finding]:
         each = [list(self._of_chain(spelling, chain, qualified)) for chain in spelling.chains]
         if len({tuple(finding.status for finding in found) for found in each}) == 1:

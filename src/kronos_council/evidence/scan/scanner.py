@@ -12,6 +12,7 @@ from pathlib import Path
 from kronos_council.core.errors import BadInput
 from kronos_council.core.memory import digest, keep, recall
 from kronos_council.core.messages import Message
+from kronos_council.core.stack import with_room
 from kronos_council.evidence.listing import Release
 from kronos_council.evidence.package_names import PYTHON, canonical
 from kronos_council.evidence.releases import Releases, Required
@@ -48,6 +49,7 @@ class Scanner:
     """The only declared packages that may be read, by canonical name."""
     only_named: bool = False
 
+    @with_room
     def scan(self, files: Files, targets: Sequence[Target]) -> Report:
         if len(self.packages) > MAX_NAMED:
             count = len(self.packages)
