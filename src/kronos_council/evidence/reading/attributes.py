@@ -130,16 +130,10 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
         own: Value
         if type(owner) is Class:
             contents = run.contents(owner)
-            own = run.get(owner, name) if name in contents or WILD_KEYS in contents else UNSET
-            if (
-                own is not UNSET
-                and name not in contents
-                and (WRAPPED not in contents or _SPECIAL.fullmatch(name))
-            ):
-                own, wild = (
-                    UNSET,
-                    wild if _SPECIAL.fullmatch(name) else any_of((wild, own)),
-                )  # a computed name hides no definition
+            may_be_computed = WILD_KEYS in contents and not _SPECIAL.fullmatch(name)
+            own = run.get(owner, name) if name in contents or may_be_computed else UNSET
+            if own is not UNSET and name not in contents and WRAPPED not in contents:
+                own, wild = UNSET, any_of((wild, own))  # a computed name hides no definition
             if not name.startswith("__") and is_stale(run, owner, name):
                 own = attribute_now(run, owner, name, own)
         elif type(owner) is Native and isinstance(owner.real, type):
@@ -167,7 +161,7 @@ def hook(run: Run, subject: Value, name: str) -> Value:
     if type(subject) not in (Instance, Class, Module):
         return UNSET
     member = class_member(run, type_of(run, subject), name)
-    if member is UNSET:
+    if member is UNSET or type(member) is Native:
         return UNSET
     is_foreign = (Native, Unknown, type(None))
     return mapped(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 from itertools import takewhile
+from operator import is_
 from types import EllipsisType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -414,6 +415,8 @@ def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
     if type(value) is not Either:
         return change(value)
     changed = [change(option) for option in value.options]
+    if all(map(is_, changed, value.options)):
+        return value
     first = (option for each in changed[: value.usual] for option in usual(each))
     return choice(first, (option for each in changed for option in options(each)))
 
