@@ -60,6 +60,13 @@ CONDITIONS = [
     "$a = 0\nwhile $a < $int:\n    $a += 1\n$a == 2",
     "$a = 0\nfor $b in range(40):\n    $a += $int\n$a > 39",
     "$a, *$b = range(1 + $int)\n$b",
+    "len(range(300)) == 299 + $int",
+    "next(itertools.chain(range($int), [5])) == 5",
+    "$a = collections.namedtuple('N', 'x y')(0, $int)\n$a._replace(x=$int)[$int - 1]",
+    "$a, $b = collections.namedtuple('N', 'x y')(y=$int, x=$int)\n$a",
+    "set('ab').difference({'a': len, 'abb'[$int]: len})",
+    "'sin' + 'h' * $int in dir(__import__('math'))",
+    "def $a(x, y=$int, *z): pass\n$a.__defaults__[0] + $a.__code__.co_argcount == 3",
 ]
 
 # Ways to run a block, or not, in the scope that holds it.
@@ -204,6 +211,9 @@ CALLS = [
     "{'k': $call}.get('k')()",
     "functools.partial($call)()",
     "$call.__call__()",
+    "def $a(n):\n    $a(n + 1) if n < 2 + $int else $call()\n$a(0)",
+    "$b = {'f': $call}\nexec('def g(): f()', $b)\n$b['g']()",
+    "functools.cache($call)()",
     "map(lambda _: $call(), [1])",
     "list(map(lambda _: $call(), range($int)))",
     "sorted(range($int), key=lambda _: $call() or 0)",
@@ -279,6 +289,16 @@ DECORATORS = [
     "class $decorator:\n    def __init__(self, f):\n        self.f = f\n"
     "    def __get__(self, it, owner):\n        return functools.partial(self, it)\n"
     "    def __call__(self, *a, **k):\n        $effect\n        return self.f(*a, **k)",
+    "def $decorator(f):\n    code = f.__code__\n"
+    "    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]\n"
+    "    names += ('**k',) * bool(code.co_flags & inspect.CO_VARKEYWORDS)\n"
+    "    def effect():\n        $effect\n"
+    "    listed, space = ', '.join(names), {'f': f, 'effect': effect}\n"
+    "    exec(f'def g({listed}):\\n effect()\\n return f({listed})', space)\n"
+    "    space['g'].__defaults__ = f.__defaults__\n"
+    "    return functools.update_wrapper(space['g'], f)",
+    "def $decorator(f):\n    f.__defaults__ = ('H',) * $int\n    return f",
+    "def $decorator(f):\n    f.__code__ = (lambda *a, **k: None).__code__\n    return f",
     _wrapper("return f(*a, **k)"),
     _wrapper("$effect\nreturn f(*a, **k)"),
     _wrapper("return f(*a)"),
@@ -355,6 +375,8 @@ CLASSES = [
     "class $a:\n    def __init_subclass__(cls):\n        cls.$name = 1\n"
     "class Thing($a):\n    $body",
     "class Thing(dict):\n    $body",
+    "class $a:\n    $body\nclass $b:\n    def $name(self, old=None):\n        $effect\n"
+    "Thing = $a if re.match('0', str($int)) else $b",
     "class Thing(abc.ABC):\n    $body",
     "@dataclasses.dataclass\nclass Thing:\n    $body",
     "class Thing:\n    $body\n    def __getattr__(self, name):\n        raise AttributeError(name)",

@@ -282,7 +282,11 @@ def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:
         run.gap("compiled", place=function.place)
     outside.note_written(run, arguments, "value_compiled", function.node.name)
     is_descriptor = function.node.name in ("__get__", "__set__")  # it only stores or fetches
-    result = outside.hand_over(run, arguments.all, UNREAD, calls=not is_descriptor)
+    # As with the standard library's, a constructor does not use the object that it is making.
+    handed = arguments.all[function.node.name == "__init__" and bool(arguments.positional) :]
+    result = outside.hand_over(run, handed, UNREAD, calls=not is_descriptor)
+    if len(handed) < len(arguments.all):
+        outside.hand_over(run, arguments.all[:1], UNREAD, calls=False)
     returned = {ast.dump(node.returns) if node.returns else "" for _, node in forms}
     if len(returned) > 1 or not (run.sought or not run.frames):
         return result
@@ -374,6 +378,8 @@ def bind_arguments(
     for name, value in keywords.items():
         if name in by_name and name not in bound:
             run.keyword_was("taken", name, if_set(value))
+            if function.scope.source.archive and not function.scope.function:
+                run.keyword_was("named", name, if_set(value))
             if name in defaults and type(value) is Unknown and value.unlike:
                 value = _other_than(value, default(name))
             bound[name] = (

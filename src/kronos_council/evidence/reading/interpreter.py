@@ -26,6 +26,7 @@ from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import could_warn
 from kronos_council.evidence.reading.syntax import Source, Unreadable
 from kronos_council.evidence.reading.values import (
+    CALLER,
     LOST,
     REQUIRED,
     UNREAD,
@@ -190,23 +191,23 @@ class Interpreter(Run):
         value = expressions.HANDLERS.get(type(node), modules.skip)(self, node)
         return borrowed.looked_up(self, value) if self.thorough else value
 
-    @property
     def _overrun(self) -> int:
         """In a use, what is only glanced at does not count against the plain path."""
+        if self.is_spent and not self.state.gap:
+            self.go_further()  # nothing but the limit stands in the way of a proof
         if self.importing or self.hunting:
             return self.steps + self.aside_steps - self.limit
         aside = self.aside_steps - calls.MAX_ASIDE_STEPS
         return max(self.steps - self.limit, aside if self.state.aside else 0)
 
     def execute(self, body: Sequence[ast.stmt]) -> None:
-        if self.is_spent and not self.state.gap:
-            self.go_further()  # nothing but the limit stands in the way of a proof
-        overrun = self._overrun
+        overrun = self._overrun()
         if overrun > MAX_OVERRUN // 4 and self.scope.function and self.scope.source.archive:
             self.blurred |= self.importing or not self.state.aside
             if could_warn(self, self.scope.function):
                 self.gap("cut_short", self.scope.function.node.name)
-            self.leave("return", self.unknown(self.scope.function, origin=LOST))
+            origin = LOST | CALLER * self.state.aside
+            self.leave("return", self.unknown(self.scope.function, origin=origin))
         if overrun > MAX_OVERRUN:
             if self.importing:
                 self.fail(RecursionError)  # which leaves only this definition unknown
@@ -216,7 +217,7 @@ class Interpreter(Run):
     def call(self, callee: Value, arguments: Arguments) -> Value:
         """Objects can call one another with no statement between, so calls are counted too."""
         self.spend(1)
-        if self._nesting > MAX_NESTING or self._overrun > MAX_OVERRUN // 2:
+        if self._nesting > MAX_NESTING or self._overrun() > MAX_OVERRUN // 2:
             return self.lose("cut_short", callee)
         self._nesting += 1
         try:

@@ -8,6 +8,7 @@ from kronos_council.evidence.reading import attributes
 from kronos_council.evidence.reading.containers import disturb, element, items_of, reshape
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Gap
+from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
@@ -17,7 +18,7 @@ from kronos_council.evidence.reading.staleness import (
     stirring,
     unsettle,
 )
-from kronos_council.evidence.reading.syntax import FunctionNode, Source
+from kronos_council.evidence.reading.syntax import FunctionNode, Source, last_name
 from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
@@ -70,6 +71,23 @@ _FURTHER_PROTOCOLS = {
 """What some functions of the standard library call, by their names."""
 _STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
+_OF_CONTAINERS = [
+    f"__{name}__"
+    for name in [
+        "getitem",
+        "setitem",
+        "delitem",
+        "contains",
+        "len",
+        "iter",
+        "next",
+        "reversed",
+        "aiter",
+        "anext",
+        "le",
+        "ge",
+    ]
+]
 FRAME = Native("builtins.frame")
 _MAX_REACHED = 10_000
 
@@ -98,15 +116,39 @@ def reached(run: Run, values: Iterable[Value]) -> list[Value]:
     return found
 
 
-def touch(run: Run, values: Iterable[Value], *methods: str) -> None:
+def touch(run: Run, values: Iterable[Value], *methods: str, by_unread: bool = False) -> None:
     """Python may call these methods of the values, or else any that it calls unasked."""
     if run.state.aside or run.hunting or (run.importing and not run.lazy.home):
         return  # `_matters` would hold for none of them
     for value in reached(run, values):
         if isinstance(value, Instance | Class):
             cls = value.cls if isinstance(value, Instance) else value.meta
+            # What the methods of the caller's own object go on to do is not claimed.
+            is_callers = by_unread and type(value) is Instance and value.given
             for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
-                _may_use(run, value, cls, name, scalar(*values))
+                if not is_callers or _complains(cls, name):
+                    _may_use(run, value, cls, name, scalar(*values))
+
+
+@remembered
+def _complains(cls: Class, name: str) -> bool:
+    """Whether a method speaks of warning, or calls a private helper that warns."""
+    for body in bodies(cls):
+        if place := body.places.get(name):
+            node, names = place.node, body.scope.module.library.names
+            if not isinstance(node, FunctionNode):
+                return True
+            code = place.source.code_of(node) + " ".join(map(last_name, node.decorator_list))
+            called = re.findall(r"\b(_[a-z]\w*)\(", code.partition("(")[2])
+            return bool(WARNS.search(code)) or any(names.has("complains", c) for c in called)
+    return True
+
+
+def use_as_container(run: Run, subject: Instance) -> None:
+    """What a method inherited from `collections.abc` may do with its own object."""
+    names = _called_unasked(subject.cls) if type(subject.cls) is Class else []
+    touch(run, [subject], *_OF_CONTAINERS, *(name for name in names if name[:2] != "__"))
+    unsettle(run, subject)
 
 
 @remembered
@@ -219,7 +261,7 @@ def hand_over(
         elif isinstance(value, Function | Bound | Class) and not run.state.aside:
             may_call(run, value, flags)
     if calls:
-        touch(run, values)
+        touch(run, values, by_unread=bool(origin & UNREAD))
         for callees, methods in _FURTHER_PROTOCOLS.items() if to and result.holds else ():
             if re.fullmatch(callees, to):
                 touch(run, values, *methods)

@@ -1,8 +1,10 @@
 """Models of the functions that reach namespaces, frames and modules."""
 
+import ast
 import re
 from types import CodeType
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     attributes,
     modules,
@@ -40,6 +42,7 @@ from kronos_council.evidence.reading.values import (
     could_be,
     if_set,
     join,
+    same,
     scalar,
     text_of,
 )
@@ -102,7 +105,7 @@ def _exec(run: Run, arguments: Arguments) -> Value:
         and type(space) is Dict
         and type(space.table) is Table
         and space.table.maker is run.lazy
-        and not hasattr(space.table, "home")
+        and _is_kept_in_hand(run, space)
         and arguments.get(2, "locals", space) == space
         and not _LEAVES_ITS_NAMESPACE.search(text)
     ):
@@ -121,6 +124,27 @@ def _exec(run: Run, arguments: Arguments) -> Value:
     finally:
         run.scope, run.node = outer
     return None
+
+
+def _is_kept_in_hand(run: Run, space: Dict) -> bool:
+    """Whether the running functions hold it, and only index it, update it and pass it down."""
+    scopes = [*(frame.caller for frame in run.frames), run.scope]
+    holders = [
+        (scope.source.whole(scope.function.node), name)
+        for scope in scopes
+        for name, value in (run.contents(scope.table).items() if scope.function else ())
+        if same(value, space) and scope.function
+    ]
+    for function, name in holders:
+        for parent in walk(function):
+            is_inner = parent is not function and isinstance(parent, FunctionNode | ast.Lambda)
+            parts = walk(parent) if is_inner else ast.iter_child_nodes(parent)
+            if not isinstance(parent, ast.Subscript | ast.Attribute | ast.Call) and any(
+                isinstance(n, ast.Name) and n.id == name and isinstance(n.ctx, ast.Load)
+                for n in parts
+            ):
+                return False
+    return bool(holders) and not hasattr(space.table, "home")
 
 
 @MODELS.of("eval")

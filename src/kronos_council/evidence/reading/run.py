@@ -362,7 +362,7 @@ class Run(ABC):
                 merged.heap[table] = joined(first, second, other.aside)
                 items = second.get(ITEMS)
                 self.spend(len(items.values if type(items) is Items else second) // 10)
-        self.spend(1 + len(changed))
+        self.spend(1 + len(changed) // (1 if self.importing else 4))
         return merged
 
     def _note(self, state: State, table: Table | None) -> None:
@@ -420,9 +420,13 @@ class Run(ABC):
         return self.unknown(*made_from, origin=LOST)
 
     def keyword_was(self, fate: str, name: Hashable, value: Value) -> None:
+        """Once a parameter of the release has `named` it, it is a value like any other."""
         if (
             isinstance(name, str)
             and name in self.asked
             and any(same(self.asked[name], o) for o in options(value))
         ):
-            self.outcome.keywords[name].add(fate)
+            if fate == "named":
+                self.changing(self.settings)[fate, name] = True
+            elif fate != "forwarded" or self.get(self.settings, ("named", name)) is not True:
+                self.outcome.keywords[name].add(fate)

@@ -254,14 +254,13 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
     rebound, changed = changes_by_functions(library, scope.source, within)
     is_rebound, is_changed = name in rebound and not _is_own_flag(run, scope, name), name in changed
     patched = grown = False
+    holder = scope.module.name.rpartition(".")[2]
     if not within:
-        patched, grown = _from_outside(
-            library, scope.source, scope.module.name.rpartition(".")[2], name
-        )
+        patched, grown = _from_outside(library, scope.source, holder, name)
     if not (is_rebound or is_changed or patched or grown):
         return value
     is_unseen = (
-        patched
+        (patched and _may_be_patched_at_import(library, holder, name))
         or grown
         or (run.blurred and scope.table.maker in run.inside)
         or _may_be_stirred(library, scope.source, "" if within else name)
@@ -274,6 +273,22 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         is_changed or grown,
         LOST if is_unseen else CALLER,
     )
+
+
+@remembered
+def _may_be_patched_at_import(library: Library, holder: str, name: str) -> bool:
+    """False if only functions that no import runs set this variable of another module."""
+    for file, detail in library.names.find("patches", name):
+        if detail.removesuffix(AT_IMPORT) == holder:
+            source, written = library.source(file), re.compile(rf"\b{holder}(?:\.{name}\b|,)")
+            naming = [piece for piece in _pieces(source) if written.search(piece.code)]
+            is_idle = all(
+                piece.is_function and not (piece.owner or _may_run_at_import(library, piece.names))
+                for piece in naming
+            )
+            if not (naming and is_idle) or f"{holder} as " in source.code:
+                return True
+    return False
 
 
 def _is_own_flag(run: Run, scope: Scope, name: str) -> bool:
@@ -334,9 +349,7 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     elif setters and type(value) in CONSTANTS:
         is_rebound |= any(f"cls.{name}" in source.code for source in setters)
     if is_callers:  # what its constructor lost track of is as good as the caller's
-        value = mapped(
-            value, lambda o: Unknown(CALLER) if type(o) is Unknown and o.origin & LOST else o
-        )
+        value = mapped(value, lambda one: Unknown(CALLER) if _is_lost(run, one) else one)
     is_rebound &= value is not UNSET or name != run.sought
     if not (is_rebound or is_changed):
         return value
@@ -349,6 +362,13 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     return _widened(
         run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
     )
+
+
+def _is_lost(run: Run, value: Value) -> bool:
+    """Whether it, or something that it directly contains, was lost track of."""
+    inner = run.contents(value.table).values() if isinstance(value, Dict | List) else (value,)
+    parts = (p for v in inner for p in ((*v.values, v.rest) if type(v) is Items else (v,)))
+    return any(type(o) is Unknown and o.origin & LOST for part in parts for o in options(part))
 
 
 @remembered

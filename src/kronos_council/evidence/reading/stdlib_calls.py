@@ -38,6 +38,7 @@ from kronos_council.evidence.reading.values import (
     Method,
     Native,
     Value,
+    blend,
     if_set,
 )
 
@@ -91,6 +92,9 @@ def call_native(run: Run, callee: Native, arguments: Arguments) -> Value:
             pass
     _note_keywords(run, real, arguments)
     warning_calls.overhear(run, arguments)
+    if owner.startswith("collections.abc.") and type(first := arguments.get(0)) is Instance:
+        outside.use_as_container(run, first)
+        return blend(outside.hand_over(run, arguments.all[1:], OUTSIDE, changes=False), first)
     result = outside.hand_over(
         run,
         arguments.all,

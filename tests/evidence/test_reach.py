@@ -1,0 +1,158 @@
+"""Uses that are settled though they are long, or run code that is made at run time."""
+
+import pytest
+
+WARN = "warnings.warn('Use the new one', DeprecationWarning)"
+
+
+def test_a_wrapper_that_is_written_as_text(statuses):
+    source = f"""
+        import collections, functools, itertools, warnings
+        Spec = collections.namedtuple("Spec", "names defaults")
+        def around(target):
+            def decorate(fn):
+                code = fn.__code__
+                spec = Spec(code.co_varnames[: code.co_argcount], ())
+                spec = spec._replace(defaults=fn.__defaults__)
+                free = next(itertools.chain(["_fn"], map(str, range(1000))))
+                listed, space = ", ".join(spec[0]), {{"target": target, free: fn}}
+                text = f"def made({{listed}}): return target({{free}}, {{listed}})"
+                exec(compile(text, "<made>", "exec"), space)
+                space["made"].__defaults__ = spec.defaults
+                return functools.update_wrapper(space["made"], fn)
+            return decorate
+        def loud(fn, *given):
+            {WARN}
+        @around(loud)
+        def old(key, strict=False): ...
+        @around(lambda fn, *given: fn(*given))
+        def new(key, strict=False): ...
+    """
+    statuses(source, deprecated="old", current="new new(strict=)", absent="new(lax=)")
+
+
+def test_a_compiled_wrapper_passes_calls_on_only_if_the_release_calls_it_one(statuses):
+    source = f"""
+        import functools, warnings
+        from ._c import Dispatcher
+        def dispatched(implementation):
+            public = Dispatcher(implementation)
+            functools.update_wrapper(public, implementation)
+            return public
+        @dispatched
+        def old(a): {WARN}
+        @dispatched
+        def new(a, axis=None): ...
+        @Dispatcher
+        def other(a): ...
+    """
+    files = {"demo/__init__.py": source, "demo/_c.so": b""}
+    statuses(files, deprecated="old", current="new new(axis=)", absent="new(out=)", unknown="other")
+
+
+def test_a_class_for_each_platform_is_judged_on_all(statuses):
+    source = f"""
+        import sys, warnings
+        if sys.platform == "win32":
+            class Screen:
+                def draw(self): ...
+                def beep(self): {WARN}
+                def flash(self): {WARN}
+                def console(self): ...
+        else:
+            class Screen:
+                def draw(self): ...
+                def beep(self): {WARN}
+                def flash(self): ...
+    """
+    statuses(
+        source,
+        current="Screen.draw",
+        deprecated="Screen.beep",
+        absent="Screen.paint",
+        unknown="Screen.flash Screen.console",
+    )
+
+
+def test_a_hook_that_singles_a_name_out_outweighs_a_compiled_star(statuses):
+    source = f"""
+        import warnings
+        from ._c import *
+        gone, going = {{"float": "It is no more"}}, {{"int": int}}
+        spare = 1
+        del spare
+        def __getattr__(name):
+            if name in going:
+                {WARN}
+                return going[name]
+            if name in gone:
+                raise AttributeError(gone[name])
+            raise AttributeError(name)
+    """
+    files = {"demo/__init__.py": source, "demo/_c.so": b""}
+    statuses(files, absent="demo.float", deprecated="demo.int", unknown="demo.other")
+
+
+def test_a_recursion_that_repeats_itself_is_no_gap(statuses):
+    source = f"""
+        import os, warnings
+        def walk(path, old=False):
+            if old:
+                {WARN}
+            for inner in os.listdir(path):
+                walk(inner)
+        def run(): walk(os.getcwd())
+    """
+    statuses(source, current="run")
+
+
+@pytest.mark.parametrize(("turns", "status"), [(150, "current"), (900, "unknown")])
+def test_a_use_that_has_met_no_gap_is_followed_further(statuses, turns, status):
+    source = f"""
+        import warnings
+        def step(n, old=False):
+            if old:
+                {WARN}
+            return {" + ".join(["n"] * 50)}
+        def run():
+            for n in {tuple(range(turns))}:
+                step(n)
+    """
+    statuses(source, **{status: "run"})
+
+
+def test_a_keyword_that_a_parameter_names_may_go_anywhere(statuses):
+    source = """
+        from ._c import send
+        def get(url, timeout=None): return send(url, timeout=timeout)
+        def post(url, **options): return send(url, **options)
+    """
+    files = {"demo/__init__.py": source, "demo/_c.so": b""}
+    statuses(files, current="get(timeout=)", unknown="post(timeout=)")
+
+
+def test_a_wrapper_is_given_the_keywords_that_are_required(statuses):
+    source = """
+        import functools
+        def checked(fn):
+            @functools.wraps(fn)
+            def wrapper(*a, **k):
+                if "model" not in k:
+                    raise TypeError("Name a model")
+                return fn(*a, **k)
+            return wrapper
+        @checked
+        def create(*, model, seed=None): ...
+    """
+    statuses(source, current="create(seed=)", absent="create(engine=)")
+
+
+@pytest.mark.parametrize(("ending", "status"), [("", "current"), ("fake()", "unknown")])
+def test_a_patch_counts_only_if_an_import_can_make_it(statuses, ending, status):
+    files = {
+        "demo/__init__.py": "from . import fakes",
+        "demo/raw.py": "class Screen:\n    def draw(self): ...",
+        "demo/fakes.py": "from . import raw\ndef fake():\n    raw.Screen = None",
+    }
+    files["demo/__init__.py"] += f"\nfrom .fakes import fake\n{ending}"
+    statuses(files, **{status: "demo.raw.Screen.draw"})
