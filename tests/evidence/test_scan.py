@@ -222,7 +222,14 @@ INFERRED = {
     """,
 }
 PROVIDED_FOR = {
-    "shim.py": "import tables\ntables.shimmed = 1",
+    "shim.py": """
+        import sys, tables
+
+        tables.shimmed = 1
+        sys.modules["tables.moved"] = tables
+        for name in ("alias",):
+            setattr(tables, name, 1)
+    """,
     "main.py": """
         import contextlib
         import tables as tb
@@ -252,7 +259,14 @@ PROVIDED_FOR = {
         is_old = tb.__version__.startswith("1")
         if is_old:
             tb.older()
-        tb.shimmed
+        tb.shimmed, tb.alias
+        import tables.moved
+
+        def is_modern():
+            return hasattr(tb, "modern")
+
+        if is_modern():
+            tb.modern()
 
         def _on_old_releases():
             tb.oldest()
@@ -451,6 +465,7 @@ def test_what_is_kept_never_outlives_a_change_or_damage(project, wheelhouse, whe
         ("Pipfile.lock", '{"default": {"a-b": {"version": "==1"}}}', "==1"),
         ("requirements.txt", "A.B[x] == 1 ; os_name=='nt' \\\r\n --hash=sha256:0 # why", "==1"),
         ("requirements.txt", "-r requirements.txt\n-e git+ssh://x#egg=a_b", None),
+        ("requirements.txt", "a-b==0; python_version<'3'\na-b>1; python_version>'3' # c", ">1"),
         ("requirements.txt", "a-b @ file:///x", None),
         ("pyproject.toml", '[project]\ndependencies=["a-b (>=1, <2)"]', ">=1,<2"),
         ("pyproject.toml", '[tool.poetry.dependencies]\na-b="^0.3.1"', ">=0.3.1,==0.3.*"),

@@ -20,6 +20,7 @@ from kronos_council.evidence.code.guards import EVERY_KIND, asks_of_the_release,
 from kronos_council.evidence.code.parsing import parse
 from kronos_council.evidence.code.scopes import Scope
 from kronos_council.evidence.code.sites import (
+    ANY_NAME,
     NOTHING,
     UNKNOWN,
     Branch,
@@ -109,6 +110,8 @@ class Expressions:
         holder, step = self.value(node.value), Attribute(node.attr)
         if self.scope.tested and _as_tested(holder, node.value) in self.scope.tested:
             return UNKNOWN
+        if node.attr == "__dict__" and any(holder):
+            self._patch(ANY_NAME, holder)
         value = then(holder, step)
         self.note(kind, value, node, node.end_lineno, self._receiver(node), (step,))
         return value
@@ -173,6 +176,10 @@ class Expressions:
                     self.assign(one, part(value, index, UNKNOWN) if is_fixed else UNKNOWN)
             case ast.Starred():
                 self.assign(target.value, UNKNOWN)
+            case ast.Subscript(
+                value=ast.Attribute(attr="modules"), slice=ast.Constant(str(module))
+            ):
+                self._patch(module.rpartition(".")[2], (Chain(module),))
             case _:
                 self.within(target)
 
@@ -295,9 +302,12 @@ class Expressions:
                 method[2].is_open = True
             else:
                 members[name] = either(members.get(name, NOTHING), value)
-        elif name:
-            patched, known = self.outline.patched, tuple(filter(None, self.quietly(holder)))
-            patched[name] = tuple(dict.fromkeys((*patched.get(name, NOTHING), *known)))
+        else:
+            self._patch(name or ANY_NAME, self.quietly(holder))
+
+    def _patch(self, name: str, holder: Value) -> None:
+        patched = self.outline.patched
+        patched[name] = tuple(dict.fromkeys((*patched.get(name, NOTHING), *filter(None, holder))))
 
     def _choice(self, node: ast.IfExp) -> Value:
         self.value(node.test)

@@ -19,9 +19,10 @@ _CAUGHT: dict[str, frozenset[Kind]] = {
 }
 _BROAD = ("Exception", "BaseException")
 _ASKS_OF_THE_RELEASE = re.compile(
-    r"(?i:version|available|installed|supports?_|legacy|compat|platform)|(?i:(?:^|_)ver(?:_|$))"
+    r"(?i:version|available|installed|supports?_|legacy|compat|platform|major|minor)"
+    r"|(?i:(?:^|_)ver(?:_|$))"
     r"|^(?:hasattr|getattr|dir|signature|getfullargspec|find_spec|__dict__)$"
-    r"|(?i:(?:^|_)(?:ge|gt|le|lt|gte|lte|py)_?\d)"
+    r"|(?i:(?:^|_)(?:ge|gt|le|lt|gte|lte|py|v)_?\d)"
 )
 _FLAG = re.compile(r"_*(?!DEBUG$)[A-Z][A-Z\d_]+")
 _EXPECTS_FAILURE = re.compile(

@@ -21,6 +21,9 @@ NOTHING: Value = ()
 PERHAPS = Chain("?")
 """Among a value's options: it is the others as far as this file shows, but other files may call."""
 
+ANY_NAME = "*"
+"""What is patched where the name is computed."""
+
 Kind = Literal["import", "fetch", "call", "store"]
 
 

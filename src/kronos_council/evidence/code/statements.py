@@ -308,6 +308,8 @@ class _Statements(Expressions):
             self._annotation(annotation)
         function = Function(isinstance(node, ast.AsyncFunctionDef), bool(decorators & _PROPERTIES))
         scope, value = self._defined(node.name, function)
+        if isinstance(last := node.body[-1], ast.Return) and last.value and not node.body[2:]:
+            self.sources[node.name] = last.value
         if isinstance(owner := self.scope.owner, Class):
             owner.is_open |= node.name in ("__getattr__", "__getattribute__", "__init_subclass__")
             if "staticmethod" not in decorators and (first := parameters(node.args)[:1]):

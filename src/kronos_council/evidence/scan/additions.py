@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from kronos_council.evidence.chains import Chain
-from kronos_council.evidence.code.sites import Class
+from kronos_council.evidence.code.sites import ANY_NAME, Class
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.links import Links
@@ -26,16 +26,18 @@ class Additions:
         self._known: dict[tuple[object, ...], bool] = {}
 
     def may_supply(self, suspect: Suspect) -> bool:
-        if suspect.package == PYTHON and not suspect.chain.steps:
-            return self._has_module(suspect.chain.names[0])
-        if not (name := suspect.missing):
+        top = suspect.chain.names[0]
+        is_standard_module = suspect.package == PYTHON and not suspect.chain.steps
+        if not (name := top if is_standard_module else suspect.missing):
             return False
         on_an_object = bool(suspect.way_to_object)
         may_be_derived = on_an_object and not suspect.by_super
-        key = name, suspect.chain.names[0], on_an_object, may_be_derived, suspect.likely
+        key = name, top, on_an_object, may_be_derived, suspect.likely
         if key not in self._known:
-            self._known[key] = self._by_the_project(*key) or (
-                on_an_object and self._by_a_package(name, suspect.package)
+            self._known[key] = (
+                self._by_the_project(*key)
+                or (on_an_object and self._by_a_package(name, suspect.package))
+                or (is_standard_module and self._has_module(top))
             )
         return self._known[key]
 
@@ -55,6 +57,8 @@ class Additions:
                 on_an_object or _is_from(top, links.resolve(outline.patched[name], path))
             ):
                 return True
+            if _is_from(top, links.resolve(outline.patched.get(ANY_NAME, ()), path)):
+                return True  # a file that computes names, and spells this one
             for key, cls in outline.definitions.items() if may_be_derived else ():
                 if not (isinstance(cls, Class) and name in cls.members):
                     continue

@@ -5,12 +5,14 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
-from kronos_council.evidence.package_names import NAME, PYTHON, canonical
+from kronos_council.evidence.package_names import NAME, PYTHON, canonical, name_in
 
 Declared = dict[str, str | None]
 """The versions allowed of each. None is one that comes from no index, and is never looked up."""
@@ -143,12 +145,27 @@ def _requirements_file(path: str, read: Callable[[str], str], seen: set[str]) ->
 
 
 def _requirements(lines: Iterable[str]) -> _Entries:
+    """Of the lines that markers choose between, those for this Python and platform count."""
+    by_name: dict[str, list[str]] = {}
     for line in lines:
+        by_name.setdefault(name_in(line), []).append(line)
+    chosen = ((same[1:] and [*filter(_applies, same)]) or same for same in by_name.values())
+    for line in chain.from_iterable(chosen):
         if egg := re.search(rf"[#&]egg=({NAME.pattern})", line, NAME.flags):
             yield egg[1], None
         elif match := _REQUIREMENT.fullmatch(re.split(r"(?:^|\s)(?:#|--)", line)[0].strip()):
             is_file = match[1].endswith((".whl", ".tar.gz", ".zip"))
             yield match[1], None if is_file or match[2].startswith("@") else _allowed(match[2])
+
+
+def _applies(line: str) -> bool:
+    if not (marker := re.match(r"[^#;]*;(.*?)(?:\s(?:#|--)|$)", line)):
+        return True
+    from packaging.markers import Marker
+
+    with suppress(ValueError, KeyError):
+        return Marker(marker[1]).evaluate()
+    return True
 
 
 def _allowed(specifier: str) -> str:
