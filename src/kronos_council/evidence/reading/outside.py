@@ -72,21 +72,8 @@ _FURTHER_PROTOCOLS = {
 _STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 _OF_CONTAINERS = [
-    f"__{name}__"
-    for name in [
-        "getitem",
-        "setitem",
-        "delitem",
-        "contains",
-        "len",
-        "iter",
-        "next",
-        "reversed",
-        "aiter",
-        "anext",
-        "le",
-        "ge",
-    ]
+    *(f"__{name}__" for name in ("getitem", "setitem", "delitem", "contains", "len", "le", "ge")),
+    *(f"__{name}__" for name in ("iter", "next", "reversed", "aiter", "anext")),
 ]
 FRAME = Native("builtins.frame")
 _MAX_REACHED = 10_000

@@ -166,6 +166,7 @@ def _unfollowed_text(run: Run, arguments: Arguments) -> Value:
     is_closed = (
         type(space) is Dict
         and type(space.table) is Table
+        and _is_kept_in_hand(run, space)
         and not re.search("warn|import", text_of(code))
     )
     lost = run.unknown(
