@@ -168,3 +168,13 @@ def test_code_in_an_f_string_is_not_ruled_out(statuses):
         def rest(): copy.copy(Quiet())
     """
     statuses(source, unknown="demo.run", current="demo.rest")
+
+
+def test_a_module_that_may_only_fail_to_import_is_not_current(statuses):
+    files = {
+        "demo/__init__.py": "",
+        "demo/own.py": "for number in None: ...",
+        "demo/helped.py": "def refuse(): raise RuntimeError\nVALUE = OTHER = refuse()",
+        "demo/sound.py": "for number in (): ...",
+    }
+    statuses(files, unknown="demo.own demo.helped", current="demo.sound")

@@ -1,13 +1,11 @@
 from collections import Counter
-from textwrap import dedent
 
 import pytest
 
 from kronos_council.evidence.releases import Releases
-from tests.evidence.generated.forms import PRELUDE
-from tests.evidence.generated.grammar import Package, generate
+from tests.evidence.generated.grammar import generate
 from tests.evidence.generated.oracle import compare
-from tests.evidence.generated.traps import TRAPS
+from tests.evidence.generated.traps import TRAPS, package_of
 
 
 @pytest.mark.parametrize("first", [0, 150])
@@ -25,10 +23,6 @@ def test_no_finding_differs_from_what_python_does(first, tmp_path, wheelhouse):
 
 @pytest.mark.parametrize("trap", TRAPS)
 def test_a_trap_gets_no_wrong_finding(trap, tmp_path, wheelhouse):
-    old = "def old_one():\n    warnings.warn('old', DeprecationWarning)\n"
-    name = "tiny.Thing.item" if "class Thing" in TRAPS[trap] else "tiny.item"
-    files = {"tiny/__init__.py": PRELUDE + old + dedent(TRAPS[trap])}
-    spellings = [name, f"{name}()", f"{name}(old=)"]
-    tally, wrong = compare(Package(files, spellings), tmp_path, Releases())
+    tally, wrong = compare(package_of(trap), tmp_path, Releases())
     assert tally
     assert wrong == []

@@ -1,7 +1,26 @@
 """Modules that are easy to misread. As with the forms, Python itself says what each one does.
 
-Each is asked about `item`, after the forms' prelude and a function `old_one` that warns.
+Each is asked about `item`. A line `# name` begins the module `tiny.name`, and every module begins
+with the forms' prelude and a function `old_one` that warns.
 """
+
+import re
+from textwrap import dedent
+
+from tests.evidence.generated.forms import PRELUDE
+from tests.evidence.generated.grammar import Package
+
+_OPENING = f"{PRELUDE}import weakref\ndef old_one(): warnings.warn('old', DeprecationWarning)\n"
+
+
+def package_of(trap):
+    parts = ["__init__", *re.split(r"(?m)^# (\w+)$", dedent(TRAPS[trap]))]
+    files = {
+        f"tiny/{n}.py": _OPENING + code for n, code in zip(parts[::2], parts[1::2], strict=True)
+    }
+    name = "tiny.Thing.item" if "class Thing" in TRAPS[trap] else "tiny.item"
+    return Package(files, [name, f"{name}()", f"{name}(old=)"])
+
 
 TRAPS = {
     "marked, but always refused": """
@@ -366,5 +385,442 @@ TRAPS = {
             try: halfway(state)
             except ValueError: pass
             if state['on']: old_one()
+    """,
+    "defaults are assigned": """
+        def item(first): pass
+        item.__defaults__ = tuple(re.findall('a', 'a'))
+    """,
+    "a named tuple made another way": """
+        class Pair(collections.namedtuple('Pair', 'a b')):
+            def __new__(cls): return tuple.__new__(cls, (1, 2))
+        def item():
+            try: Pair()[0]
+            except AttributeError: old_one()
+    """,
+    "a helper in a module named tests": """
+        from .tests import check
+        class Loud:
+            def __str__(self): return check() or ''
+        def item(): str(Loud())
+        # tests
+        def check(): old_one()
+    """,
+    "a sibling module's function adds it": """
+        from . import inner
+        inner.install()
+        # inner
+        def install():
+            import tiny as package
+            package.item = 1
+    """,
+    "a module is handed to a helper that adds it": """
+        from .inner import install
+        install(sys.modules[__name__])
+        # inner
+        def install(home): home.item = 1
+    """,
+    "a decorator adds it to the function's module": """
+        from .inner import alias
+        @alias('item')
+        def other(): pass
+        # inner
+        def alias(name):
+            def add(function):
+                setattr(importlib.import_module(function.__module__), name, function)
+                return function
+            return add
+    """,
+    "a decorator adds it to a class": """
+        class Thing:
+            @classmethod
+            def register(cls, function):
+                setattr(cls, function.__name__, function)
+        @Thing.register
+        def item(self): pass
+    """,
+    "a decorator's closure adds it to a class": """
+        class Thing: pass
+        def method_of(cls):
+            return lambda function: setattr(cls, function.__name__, function)
+        @method_of(Thing)
+        def item(self): pass
+    """,
+    "a helper names the class that it adds to": """
+        class Thing: pass
+        def method(function):
+            Thing.item = function
+        @method
+        def other(self): pass
+    """,
+    "a subclass adds it to its base": """
+        class Thing:
+            def __init_subclass__(cls):
+                setattr(cls.__base__, cls.__name__.lower(), 1)
+        class Item(Thing): pass
+    """,
+    "a metaclass adds a subclass to its base": """
+        class Meta(type):
+            def __init__(cls, name, bases, namespace):
+                for base in bases:
+                    setattr(base, name.lower(), 1)
+        class Thing(metaclass=Meta): pass
+        class Item(Thing): pass
+    """,
+    "an assignment's call adds it to a class": """
+        class Thing: pass
+        def extend(cls): cls.item = 1
+        result = extend(Thing)
+    """,
+    "an assignment's call replaces a method": """
+        class Thing:
+            def item(self): pass
+        def retire(cls):
+            cls.item = lambda self, old=None: old_one()
+        result = retire(Thing)
+    """,
+    "another module replaces a method": """
+        class Thing:
+            def item(self): old_one()
+        from . import inner
+        # inner
+        from tiny import Thing as Other
+        Other.item = lambda self, old=None: None
+    """,
+    "another module replaces a method of what it is given": """
+        class Thing:
+            def item(self): pass
+        from .inner import retire
+        retire(Thing)
+        # inner
+        def retire(cls):
+            cls.item = lambda self, old=None: old_one()
+    """,
+    "another module replaces a function in a loop": """
+        def item(): pass
+        from . import inner
+        # inner
+        import tiny
+        for home in [tiny]:
+            home.item = lambda old=None: old_one()
+    """,
+    "another module turns a flag off": """
+        settings = {'strict': True}
+        def item():
+            if settings['strict']: old_one()
+        from . import inner
+        # inner
+        from tiny import settings as given
+        given.update(strict=False)
+    """,
+    "an assignment's call turns a flag on": """
+        class Settings:
+            strict = False
+        settings = Settings()
+        def turn_on(given): given.strict = True
+        result = turn_on(settings)
+        def item():
+            if settings.strict: old_one()
+    """,
+    "a method turns a flag off at import": """
+        class Settings:
+            def __init__(self): self.strict = True
+            def relax(self): self.strict = False
+        settings = Settings()
+        result = settings.relax()
+        def item():
+            if settings.strict: old_one()
+    """,
+    "a decorator fills another module's registry": """
+        from .inner import hook, item
+        @hook
+        def loud(): old_one()
+        # inner
+        hooks = []
+        def hook(function): hooks.append(function)
+        def item():
+            for function in hooks: function()
+    """,
+    "a decorator fills an object's registry": """
+        class Registry:
+            def __init__(self): self.known = {}
+            def hook(self, function): self.known[function.__name__] = function
+        registry = Registry()
+        @registry.hook
+        def loud(): old_one()
+        def item():
+            for function in registry.known.values(): function()
+    """,
+    "subclasses are found at run time": """
+        class Base: pass
+        class Loud(Base):
+            def __init__(self): old_one()
+        def item():
+            for cls in Base.__subclasses__(): cls()
+    """,
+    "a function is dispatched by type": """
+        @functools.singledispatch
+        def convert(value): pass
+        @convert.register(int)
+        def _(value): old_one()
+        def item(): convert(1)
+    """,
+    "only the fallback of a dispatch warns": """
+        @functools.singledispatch
+        def convert(value): old_one()
+        @convert.register(int)
+        def _(value): pass
+        def item(): convert(1)
+    """,
+    "a registry of the standard library's": """
+        hooks = weakref.WeakValueDictionary()
+        hooks['k'] = old_one
+        def item(): hooks['k']()
+    """,
+    "a default dictionary of lists": """
+        hooks = collections.defaultdict(list)
+        hooks['k'].append(old_one)
+        def item():
+            for function in hooks['k']: function()
+    """,
+    "a context variable's default": """
+        import contextvars
+        current = contextvars.ContextVar('current', default=old_one)
+        def item(): current.get()()
+    """,
+    "a read-only view of a table of functions": """
+        hooks = types.MappingProxyType({'k': old_one})
+        def item(): hooks.get('k')()
+    """,
+    "a list's subclass holds a function": """
+        class Hooks(list): pass
+        hooks = Hooks([old_one])
+        def item():
+            for function in hooks: function()
+    """,
+    "a dictionary's subclass holds a function": """
+        class Hooks(dict): pass
+        hooks = Hooks()
+        hooks['k'] = old_one
+        def item(): hooks['k']()
+    """,
+    "an enumeration's value is called": """
+        class Kind(enum.Enum):
+            OLD = functools.partial(old_one),
+        def item(): Kind.OLD.value[0]()
+    """,
+    "a weak reference is followed": """
+        def item(): weakref.ref(old_one)()()
+    """,
+    "a thread runs a method": """
+        import threading
+        class Worker(threading.Thread):
+            def run(self): old_one()
+        def item():
+            worker = Worker()
+            worker.start()
+            worker.join()
+    """,
+    "a mapping's inherited method": """
+        class Table(collections.UserDict):
+            def __setitem__(self, key, value): old_one()
+        def item(): Table(k=1)
+    """,
+    "a visitor's method": """
+        import ast
+        class Visitor(ast.NodeVisitor):
+            def visit_Module(self, node): old_one()
+        def item(): Visitor().visit(ast.parse(''))
+    """,
+    "a copy's method": """
+        class Loud:
+            def run(self): old_one()
+        def item(): copy.deepcopy(Loud()).run()
+    """,
+    "a replaced data class is made anew": """
+        @dataclasses.dataclass
+        class Point:
+            x: int = 0
+            def __post_init__(self):
+                if self.x: old_one()
+        def item(): dataclasses.replace(Point(), x=1)
+    """,
+    "a warning is given by another name": """
+        from warnings import warn as complain
+        class Gone(FutureWarning): pass
+        class Loud:
+            def __str__(self): return complain('old', Gone) or ''
+        def item(): str(Loud())
+    """,
+    "a helper is found by its name": """
+        class Loud:
+            def __str__(self): return getattr(self, 'on_' + 'text')() or ''
+            def on_text(self): old_one()
+        def item(): str(Loud())
+    """,
+    "a stored function is called by a special method": """
+        class Loud:
+            def __init__(self, function): self.function = function
+            def __str__(self): return self.function() or ''
+        def item(): str(Loud(old_one))
+    """,
+    "a category is ignored by its base": """
+        class Base(Warning): pass
+        class Gone(Base, DeprecationWarning): pass
+        def item():
+            with warnings.catch_warnings():
+                warnings.simplefilter('ignore', Base)
+                warnings.warn('old', Gone)
+    """,
+    "warnings are silenced around a generator": """
+        def numbers(): yield old_one()
+        def item():
+            doubled = zip(numbers(), [1])
+            with warnings.catch_warnings(record=True):
+                list(doubled)
+    """,
+    "an iterator over a generator is never read": """
+        def numbers(): yield old_one()
+        def item(): return enumerate(numbers())
+    """,
+    "a chain of generators is never read": """
+        def numbers(): yield old_one()
+        def item(): return [itertools.chain(numbers()), iter(numbers())]
+    """,
+    "a generator sees a later change": """
+        def item():
+            state = {'on': False}
+            def numbers():
+                yield 1
+                if state['on']: old_one()
+            for _ in numbers(): state['on'] = True
+    """,
+    "a context manager sees its body's change": """
+        @contextlib.contextmanager
+        def watching(seen):
+            yield
+            if seen: old_one()
+        def item():
+            seen = []
+            with watching(seen): seen.append(1)
+    """,
+    "a generator is resumed": """
+        def numbers():
+            yield 1
+            yield 2
+        def item():
+            each = numbers()
+            next(each)
+            if next(each) == 2: old_one()
+    """,
+    "the warning function is replaced": """
+        from unittest import mock
+        def item():
+            with mock.patch('warnings.warn'): old_one()
+    """,
+    "a compiled function's error is caught": """
+        def item():
+            try: [].sort(key=None, nothing=1)
+            except TypeError: return
+            old_one()
+    """,
+    "an attribute of a slotted object is refused": """
+        class Slim:
+            __slots__ = ()
+        def item():
+            try: Slim().x = 1
+            except AttributeError: return
+            old_one()
+    """,
+    "an abstract class is refused": """
+        class Shape(abc.ABC):
+            @abc.abstractmethod
+            def area(self): pass
+        def item():
+            try: Shape()
+            except TypeError: return
+            old_one()
+    """,
+    "an unhashable key is refused": """
+        def item():
+            try: {[]}
+            except TypeError: return
+            old_one()
+    """,
+    "a frozen object is not changed": """
+        @dataclasses.dataclass(frozen=True)
+        class Point:
+            x: int = 0
+        def item():
+            try: Point().x = 1
+            except AttributeError: return
+            old_one()
+    """,
+    "data classes are equal by their fields": """
+        @dataclasses.dataclass
+        class Point:
+            x: int = 0
+        def item():
+            if Point() in [Point()]: old_one()
+    """,
+    "a set has no order": """
+        def item():
+            for number in {2, 1}:
+                if number == 2: old_one()
+                break
+    """,
+    "a set counts equal numbers once": """
+        def item():
+            if len({1, 1.0, True}) == 1: old_one()
+    """,
+    "a class's member is set through an object's type": """
+        class Thing:
+            def __init__(self): type(self).item = 1
+    """,
+    "a base's constructor adds it": """
+        import argparse
+        class Thing(argparse.Namespace):
+            def __init__(self): super().__init__(item=1)
+    """,
+    "an object's dictionary is replaced": """
+        class Thing(dict):
+            def __init__(self):
+                super().__init__(item=1)
+                self.__dict__ = self
+    """,
+    "a wrapper copies it": """
+        def other(): pass
+        other.item = 1
+        class Thing:
+            def __init__(self): functools.update_wrapper(self, other)
+    """,
+    "a class's bases are replaced": """
+        class First: pass
+        class Second:
+            item = 1
+        class Thing(First): pass
+        Thing.__bases__ = (Second,)
+    """,
+    "a base stands for another": """
+        class Base:
+            item = 1
+        class Alias:
+            def __mro_entries__(self, bases): return (Base,)
+        class Thing(Alias()): pass
+    """,
+    "a metaclass orders the bases": """
+        class Base:
+            item = 1
+        class Meta(type):
+            def mro(cls): return [cls, Base, object]
+        class Thing(metaclass=Meta): pass
+    """,
+    "a descriptor adds it under another name": """
+        from .inner import field
+        class Thing:
+            other = field()
+        # inner
+        class Field:
+            def __set_name__(self, owner, name): owner.item = 1
+        def field(): return Field()
     """,
 }

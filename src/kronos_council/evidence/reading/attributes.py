@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
-from kronos_council.evidence.reading.containers import store
+from kronos_council.evidence.reading.containers import reshape, store
 from kronos_council.evidence.reading.paths import ERRORS, Exit, Stop
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
@@ -486,6 +486,8 @@ def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:
     def put() -> None:
         if isinstance(holder, Table):
             store(run, holder, name, value)
+            if name == "__bases__":
+                reshape(run, holder, Unknown(LOST))
         elif type(holder) is Unknown:
             for held in run.unknown(holder).holds:
                 if isinstance(held, Module | Class | Instance):

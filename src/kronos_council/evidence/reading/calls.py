@@ -18,6 +18,7 @@ from kronos_council.evidence.reading.values import (
     ASKED,
     CALLER,
     CONSTANTS,
+    GAP,
     LOST,
     OUTSIDE,
     REQUIRED,
@@ -86,6 +87,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
         return _enter(run, scope, lambda: run.execute(node.body))
     except Stop:  # a published module is likelier to work than we are to be right
         run.state, run.exits[left:] = before, []
+        run.gap("may_raise", GAP)
         return _skip(run, function, arguments)
 
 
@@ -124,9 +126,24 @@ def suspend(run: Run, scope: Scope, body: Callable[[Run], Value]) -> Suspended:
         run.state.aside = was_aside
         return yielded if started is UNSET else blend(yielded)
 
+    def replay(run: Run) -> None:
+        run.changing(scope.table).update({YIELDED: run.new_list(Items()), PARTLY: False})
+        body(run)
+
     scope.captured = True
-    generator = run.make(Suspended(resume), {"function": scope.function})
+    generator = run.make(Suspended(resume, replay), {"function": scope.function})
     return generator
+
+
+def revisit(run: Run, generator: Value) -> None:
+    """What its user did between its turns may lead a generator to warn, so it is followed again."""
+    if type(generator) is not Suspended or not (replay := generator.replay):
+        return
+    is_open = not (run.importing or run.hunting or run.state.aside or run.state.gap)
+    if is_open and could_warn(run, run.get(generator, "function")):
+        state = run.split(run.state)
+        run.maybe(lambda: replay(run))
+        state.gap, run.state = run.state.gap, state
 
 
 def yields(function: Function) -> bool:
@@ -260,9 +277,9 @@ def _may_meddle(function: Function) -> bool:
     """Whether its own words bear out the index, which knows it only by its name."""
     code = function.scope.source.code_of(function.node)
     names = function.scope.module.library.names
-    return bool(REFLECTS.search(code) or re.search("_getframe|getmodule", code)) or any(
-        names.has("meddles", word) for word in words(code.partition("(")[2])
-    )
+    return bool(
+        REFLECTS.search(code) or re.search("_getframe|getmodule|import_module", code)
+    ) or any(names.has("meddles", word) for word in words(code.partition("(")[2]))
 
 
 def _call_stub(run: Run, function: Function, arguments: Arguments) -> Value:

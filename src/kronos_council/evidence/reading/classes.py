@@ -142,6 +142,8 @@ def new_class(run: Run, arguments: Arguments) -> Value:
     )
     if body:
         run.changing(body)["class"] = cls
+    if type(meta) is Class and type(class_member(run, meta, "mro")) is Function:
+        reshape(run, cls, Unknown(LOST))  # it may have other ancestors
     if (slots := run.get(cls, "__slots__")) is not UNSET:
         names = Items((slots,)) if isinstance(slots, str) else iterate(run, slots)
         run.changing(cls)["<slots>"] = names
@@ -167,7 +169,7 @@ def _set_name(run: Run, cls: Class, name: str, member: Value) -> Value:
 
 
 def _may_name_itself(run: Run, cls: Class, key: object, member: Value) -> bool:
-    """Put-off work is done for its `__set_name__` only if its statement names such a class."""
+    """Put-off work is done for its `__set_name__` only if it calls into a file that has one."""
     if type(member) is not Lazy:
         return isinstance(key, str) and any(type(option) is Instance for option in options(member))
     if not (cls.body and isinstance(key, str) and (place := cls.body.places.get(key))):
@@ -178,7 +180,11 @@ def _may_name_itself(run: Run, cls: Class, key: object, member: Value) -> bool:
         for n in getattr(place.node, "decorator_list", None)
         or [getattr(place.node, "value", place.node)]
     }
-    return any(makers & names.family(owner) for _, owner in names.find("defines", "__set_name__"))
+    homes = {file for maker in makers for file, owner in names.find("defines", maker) if not owner}
+    return any(
+        makers & names.family(owner) or file in homes
+        for file, owner in names.find("defines", "__set_name__")
+    )
 
 
 def _linearized(cls: Class, bases: list[Value]) -> tuple[Value, ...]:
@@ -208,7 +214,7 @@ def _make_members(run: Run, cls: Class) -> None:
         if "_ignore_" in run.contents(cls):
             store(run, cls, name, join(scalar(), UNSET))
             continue
-        held = value if type(value) in CONSTANTS else scalar()
+        held = value if type(value) in CONSTANTS else blend(value)
         member = run.make(
             Instance(cls), {"name": name, "_name_": name, "value": held, "_value_": held}
         )

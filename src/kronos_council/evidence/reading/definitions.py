@@ -46,6 +46,7 @@ from kronos_council.evidence.reading.values import (
     Method,
     Module,
     Native,
+    Scope,
     Unknown,
     Value,
     if_set,
@@ -96,10 +97,24 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     return not (
         named & _ACTS
         or own & staleness.stirring(library, scope.source)
+        or any(_changes_argument(scope, part) for part in parts)
         or any(
             staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
             for name in named
         )
+    )
+
+
+def _changes_argument(scope: Scope, call: ast.AST) -> bool:
+    """Whether it hands one of the module's classes or objects to code that sets attributes."""
+    if not isinstance(call, ast.Call):
+        return False
+    names, places = scope.module.library.names, scope.module.places
+    given = (places.get(getattr(argument, "id", "")) for argument in call.args)
+    return any(names.has(kind, last_name(call)) for kind in ("sets", "alters")) and any(
+        isinstance(getattr(place.node, "value", place.node), ast.ClassDef | ast.Call)
+        for place in given
+        if place
     )
 
 

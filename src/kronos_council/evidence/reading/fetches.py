@@ -167,6 +167,7 @@ def _doubts_of_put_off(world: World, outcome: Outcome) -> Iterator[Gap]:
     for work, scope, code in outcome.put_off:
         if not code or any(code_could_warn(scope, part, borrowing=True) for part in code):
             done = world.outcome(work)
+            yield from (Gap("may_raise", e.place, e.message) for e in done.errors if done.failed)
             yield from filter(None, [done.gap])
             yield from _doubts_of_put_off(world, done)
 

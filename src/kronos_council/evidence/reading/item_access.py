@@ -11,7 +11,7 @@ from kronos_council.evidence.reading.containers import (
     entries,
     items_of,
 )
-from kronos_council.evidence.reading.outside import stow, touch
+from kronos_council.evidence.reading.outside import stow, taken_from, touch
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -88,7 +88,7 @@ def subscript(run: Run, holder: Value, key: Value) -> Value:
             type(held).__name__ in ("Function", "Bound") for held in holder.holds
         ):
             run.invoke(holder)  # as a defaultdict would
-        return run.unknown(holder, scalar(key) if type(key) is Unknown else None)
+        return taken_from(run, holder, scalar(key) if type(key) is Unknown else None)
 
     return use_hook(run, holder, "__getitem__", key, otherwise=by_default)
 
@@ -204,4 +204,4 @@ def iterate(run: Run, value: Value, *, partly: bool = False) -> Items:
     for held in value.holds if type(value) is Unknown else ():
         if type(held) is Suspended:
             run.maybe(partial(held.resume, run, True))
-    return Items((), run.unknown(value))
+    return Items((), taken_from(run, value))

@@ -148,6 +148,7 @@ def _follow(run: Run, module: Module) -> Value:
             if any(exit.kind == "raise" and not exit.depth for exit in run.exits[left:]):
                 raise
             run.state = before  # a published module is likelier to work than we are to be right
+            run.gap("may_raise", GAP, Place(run.scope.source, statement))
             skip(run, statement)
         del run.exits[left:]
     if source.is_stub if source else module.name in module.library.compiled:

@@ -32,6 +32,7 @@ class NameIndex:
     `sets`: it can set computed attributes. `fills`: it changes a container that it is given.
     `borrows`: it cannot warn itself, but can reach another distribution, or what the standard
         library deprecates.
+    `alters`: it sets an attribute of something that it is given.
     `runs`: importing some other file can call it.
     `announces` names a file that may warn as it is imported.
     """
@@ -62,6 +63,10 @@ class NameIndex:
         for name in found:
             found += {child for _, child in self.find("extends", name)}.difference(found)
         return set(found)
+
+    @remembered
+    def covers(self, file: str) -> bool:
+        return file in self._files
 
     def could_warn(self, name: str, borrowing: bool) -> bool:
         return self.has("warns", name) or (borrowing and self.has("borrows", name))

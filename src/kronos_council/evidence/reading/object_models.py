@@ -154,6 +154,20 @@ def _hasattr(run: Run, arguments: Arguments) -> Value:
     return run.each(arguments.get(1), has)
 
 
+@MODELS.of("builtins.type.__subclasses__")
+def _subclasses(run: Run, arguments: Arguments) -> Value:
+    return run.new_list(Items((), Unknown(LOST)))
+
+
+@MODELS.of("functools.singledispatch", "functools.singledispatchmethod")
+def _dispatcher(run: Run, arguments: Arguments) -> Value:
+    """It may call any function that is registered with it, which the index knows by its name."""
+    function = arguments.get(0)
+    if type(function) is not Function:
+        return UNSET
+    return blend(function, origin=LOST, name=function.node.name)
+
+
 @MODELS.of("builtins.type.mro")
 def _mro(run: Run, arguments: Arguments) -> Value:
     line = attributes.mro_of(arguments.get(0))

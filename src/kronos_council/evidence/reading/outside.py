@@ -150,8 +150,15 @@ def _called_unasked(cls: Class) -> list[str]:
 
 
 def _calls_own(base: object, name: str) -> bool:
-    members = vars(base).values() if isinstance(base, type) and name[:2] != "__" else ()
-    return any(name in getattr(getattr(m, "__code__", None), "co_names", ()) for m in members)
+    """Whether its Python uses a member of this name, or of names that begin as this does."""
+    members = vars(base).values() if isinstance(base, type) else ()
+    codes = [member.__code__ for member in members if hasattr(member, "__code__")]
+    if name.startswith("__"):
+        return bool(codes) and name in ("__setitem__", "__delitem__")
+    start = name.partition("_")[0] + "_"
+    return any(
+        name in code.co_names or (start != "_" and start in code.co_consts) for code in codes
+    )
 
 
 def _may_use(run: Run, subject: Value, cls: Value, name: str, given: Unknown | None) -> None:
@@ -163,7 +170,7 @@ def _may_use(run: Run, subject: Value, cls: Value, name: str, given: Unknown | N
 
     for member in options(attributes.class_member(run, cls, name)):
         is_code = type(member) is Instance or (given and isinstance(member, Function | Class))
-        if is_code and _matters(run, member, given):
+        if is_code and (_matters(run, member, given) or _holds_warning(run, subject)):
             _may_follow(run, (member, subject, given is None), partial(use, member))
 
 
@@ -191,6 +198,14 @@ def _matters(run: Run, callee: Value, given: Unknown | None) -> bool:
     if not run.importing:
         return not run.hunting and could_warn(run, callee)
     return bool(run.lazy.home and given and not given.origin & UNREAD and _could_stir(callee))
+
+
+def _holds_warning(run: Run, subject: Value) -> bool:
+    """Whether an object keeps a function that could warn, which any of its methods may call."""
+    if type(subject) is not Instance or run.importing or run.hunting:
+        return False
+    kept = run.contents(subject).values()
+    return any(isinstance(one, Function | Bound) and could_warn(run, one) for one in kept)
 
 
 def _may_follow(run: Run, key: Hashable, way: Way) -> None:
@@ -252,6 +267,8 @@ def hand_over(
         for callees, methods in _FURTHER_PROTOCOLS.items() if to and result.holds else ():
             if re.fullmatch(callees, to):
                 touch(run, values, *methods)
+        if to in ("dataclasses.replace", "copy.replace") and type(values[0]) is Instance:
+            may_call(run, values[0].cls, flags)
         # A method inherited from outside may call those that the release overrides.
         unsettle(run, values[0] if values else None)
     namespaces = (value for value in inner if type(value) is Dict and type(value.table) is Module)
@@ -331,6 +348,17 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         to=callee.name,
     )
     return blend(result, callee)._replace(text=GAP * (callee.name in _MAKE_TEXT))
+
+
+def taken_from(run: Run, container: Value, *others: Value) -> Unknown:
+    """What comes out of a container of outside code's. An import may have put anything in it."""
+    if type(container) is Instance:
+        is_shared = container.maker.importing
+    else:
+        is_shared = (
+            type(container) is Unknown and container.origin == OUTSIDE and bool(container.identity)
+        )
+    return run.unknown(container, *others, origin=LOST * (is_shared and not run.importing))
 
 
 def stow(run: Run, values: Iterable[Value]) -> None:

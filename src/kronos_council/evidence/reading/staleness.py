@@ -70,6 +70,8 @@ _OWN_SET = re.compile(
     rf"{_OF_OWN}(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
 )
 _OWN_CHANGED = re.compile(rf"{_OF_OWN}(\w++){CHANGE}")
+_OWN_CHANGED = re.compile(rf"{_OWN}\.(\w++){CHANGE}")
+_DISPATCHES = re.compile(r'getattr\((?:self|cls), *+(?!""[,)])')
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
 
 
@@ -92,6 +94,8 @@ def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
     inner: list[Value] = []
     if type(value) is Function:
         if value.mark or code_could_warn(value.scope, value.node, borrowing=run.thorough):
+            return True
+        if _may_dispatch_to_warning(value.scope, value.node, run.thorough):
             return True
         scope: Scope | None = value.scope
         while scope:
@@ -118,6 +122,15 @@ def could_warn(run: Run, value: Value, seen: set[Value] | None = None) -> bool:
     else:
         inner += value.holds if type(value) is Unknown else options(value)
     return any(could_warn(run, each, seen) for each in inner)
+
+
+def _may_dispatch_to_warning(scope: Scope, method: FunctionNode, borrowing: bool) -> bool:
+    """A method that computes the name of another may call any of its class's."""
+    if not (
+        scope.body and scope.source.archive and _DISPATCHES.search(scope.source.code_of(method))
+    ):
+        return False
+    return any(scope.module.library.names.could_warn(name, borrowing) for name in scope.body.places)
 
 
 def is_warning_wrapper(run: Run, value: Value) -> bool:
@@ -151,6 +164,7 @@ def _could_warn(
     )
     return (
         bool(WARNS.search(code))
+        or not (library.is_standard or library.names.covers(source.file))
         or any(library.names.could_warn(name, borrowing) for name in used)
         or (borrowing and standard_deprecations.are_among(used, source.code))
     )
@@ -411,9 +425,15 @@ def unsettle(run: Run, value: Value) -> None:
 def _from_outside(library: Library, home: Source, holder: str, name: str) -> tuple[bool, bool]:
     """Whether code that names the holder sets this name in it, and whether it changes its value."""
 
+    def is_looped(file: str, detail: str) -> bool:
+        """Whether importing the file changes each of some things, and the holder may be one."""
+        variable = detail.removesuffix(AT_IMPORT)
+        code = library.source(file).code if variable and variable != detail else ""
+        return re.search(rf"for {variable} in [^:]*\b{holder}\b", code) is not None
+
     def found(kind: str, *receivers: str) -> bool:
         return any(
-            detail.removesuffix(AT_IMPORT) in receivers
+            (detail.removesuffix(AT_IMPORT) in receivers or is_looped(file, detail))
             and (file != home.file or not detail.endswith(AT_IMPORT))
             for file, detail in library.names.find(kind, name)
         )

@@ -161,6 +161,7 @@ def _without(value: Value, default: Value) -> Value:
 @MODELS.of("stand_in.may_catch")
 def _may_catch(run: Run, arguments: Arguments) -> Value:
     generator = arguments.get(0)
+    calls.revisit(run, generator)
     function = run.get(generator, "function") if type(generator) is Suspended else None
     code = function.scope.source.code_of(function.node) if type(function) is Function else "except"
     return bool(re.search("except|suppress", code)) and scalar()

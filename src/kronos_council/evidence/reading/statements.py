@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from kronos_council.evidence.reading import (
     attributes,
+    calls,
     definitions,
     import_statements,
     loops,
@@ -118,6 +119,7 @@ def _for(run: Run, node: ast.For | ast.AsyncFor) -> None:
         run.execute(node.body)
 
     loops.for_each(run, items, turn, lambda: run.execute(node.orelse), source)
+    calls.revisit(run, source)
 
 
 def _while(run: Run, node: ast.While) -> None:

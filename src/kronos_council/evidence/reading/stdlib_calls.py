@@ -20,6 +20,7 @@ from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.containers import (
     NotPlain,
     computed,
+    reshape,
     store,
 )
 from kronos_council.evidence.reading.run import Run
@@ -145,6 +146,11 @@ def _initialise(
         store(run, subject, "__name__", arguments.get(0, "name"))
     if type(subject) is Instance:
         _note_keywords(run, real, arguments)
+        if code := getattr(real, "__code__", None):
+            if owner.startswith("collections."):
+                outside.touch(run, [subject], "__setitem__")
+            if {"setattr", "__dict__"} & set(code.co_names):
+                reshape(run, subject, blend(*arguments.all))
         for value in arguments.all:
             if isinstance(value, Function | Bound):
                 outside.hand_over(run, (value,), OUTSIDE)

@@ -42,6 +42,7 @@ from kronos_council.evidence.reading.values import (
 
 _WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
 _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
+_SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
 _ONLY_PASSES_ON = {
     "__getattr__",
     "__setattr__",
@@ -104,6 +105,7 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
             and any(could_be(s, name) for s in (*slots.values, slots.rest) if s is not UNSET)
         ):
             yield Gap("declared", owner.place)
+    yield from _by_heirs(run, cls)
     if name.startswith("_") and "__" in name:
         yield Gap(
             "dynamic", getattr(cls, "place", None)
@@ -122,6 +124,16 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
                 yield Gap("dynamic" if is_near or receiver == "cls" else "stored", Place(source))
     if type(subject) is Instance and not subject.exact and type(cls) is Class:
         yield from _of_subclasses(run, cls, name)
+
+
+def _by_heirs(run: Run, cls: Value) -> Iterator[Gap]:
+    """Making a subclass, which was not followed, may set a computed name on its base."""
+    hooks = [(cls, "__init_subclass__")]
+    hooks += ((attributes.type_of(run, cls), name) for name in ("__new__", "__init__"))
+    for owner, name in hooks:
+        for place in filter(None, (body.places.get(name) for body in bodies(owner))):
+            if place.node and _SETS_ON_BASE.search(place.source.code_of(place.node)):
+                yield Gap("dynamic", place)
 
 
 def _resembles(variable: str, cls: Value) -> bool:

@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 MAX_SOURCE_BYTES = 500_000_000
 _WORTH_SHARING_BYTES = 500_000
 
-_TESTS = re.compile(r"/tests/|/(?:tests|conftest)\.py$")
+_TEST_MODULES = ("/tests.py", "/conftest.py")
+_REGISTERS = re.compile(r"@(\w++)\.register\b")
 _DEFINITION = re.compile(
     r"\n([ \t]*+)(?:(class|def|async def)[ \t]++(\w++)|(\w++)[ \t]*+[:=](?!=))"
 )
@@ -48,7 +49,8 @@ _MAKES = re.compile(r"= (?:\w++\.){0,5}+[A-Z]\w*+\(")
 _EXAMPLE = re.compile(r"(?:>>> |\n *+)([a-z]\w{0,30}+) = (?:\w++\.){0,5}+([A-Z]\w*+)\(")
 _TARGETS = re.compile(
     r"\n[ \t]*+(?:del ([^\n]*+)|"
-    r"(?:if [^\n:]*+: *+)?([\w.(\[][^\n=]{0,200}+(?:= [\w.]++ ?(?==))*)=(?!=))"
+    r"(?:(?:if|def|for|else|try|with)\b[^\n:]*+: *+)?"
+    r"([\w.(\[][^\n=]{0,200}+(?:= [\w.]++ ?(?==))*)=(?!=))"
 )
 _ANNOTATION = re.compile(r": [^=]*")
 _TARGET = re.compile(r"(\w*+)\.(\w++)(?=[ \t]*+(?:[,:=]|[-+|]?$|\) *+$))")
@@ -58,8 +60,19 @@ _SETATTR = re.compile(
     rf"""{_ATTR}(?:__)?\(\s*+(?:\w++\.)*+(\w*+)[^,\n]*+,\s*+(?:["'](\w++)["']\s*+[,)])?"""
 )
 _NAMESPACE = re.compile(rf"(?:vars\((\w++)\)|\b(\w++)\.__dict__){CHANGE}")
-_MEDDLES = ("sys.modules", "f_globals", "f_locals", "__globals__", "getmodule(", "_getframe(")
-_FINDS_MODULES = re.compile(r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\(")
+_MEDDLES = (
+    "sys.modules",
+    "f_globals",
+    "f_locals",
+    "__globals__",
+    "getmodule(",
+    "_getframe(",
+    "__module__)",
+)
+_FINDS_MODULES = re.compile(
+    r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\("
+    r"|import_module\([\w.]+\.__module__\)"
+)
 _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}(?!(?<=\+=) \d)")
 _TYPED = re.compile(r"(?m)^ ++(?!else|try|finally|except)\w++: [\w.]++\[[^=\n]*+(?==)")
@@ -110,7 +123,7 @@ class _Notes:
 def survey(archive: "Archive") -> str:
     """Its files on one line, and then a line for each kind and name, in order."""
     code = (f for f in archive.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
-    files = sorted(f for f in code if f.isprintable() and not _TESTS.search(f))
+    files = sorted(f for f in code if f.isprintable() and "/tests/" not in f)
     sizes = list(accumulate(map(archive.size, files))) or [0]
     if sizes[-1] > MAX_SOURCE_BYTES:
         raise SourceFailed(
@@ -138,7 +151,7 @@ def survey(archive: "Archive") -> str:
 def _conclude(notes: _Notes) -> None:
     seeds, users = notes.seeds, notes.users
     reached = {kind: users[kind].reaching(seeds[kind]) for kind in ("warns", "meddles", "runs")}
-    reached |= {kind: users["passes"].reaching(seeds[kind]) for kind in ("sets", "fills")}
+    reached |= {kind: users["passes"].reaching(seeds[kind]) for kind in ("sets", "alters", "fills")}
     reached["warns"] |= {"*"} if reached["warns"] else set()
     if borrows := users["warns"].reaching(seeds["borrows"]):
         reached["borrows"] = borrows - reached["warns"] | {"*"}
@@ -171,6 +184,7 @@ class _File:
         self._imported = words(imports) - {"as"}
         self._renamed = {alias: name for name, alias in _RENAMED.findall(imports)}
         self._borrowed = set(_borrowed(code, notes.tops))
+        self._is_test = file.endswith(_TEST_MODULES)
         self._may_meddle = any(word in code for word in _MEDDLES)
         self._facts: list[Fact] = []
 
@@ -178,7 +192,7 @@ class _File:
         facts, users = self._facts, self._notes.users
         facts += _definitions(self._code)
         facts += (("mentions", name, "") for name in self._imported.union(_QUOTED.findall(text)))
-        for receiver, name in _SETATTR.findall(text):
+        for receiver, name in () if self._is_test else _SETATTR.findall(text):
             facts.append(("patches", name or "*", self._real(receiver)))
         self._notes.seeds["borrows"] |= self._borrowed
         for alias, name in self._renamed.items():
@@ -197,22 +211,29 @@ class _File:
         code, seeds = piece.code, self._notes.seeds
         # What Python calls by itself goes under the name of the class.
         names = [piece.owner if piece.owner and n.startswith("__") else n for n in piece.names]
+        if code.startswith("@"):  # a function that dispatches may call those registered with it
+            self._notes.users["warns"].add(_REGISTERS.findall(code), names)
         self._notes.users["warns"].add(names, used)
         if WARNS.search(code):
             seeds["warns"].update(names)
         if "*" in self._borrowed or standard_deprecations.are_among(used, self._code):
             seeds["borrows"].update(names or ["*"])
+        if self._is_test:  # what tests change is no part of the release as it is used
+            return
         changed = _CHANGED.findall(lines_with(MAY_CHANGE, code))
-        self._facts += self._changes(piece, changed)
+        self._facts += (changes := list(self._changes(piece, changed)))
         if piece.is_function:
-            self._function(piece, names, used, {name for of, name in changed if not of})
+            patched = {receiver for kind, _, receiver in changes if kind == "patches"}
+            self._function(piece, names, used, {name for of, name in changed if not of}, patched)
             code = code[: code.find("def ")]
         elif not piece.owner and "def " not in code and _ANNOUNCES.search(code):
             seeds["announces"].add(self._file)
         if "." in code or "(" in code or "@" in code:
             self._on_import(_INNER_FUNCTION.sub("", code + "\n") if "def " in code else code, used)
 
-    def _function(self, piece: Piece, names: list[str], used: set[str], changed: set[str]) -> None:
+    def _function(
+        self, piece: Piece, names: list[str], used: set[str], changed: set[str], patched: set[str]
+    ) -> None:
         code, seeds, users = piece.code, self._notes.seeds, self._notes.users
         if self._may_meddle and (
             (_FINDS_MODULES.search(code) and _WRITES.search(_TYPED.sub("", code)))
@@ -227,6 +248,7 @@ class _File:
         if changed & given:
             seeds["fills"].update(names)
         if not piece.owner:
+            seeds["alters"].update(names if patched & given else ())
             users["meddles"].add(names, used)
             users["runs"].add(used, names)
             calls = HANDED.findall(code) if given else []

@@ -255,8 +255,10 @@ class Method(NamedTuple):
 class Suspended(Table):
     """A generator or coroutine. `resume` takes the run and whether it may be left unfinished."""
 
-    def __init__(self, resume: "Callable[[Any, bool], Value]") -> None:
-        self.resume = resume
+    def __init__(
+        self, resume: "Callable[[Any, bool], Value]", replay: Callable[[Any], None] | None = None
+    ) -> None:
+        self.resume, self.replay = resume, replay
 
 
 class Lazy:

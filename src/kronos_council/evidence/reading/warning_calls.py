@@ -117,7 +117,9 @@ def set_filter(run: Run, arguments: Arguments, *, simple: bool) -> None:
         k for k in line if not attributes.is_read(k) or getattr(k, "real", None) in _DEPRECATIONS
     )
     is_all = getattr(category, "real", None) is Warning
-    if is_all or any(related):
+    # A class of the release's may be a base of one that deprecates.
+    names = run.scope.module.library.names
+    if is_all or any(related) or (type(category) is Class and names.find("extends", category.name)):
         action = arguments.get(0, "action")
         count = len(arguments.positional) + len(arguments.keywords)
         is_narrow = not is_all or count > 1 + (simple and "append" not in arguments.keywords)
