@@ -32,6 +32,7 @@ from kronos_council.evidence.reading.values import (
     Contents,
     Dict,
     Function,
+    Instance,
     Items,
     Lazy,
     List,
@@ -54,7 +55,7 @@ MAX_RECURSION = 4
 MAX_IMPORT_DEPTH = 7
 MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
-YIELDED, PARTLY = "<yielded>", "<partly>"
+YIELDED, PARTLY, CODE_OF = "<yielded>", "<partly>", "<code of>"
 _REMOVES = re.compile(r"\bdel |\.(?:pop|remove|clear)")
 
 
@@ -63,7 +64,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     if source.is_stub:
         return _call_stub(run, function, arguments)
     warning_calls.marked(run, function.mark)
-    if "__code__" in run.contents(function):
+    if not _has_own_code(run, function):
         outside.note_forwarded(run, arguments)
         return run.lose("unfollowed", function, *arguments.all)
     if not source.archive and len(run.frames) > MAX_DEPTH + 4:
@@ -89,6 +90,11 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
         run.state, run.exits[left:] = before, []
         run.gap("may_raise", GAP)
         return _skip(run, function, arguments)
+
+
+def _has_own_code(run: Run, function: Function) -> bool:
+    code = run.contents(function).get("__code__", UNSET)
+    return code is UNSET or (type(code) is Instance and run.get(code, CODE_OF) is function)
 
 
 def _enter(run: Run, scope: Scope, body: Way) -> Value:

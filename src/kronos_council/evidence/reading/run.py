@@ -27,6 +27,7 @@ from kronos_council.evidence.reading.paths import (
 from kronos_council.evidence.reading.syntax import Place
 from kronos_council.evidence.reading.values import (
     CALLER,
+    GAP,
     ITEMS,
     KNOWN_USUALLY,
     LOST,
@@ -415,7 +416,7 @@ class Run(ABC):
 
     def lose(self, why: str, *made_from: Value) -> Unknown:
         """The result of code that was not followed, and could have done anything."""
-        self.gap(why)
+        self.gap(why, GAP)
         self.blurred = True
         return self.unknown(*made_from, origin=LOST)
 

@@ -70,7 +70,6 @@ _OWN_SET = re.compile(
     rf"{_OF_OWN}(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
 )
 _OWN_CHANGED = re.compile(rf"{_OF_OWN}(\w++){CHANGE}")
-_OWN_CHANGED = re.compile(rf"{_OWN}\.(\w++){CHANGE}")
 _DISPATCHES = re.compile(r'getattr\((?:self|cls), *+(?!""[,)])')
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
 
@@ -302,6 +301,8 @@ def _may_be_patched_at_import(library: Library, holder: str, name: str) -> bool:
             )
             if not (naming and is_idle) or f"{holder} as " in source.code:
                 return True
+        elif _is_looped(library, file, detail, holder):
+            return True
     return False
 
 
@@ -425,20 +426,24 @@ def unsettle(run: Run, value: Value) -> None:
 def _from_outside(library: Library, home: Source, holder: str, name: str) -> tuple[bool, bool]:
     """Whether code that names the holder sets this name in it, and whether it changes its value."""
 
-    def is_looped(file: str, detail: str) -> bool:
-        """Whether importing the file changes each of some things, and the holder may be one."""
-        variable = detail.removesuffix(AT_IMPORT)
-        code = library.source(file).code if variable and variable != detail else ""
-        return re.search(rf"for {variable} in [^:]*\b{holder}\b", code) is not None
-
     def found(kind: str, *receivers: str) -> bool:
         return any(
-            (detail.removesuffix(AT_IMPORT) in receivers or is_looped(file, detail))
+            (
+                detail.removesuffix(AT_IMPORT) in receivers
+                or _is_looped(library, file, detail, holder)
+            )
             and (file != home.file or not detail.endswith(AT_IMPORT))
             for file, detail in library.names.find(kind, name)
         )
 
     return found("patches", holder), found("grows", holder, "")
+
+
+def _is_looped(library: Library, file: str, receiver: str, holder: str) -> bool:
+    """Whether importing the file changes each of some things, and the holder may be one."""
+    variable = receiver.removesuffix(AT_IMPORT)
+    code = library.source(file).code if variable and variable != receiver else ""
+    return re.search(rf"for {variable} in [^:]*\b{holder}\b", code) is not None
 
 
 def _widened(run: Run, value: Value, is_rebound: bool, is_changed: bool, origin: int) -> Value:

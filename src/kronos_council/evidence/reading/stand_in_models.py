@@ -123,6 +123,7 @@ def _code(run: Run, arguments: Arguments) -> Value:
         | inspect.CO_COROUTINE * (is_async and not yields)
     )
     known: Contents = {
+        calls.CODE_OF: function,
         "co_argcount": len(in_order),
         "co_posonlyargcount": len(node.args.posonlyargs),
         "co_kwonlyargcount": len(node.args.kwonlyargs),
@@ -130,6 +131,13 @@ def _code(run: Run, arguments: Arguments) -> Value:
         "co_flags": run.invoke(run.standard("function.flags"), flags),
     }
     return run.make(Instance(native_class(CodeType)), known)
+
+
+@MODELS.of("builtins.code.replace")
+def _relabelled(run: Run, arguments: Arguments) -> Value:
+    labels = {"co_name", "co_qualname", "co_filename", "co_firstlineno"}
+    is_same = arguments.keywords.keys() <= labels and arguments.more_keywords is UNSET
+    return arguments.get(0) if is_same else UNSET
 
 
 @MODELS.of("stand_in.bind")
