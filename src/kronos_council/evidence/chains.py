@@ -1,24 +1,23 @@
 """A question for the reader: a module, and the steps that some code takes from it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+# The commonest steps are tuples, which hash quickly. No two kinds of step may be equal.
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Argument:
+class Argument(NamedTuple):
     keyword: str | None = None
     literal: str | None = None
     """The `repr` of a literal value, so that 1 and True differ. None for any other value."""
     star: Literal["", "*", "**"] = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """With `as_written`, these are all the arguments. Without, other required ones are supplied.
 
     So `Call()` is a plain call, and `Call((Argument("sep"),))` asks about a keyword alone.

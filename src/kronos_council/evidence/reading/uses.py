@@ -239,7 +239,7 @@ def _doubt_of_positionals(
     first, *rest = call.arguments
     if first.keyword or first.star:
         return None
-    forms = [call] if first.literal else [call, replace(call, arguments=tuple(rest))]
+    forms = [call] if first.literal else [call, call._replace(arguments=tuple(rest))]
     on_object = replace(member, by_class=False)
     outcomes = [_called(world, on_object, value, form, only_callable=False) for form in forms]
     working = [outcome for outcome in outcomes if not outcome.failed]

@@ -32,8 +32,9 @@ def ask_ahead(chains: Iterable[Chain], packages: Packages, tell: Callable[[float
         answers = packages.opened[name]
         with suppress(KronosError):
             for chain in wanted[name]:
-                if questions.state_of(chain, answers) in BROKEN:
-                    answers.to(questions.faults, chain)
+                state, mended = questions.reached(chain, answers)
+                if state in BROKEN:
+                    answers.to(questions.faults, mended)
                 asked += 1
                 if os.getpid() == teller:
                     tell(asked / total)

@@ -110,10 +110,7 @@ class File:
         top = thing.module.partition(".")[0]
         if package := self._packages.holder(thing):
             self._result.packages.add(package)
-            answers = self._packages.opened[package]
-            if (state := questions.state_of(thing, answers)) == "unreached":
-                thing = questions.mended(thing, answers)
-                state = questions.state_of(thing, answers)
+            state, thing = questions.reached(thing, self._packages.opened[package])
             return _Option(state, package, thing)
         if top in OF_PYTHON_2 and site.value[1:]:
             return _Option("unreached")

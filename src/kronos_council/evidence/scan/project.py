@@ -18,7 +18,6 @@ from kronos_council.evidence.scan.texts import Code, code_in
 MAX_FILE_BYTES = 5_000_000
 CODE_ENDINGS = (".py", ".pyw", ".ipynb")
 MAX_NOTEBOOK_BYTES = 100_000_000
-_MAX_HELD = 150
 
 
 class Target(NamedTuple):
@@ -135,9 +134,7 @@ class Project:
             self._marks[path] = None
             if (content := self.files.read(path)) is not None:
                 if self.outlines.get(path, (None,))[0] != digest(content):
-                    extracted = self.extracted(path, content, code_in(path, content))
-                    if len(self._early) < _MAX_HELD:
-                        self._early[path] = extracted
+                    self._early[path] = self.extracted(path, content, code_in(path, content))
                 self._marks[path] = self.outlines[path][1]
         return self._marks[path]
 

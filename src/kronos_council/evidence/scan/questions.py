@@ -34,7 +34,14 @@ def state_of(chain: Chain, answers: Answers) -> State:
     return "unknown" if found == "lost" else found
 
 
-def mended(chain: Chain, answers: Answers) -> Chain:
+def reached(chain: Chain, answers: Answers) -> tuple[State, Chain]:
+    """Its state, and the chain that has it, which is mended if that lets it be reached."""
+    if (found := state_of(chain, answers)) == "unreached":
+        found = state_of(chain := _mended(chain, answers), answers)
+    return found, chain
+
+
+def _mended(chain: Chain, answers: Answers) -> Chain:
     """Without the rejected keywords of earlier calls, so that one fault does not hide the next."""
     steps = list(chain.steps)
     for at, step in enumerate(steps[:-1]):
