@@ -49,7 +49,7 @@ _MAKES = re.compile(r"= (?:\w++\.){0,5}+[A-Z]\w*+\(")
 _EXAMPLE = re.compile(r"(?:>>> |\n *+)([a-z]\w{0,30}+) = (?:\w++\.){0,5}+([A-Z]\w*+)\(")
 _TARGETS = re.compile(
     r"\n[ \t]*+(?:del ([^\n]*+)|"
-    r"(?:(?:if|def|for|else|try|with)\b[^\n:]*+: *+)?"
+    r"(?:(?:(?:if|for|else|try|with)\b[^\n:]*+|def [^\n:]*\)): *+)?"
     r"([\w.(\[][^\n=]{0,200}+(?:= [\w.]++ ?(?==))*)=(?!=))"
 )
 _ANNOTATION = re.compile(r": [^=]*")
