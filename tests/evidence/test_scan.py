@@ -222,6 +222,20 @@ INFERRED = {
     """,
 }
 PROVIDED_FOR = {
+    "for_old.py": "from tables import Panel  # unknown Panel",
+    "for_all.py": "from tables import Sheet  # absent Sheet",
+    "chooser.py": """
+        from typing import TYPE_CHECKING
+
+        if TYPE_CHECKING:
+            import for_all, for_old
+        if IS_OLD:
+            from for_old import Panel
+        try:
+            import for_all
+        except ImportError:
+            pass
+    """,
     "shim.py": """
         import sys, tables
 

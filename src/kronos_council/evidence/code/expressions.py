@@ -215,7 +215,7 @@ class Expressions:
         return value
 
     def guard_of(self, test: ast.expr) -> Guard | None:
-        return Guard() if asks_of_the_release(test, self.sources) else None
+        return Guard(is_a_test=True) if asks_of_the_release(test, self.sources) else None
 
     @contextmanager
     def guarded(self, branch: Branch, kinds: frozenset[Kind] = EVERY_KIND) -> Iterator[None]:

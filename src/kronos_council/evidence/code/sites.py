@@ -74,6 +74,8 @@ class Guard:
 
     gives_up: list[bool] = field(default_factory=lambda: [False, False])
     """For each way, whether it only ends in an error."""
+    is_a_test: bool = False
+    """An `if`, where others are a `try` or the like."""
 
 
 class Branch(NamedTuple):
@@ -131,5 +133,7 @@ class Outline:
     definitions: dict[str, Function | Class] = field(default_factory=dict)
     """By a key that no name can have."""
     stars: list[str] = field(default_factory=list)
+    imports: dict[Chain, bool] = field(default_factory=dict)
+    """Each with whether it is only ever imported behind a test of the release."""
     patched: dict[str, Value] = field(default_factory=dict)
     """The attributes that it sets on objects other than `self`, and those objects."""

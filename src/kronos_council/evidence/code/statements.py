@@ -65,6 +65,7 @@ class _Statements(Expressions):
         self.later: deque[_Body] = deque()
         """The bodies of functions, which are read once all that they can see is known."""
         self._annotations_run = True
+        self._is_for_checkers = False
 
     def block(self, body: Sequence[ast.stmt]) -> bool:
         """Whether the code after it can be reached."""
@@ -135,7 +136,7 @@ class _Statements(Expressions):
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self.note("import", (Chain(alias.name),), alias)
+            self._note_import(Chain(alias.name), alias)
             module = alias.name if alias.asname else alias.name.partition(".")[0]
             self.bind(alias.asname or module, (Chain(module),))
 
@@ -147,13 +148,19 @@ class _Statements(Expressions):
         if node.level:
             path = posixpath.join(self.home, *[".."] * node.level, *module.split("."))
             module = f"./{posixpath.normpath(path)}"
-        self.note("import", (Chain(module),), node)
+        self._note_import(Chain(module), node)
         for alias in node.names:
             if alias.name == "*":
                 self.outline.stars.append(module)
             else:
-                self.note("import", value := (Chain.of(module, alias.name),), alias)
-                self.bind(alias.asname or alias.name, value)
+                self._note_import(chain := Chain.of(module, alias.name), alias)
+                self.bind(alias.asname or alias.name, (chain,))
+
+    def _note_import(self, chain: Chain, node: ast.stmt | ast.alias) -> None:
+        self.note("import", (chain,), node)
+        if not self._is_for_checkers:
+            is_tested = any(b.way is not None and b.guard.is_a_test for b, _ in self.branches)
+            self.outline.imports[chain] = is_tested and self.outline.imports.get(chain, True)
 
     def _assignment(self, targets: Sequence[ast.expr], source: ast.expr, value: Value) -> None:
         is_flag = bool(self.branches) and type(getattr(source, "value", None)) is bool
@@ -195,7 +202,12 @@ class _Statements(Expressions):
             self.guarded(Branch(guard, 0)) if guard else nullcontext(),
         ):
             self.scope.assume(if_so)
+            outer, self._is_for_checkers = (
+                self._is_for_checkers,
+                self._is_for_checkers or never_runs,
+            )
             first_goes_on = self.block(node.body)
+            self._is_for_checkers = outer
         guard = None if never_runs else guard
         with (
             self.scope.branch() as other,
@@ -308,7 +320,7 @@ class _Statements(Expressions):
             self._annotation(annotation)
         function = Function(isinstance(node, ast.AsyncFunctionDef), bool(decorators & _PROPERTIES))
         scope, value = self._defined(node.name, function)
-        if isinstance(last := node.body[-1], ast.Return) and last.value and not node.body[2:]:
+        if isinstance(last := node.body[-1], ast.Return) and last.value:
             self.sources[node.name] = last.value
         if isinstance(owner := self.scope.owner, Class):
             owner.is_open |= node.name in ("__getattr__", "__getattribute__", "__init_subclass__")

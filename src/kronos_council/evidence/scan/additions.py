@@ -1,4 +1,4 @@
-"""Names that a release lacks, and that the project or another of its packages adds."""
+"""What other files and packages say for a suspect: they add the name, or hold its file back."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +8,7 @@ from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.code.sites import ANY_NAME, Class
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.scan import questions
-from kronos_council.evidence.scan.links import Links
+from kronos_council.evidence.scan.links import Links, Own
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Project
 from kronos_council.evidence.scan.results import Suspect
@@ -41,6 +41,22 @@ class Additions:
             )
         return self._known[key]
 
+    def is_conditional(self, path: str) -> bool:
+        """Whether the project imports a file, and only behind tests such as that of a version."""
+        stem = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+        is_imported = False
+        for other in self._matching(stem, rf"\b{re.escape(stem)}\b"):
+            outline = self._project.outline(other)
+            links = Links(self._project, other, outline)
+            for chain, is_tested in outline.imports.items():
+                if chain.names[-1].endswith(stem) and Own("module", path) in links.resolve(
+                    (chain,), other
+                ):
+                    if not is_tested:
+                        return False
+                    is_imported = True
+        return is_imported
+
     def _has_module(self, top: str) -> bool:
         """In some folder that is no package, and so may be put on the path."""
         ends = (f"/{top}.py", f"/{top}/__init__.py")
@@ -50,7 +66,7 @@ class Additions:
     def _by_the_project(
         self, name: str, top: str, on_an_object: bool, may_be_derived: bool, is_a_guess: bool
     ) -> bool:
-        for path in self._binding(name):
+        for path in self._matching(name, rf"""{name}\s*[:=,"']|def {name}"""):
             outline = self._project.outline(path)
             links = Links(self._project, path, outline)
             if name in outline.patched and (
@@ -70,13 +86,13 @@ class Additions:
         others = map(self._packages.answers, sorted(self._used - {own, PYTHON}))
         return any(answers and answers.to(questions.patches, name) for answers in others)
 
-    def _binding(self, name: str) -> Iterator[str]:
-        """The files that may bind a name."""
-        word, binds = name.encode(), re.compile(rf"""{name}\s*[:=,"']|def {name}""".encode())
+    def _matching(self, name: str, pattern: str) -> Iterator[str]:
+        """The files that have a name, written in some way."""
+        word, written = name.encode(errors="replace"), re.compile(pattern.encode(errors="replace"))
         for path in self._paths:
             content = self._project.files.read(path) or b""
             data = content if isinstance(content, bytes) else content.encode(errors="replace")
-            if word in data and binds.search(data) and self._project.mark(path):
+            if word in data and written.search(data) and self._project.mark(path):
                 yield path
 
     @cached_property

@@ -159,7 +159,7 @@ class File:
             chains = [cls.then(*site.member) for cls in classes]
             states = (questions.state_of(chain, answers) for chain in chains)
             # Nearly anything is absent from a class that was guessed wrongly.
-            first = next(states, "unknown")
+            first: State = next(states, "unknown")
             if (first == "deprecated" or (shown and first == "absent")) and "exists" not in states:
                 yield _Option(first, package, chains[0])
 

@@ -55,7 +55,8 @@ class Report:
         for suspect in suspects:
             meaning, found, _ = suspect.blame
             if not (suspect.likely and (suspect.cell, suspect.line, meaning) in proved):
-                key = meaning, found.status, suspect.likely, found.evidence[0].version
+                doubts = suspect.likely, suspect.may_not_run
+                key = meaning, found.status, doubts, found.evidence[0].version
                 entry = self._entries.setdefault(key, _Entry(suspect))
                 entry.places.add((one_line(file), suspect.cell or 0, suspect.line))
 
@@ -114,7 +115,8 @@ class Report:
         uses = tuple(Use(file=f, line=n, cell=c or None) for f, c, n in sorted(entry.places))
         if not entry.suspect.likely:
             return finding.model_copy(update={"uses": uses})
-        reason = Message(f"scan.likely_{finding.status}", reason=finding.reason)
+        why = "unrun" if entry.suspect.may_not_run else finding.status
+        reason = Message(f"scan.likely_{why}", reason=finding.reason)
         doubt = {"status": "unknown", "exists": None, "reason": reason.words(self._language)}
         return finding.model_copy(update={"uses": uses, **doubt})
 

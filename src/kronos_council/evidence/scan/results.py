@@ -18,6 +18,7 @@ class Suspect(NamedTuple):
     likely: bool
     """The code does not prove what it is a member of."""
     by_super: bool
+    may_not_run: bool = False
 
     @property
     def missing(self) -> str:

@@ -104,11 +104,13 @@ class Scanner:
             used,
             lambda: [*(t.path for t in targets), *files.code_beside(manifests)],
         )
+        paths = {target.shown: target.path for target in targets}
         for shown, result in finished.items():
             left = (suspect for suspect in result.suspects if not additions.may_supply(suspect))
-            report.add(
-                shown, result, [kept for suspect in left if (kept := weighed(suspect, packages))]
-            )
+            kept = [one for suspect in left if (one := weighed(suspect, packages))]
+            if kept and additions.is_conditional(paths[shown]):
+                kept = [one._replace(likely=True, may_not_run=True) for one in kept]
+            report.add(shown, result, kept)
         report.add_packages(packages, used)
         if keeps:
             packages.save()
