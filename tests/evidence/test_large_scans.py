@@ -22,9 +22,9 @@ BASE = """
 USES = "import {0}\n{0}.Table().pile()\n{0}.Table().stack(rows={1}).x\n{0}.gone{1}\n"
 SHARING = """
 import os, sys, time
-from kronos_council.core.cores import may_fork, shared_out
+from kronos_council.core.cores import is_a_command, shared_out
 
-may_fork.set(True)
+is_a_command.set(True)
 os.sched_getaffinity = lambda _: {0, 1}
 parent, file = os.getpid(), open(sys.argv[1], "rb", buffering=0)
 

@@ -15,8 +15,9 @@ from typing import NoReturn, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-may_fork = ContextVar("may_fork", default=False)
-"""Only a command sets it: another program's process is not ours to copy."""
+is_a_command = ContextVar("is_a_command", default=False)
+"""Another program's process is not ours to copy, or to tune."""
+_is_sharing = ContextVar("is_sharing", default=False)
 _MAX_OFFERED = 256
 _OPEN_FILES = Path("/proc/self/fd")
 
@@ -30,7 +31,8 @@ def shared_out(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 def _can_fork() -> bool:
     if sys.platform != "linux":  # elsewhere the system's own libraries do not survive it
         return False
-    return may_fork.get() and threading.active_count() == 1 and len(os.sched_getaffinity(0)) > 1
+    is_alone = threading.active_count() == 1 and not _is_sharing.get()
+    return is_a_command.get() and is_alone and len(os.sched_getaffinity(0)) > 1
 
 
 def _with_a_copy(work: Callable[[T], R], items: Sequence[T]) -> dict[int, R]:
@@ -43,7 +45,7 @@ def _with_a_copy(work: Callable[[T], R], items: Sequence[T]) -> dict[int, R]:
         while ticket := os.read(tickets, 1):
             yield ticket[0], work(items[ticket[0]])
 
-    copy, allowed = -1, may_fork.set(False)
+    copy, allowed = -1, _is_sharing.set(True)
     try:
         with suppress(OSError):
             positions = dict(_files_being_read())
@@ -57,7 +59,7 @@ def _with_a_copy(work: Callable[[T], R], items: Sequence[T]) -> dict[int, R]:
             results |= pickle.load(pipe)
         return results
     finally:
-        may_fork.reset(allowed)
+        _is_sharing.reset(allowed)
         os.close(tickets)
         os.close(receiving)
         if copy > 0:

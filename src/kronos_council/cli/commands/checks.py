@@ -35,10 +35,10 @@ def check(arguments: Arguments) -> int:
         earlier = past_check(*arguments.words, index_url=index_url, language=language)
         if earlier and (exit_status := repeats.shown_again(earlier, arguments)) is not None:
             return exit_status
-    from kronos_council.core.cores import may_fork
+    from kronos_council.core.cores import is_a_command
     from kronos_council.council import checks
 
-    may_fork.set(True)
+    is_a_command.set(True)
     with closing(_Status(arguments)) as status:
         verdict = checks.check(
             *arguments.words,
@@ -56,10 +56,10 @@ def check(arguments: Arguments) -> int:
 
 
 def scan(arguments: Arguments) -> int:
-    from kronos_council.core.cores import may_fork
+    from kronos_council.core.cores import is_a_command
     from kronos_council.council import scans
 
-    may_fork.set(True)
+    is_a_command.set(True)
     index_url, language = _index_and_language(arguments)
     paths = [word for word in arguments.words if word != "-"]
     piped = streams.read(MAX_PIPED_BYTES) if "-" in arguments.words else None

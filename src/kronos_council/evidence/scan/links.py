@@ -1,6 +1,7 @@
 """Following a chain through the project's own modules, functions and classes, out to a package."""
 
 import posixpath
+import sys
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -268,5 +269,5 @@ class Links:
 
     def _has(self, path: str) -> bool:
         if path != self._path:
-            self.consulted[path] = self._project.mark(path)
+            self.consulted[sys.intern(path)] = self._project.mark(path)  # most files ask the same
         return path == self._path or self.consulted[path] is not None
