@@ -60,6 +60,7 @@ CONDITIONS = [
     "$a = 0\nwhile $a < $int:\n    $a += 1\n$a == 2",
     "$a = 0\nfor $b in range(40):\n    $a += $int\n$a > 39",
     "$a, *$b = range(1 + $int)\n$b",
+    "$a = {}\n$b = $a.keys()\n$a[$int] = 1\n1 in $b",
     "len(range(300)) == 299 + $int",
     "next(itertools.chain(range($int), [5])) == 5",
     "$a = collections.namedtuple('N', 'x y')(0, $int)\n$a._replace(x=$int)[$int - 1]",
@@ -165,6 +166,7 @@ MODULE_BINDINGS = [
     "$name = 1\nfor $a in list(globals()):\n    if $a.startswith('$name'):\n"
     "        del globals()[$a]",
     "$a = ['zz']\nbisect.insort($a, '$name')\nfor $b in $a:\n    globals()[$b] = 1",
+    "for $a in sorted([('zz',), ('$name',)]):\n    globals()['%s%s' % ($a[0], '')] = 1",
     "globals().update(enum.Enum('E', '$name').__members__)",
     "@enum.global_enum\nclass $a(enum.IntEnum):\n    $name = 1",
     "class $a:\n    def __init_subclass__(cls):\n        globals()['$name'] = 1\n"
@@ -270,6 +272,14 @@ CALLS = [
     _special("__str__", "'%s' % $a()", "''"),
     _special("__repr__", "f'{[$a()]}'", "''"),
     _special("__copy__", "copy.copy($a())"),
+    _special("__radd__", "sum([$a()] * $int)"),
+    _special("write", "print(file=$a())"),
+    _special("run", "operator.methodcaller('run')($a())"),
+    _special("run", "$b = collections.deque()\n$b.append($a())\n$b.pop().run()"),
+    "$a = [lambda: None]\nfor $b in $a:\n    $b()\n    if len($a) <= $int:\n"
+    "        $a.append($call)",
+    "@functools.singledispatch\ndef $a(x):\n    pass\n@$a.register(int)\ndef $b(x):\n"
+    "    $call()\n$a($int or '')",
 ]
 
 

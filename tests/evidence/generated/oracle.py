@@ -75,8 +75,10 @@ def truth_of(importer, spelling):
                             {"OTHER": "other"},
                             {"it": it},
                         )
-                except TypeError:
-                    return Truth(True, "absent") if bracket else None
+                except TypeError as error:
+                    # Empty brackets stand for a plain call, which has the arguments it needs.
+                    is_plain = not bracket or (arguments == ")" and "missing" in str(error))
+                    return None if is_plain else Truth(True, "absent")
                 return Truth(True, "deprecated" if _warned(seen) else "current")
         except Exception:
             return None
