@@ -156,3 +156,16 @@ def test_a_patch_counts_only_if_an_import_can_make_it(statuses, ending, status):
     }
     files["demo/__init__.py"] += f"\nfrom .fakes import fake\n{ending}"
     statuses(files, **{status: "demo.raw.Screen.draw"})
+
+
+def test_a_member_of_an_unknown_value_comes_with_the_classes_that_have_it(statuses):
+    source = """
+        import json
+        class Column:
+            def unique(self): ...
+        class Table:
+            def __getitem__(self, key): return json.loads(key)
+    """
+    (finding,) = statuses(source, unknown="Table()['price'].unique()").values()
+    assert finding.candidates == ("demo.Column.unique",)
+    assert "`.unique`" in finding.reason

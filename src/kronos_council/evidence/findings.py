@@ -7,8 +7,8 @@ from kronos_council.core.stack import with_room
 from kronos_council.core.verdicts import Finding
 from kronos_council.evidence.archives import Archive
 from kronos_council.evidence.blame import Blame, blames, finding_of, named
-from kronos_council.evidence.chains import Chain
-from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings
+from kronos_council.evidence.chains import Attribute, Chain
+from kronos_council.evidence.meanings import Meanings, may_be_qualified, meanings, members
 from kronos_council.evidence.reader import Reader
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import SOMETHING, TYPED, Spelling, parse_spellings
@@ -60,9 +60,18 @@ class Examiner:
         if chains and meant.settled and (meant.variable or len(chains) == 1):
             first, *rivals = (blames(reader, c, called=not spelling.on_the_way) for c in chains)
             if not any(_contradicts(rival[0], first[0]) for rival in rivals):
-                yield from (finding_of(blame, spelling.text, self._language) for blame in first)
+                yield from (self._finding(blame, spelling) for blame in first)
                 return
         yield self._unsettled(spelling, [named(reader, c) for c in chains], chain)
+
+    def _finding(self, blame: Blame, spelling: Spelling) -> Finding:
+        """A member of a value whose class is not known comes with the classes that have it."""
+        finding, reason = finding_of(blame, spelling.text, self._language), blame.conclusion.reason
+        if reason.code != "reasons.untyped":
+            return finding
+        owned = members(self._reader, (Attribute(str(reason.values["detail"])),)).chains
+        names = tuple(named(self._reader, chain) for chain in owned[:MAX_CANDIDATES])
+        return finding.model_copy(update={"candidates": names})
 
     def _unsettled(
         self, spelling: Spelling, names: list[str], chain: Chain | None = None

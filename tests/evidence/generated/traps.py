@@ -23,6 +23,64 @@ def package_of(trap):
 
 
 TRAPS = {
+    "a recursion that outside code ends counts its turns": """
+        turns = []
+        def walk(text):
+            turns.append(1)
+            if len(turns) == 6: old_one()
+            if text: walk(re.sub('^.', '', text))
+        def item(): walk(re.sub('x', '', 'abcdefgh'))
+    """,
+    "a recursion that outside code ends counts in a variable": """
+        turns = 0
+        def walk(text):
+            global turns
+            turns += 1
+            if turns == 6: old_one()
+            if text: walk(re.sub('^.', '', text))
+        def item(): walk(re.sub('x', '', 'abcdefgh'))
+    """,
+    "a function made from text is handed to outside code": """
+        def make():
+            space = {'old_one': old_one}
+            exec('def key(x): return old_one() or 0', space)
+            return space['key']
+        key = make()
+        def item(): sorted([1], key=key)
+    """,
+    "the namespace of a function made from text is changed later": """
+        def make():
+            space = {'act': lambda: None}
+            exec('def item(): act()', space)
+            return space['item'], lambda: space.update(act=old_one)
+        item, switch = make()
+        switch()
+    """,
+    "a keyword that a parameter names goes on to be refused": """
+        def inner(): pass
+        def item(old=None):
+            if old: inner(old=old)
+    """,
+    "a special method warns only for the second object": """
+        class Link:
+            def __init__(self, after): self.after = after
+            def __str__(self):
+                if self.after is None: return old_one() or ''
+                return re.sub('x', '', textwrap.fill(format(self.after)))
+        import textwrap
+        def item(): format(Link(Link(None)))
+    """,
+    "a module stands in for itself": """
+        class Proxy:
+            def __init__(self, module): self.module, self.old = module, set()
+            def retire(self, name): self.old.add(name)
+            def __getattr__(self, name):
+                if name in self.old: old_one()
+                return getattr(self.module, name)
+        def item(): pass
+        sys.modules[__name__] = Proxy(sys.modules[__name__])
+        sys.modules[__name__].retire('item')
+    """,
     "marked, but always refused": """
         from typing_extensions import deprecated
         @deprecated('old')

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kronos_council.evidence.reading import (
+    attribute_setting,
     attributes,
     borrowed,
     calls,
@@ -447,7 +448,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
     if isinstance(target, ast.Name):
         variables.bind_name(run, target.id, value)
     elif isinstance(target, ast.Attribute):
-        attributes.assign(
+        attribute_setting.assign(
             run, run.evaluate(target.value), variables.mangled(run.scope, target.attr), value
         )
     elif isinstance(target, ast.Subscript):

@@ -3,6 +3,7 @@
 import ast
 
 from kronos_council.evidence.reading import (
+    attribute_setting,
     attributes,
     calls,
     classes,
@@ -95,7 +96,7 @@ def _getattribute(run: Run, arguments: Arguments) -> Value:
 def _setattr_own(run: Run, arguments: Arguments) -> Value:
     return run.each(
         arguments.get(0),
-        lambda one: attributes.assign_own(run, one, arguments.get(1), arguments.get(2)),
+        lambda one: attribute_setting.assign_own(run, one, arguments.get(1), arguments.get(2)),
     )
 
 
@@ -176,7 +177,7 @@ def _mro(run: Run, arguments: Arguments) -> Value:
 
 @MODELS.of("setattr", "delattr")
 def _setattr(run: Run, arguments: Arguments) -> None:
-    attributes.assign(run, arguments.get(0), arguments.get(1), arguments.get(2))
+    attribute_setting.assign(run, arguments.get(0), arguments.get(1), arguments.get(2))
 
 
 @MODELS.of("isinstance")

@@ -273,7 +273,10 @@ def _take(
             member.name = step.name
             return child
         member.of_any_instance = before.member.of_any_instance and not before.member.name
-        return members.fetch(run, holder, step.name, member)
+        value = members.fetch(run, holder, step.name, member)
+        if type(holder) is Unknown and not before.member.name:
+            member.existence_gaps[:] = [Gap("untyped", detail=step.name)]
+        return value
     member.is_computed = True
     if isinstance(step, InstanceOf):
         member.of_any_instance = True

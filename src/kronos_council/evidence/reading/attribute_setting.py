@@ -1,0 +1,54 @@
+"""Setting and deleting attributes, as Python's own rules have it."""
+
+from kronos_council.evidence.reading.attributes import class_member, type_of, use_hook
+from kronos_council.evidence.reading.containers import reshape, store
+from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.values import (
+    LOST,
+    UNSET,
+    Class,
+    Instance,
+    Module,
+    Table,
+    Unknown,
+    Value,
+    options,
+    scalar,
+)
+
+
+def assign(run: Run, holder: Value, name: Value, value: Value) -> None:
+    """Set an attribute, or delete it if the value is unset."""
+    how = ("__delattr__", name) if value is UNSET else ("__setattr__", name, value)
+    run.each(
+        holder,
+        lambda one: use_hook(run, one, *how, otherwise=lambda: assign_own(run, one, name, value)),
+    )
+
+
+def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:
+    def put() -> None:
+        if isinstance(holder, Table):
+            store(run, holder, name, value)
+            if name == "__bases__":
+                reshape(run, holder, Unknown(LOST))
+        elif type(holder) is Unknown:
+            for held in run.unknown(holder).holds:
+                if isinstance(held, Module | Class | Instance):
+                    store(
+                        run,
+                        held,
+                        scalar(holder, text=name) if isinstance(name, str) else name,
+                        value,
+                    )
+
+    member = (
+        class_member(run, type_of(run, holder), name)
+        if isinstance(name, str) and type(holder) is Instance
+        else UNSET
+    )
+    how = ("__delete__", holder) if value is UNSET else ("__set__", holder, value)
+    if any(type(option) is Instance for option in options(member)):
+        run.each(member, lambda one: use_hook(run, one, *how, otherwise=put))
+    else:
+        put()
