@@ -180,7 +180,7 @@ def assignment(run: Run, node: ast.Assign | ast.AnnAssign) -> None:
     ):
         return
     if len(targets) == 1 and isinstance(first, ast.Name) and not scope.function and not run.guarded:
-        if isinstance(value, ast.Name):
+        if isinstance(value, ast.Name) and not scope.source.is_stub:  # stubs name one another
             variables.bind_name(run, first.id, variables.raw(run, value.id))
         elif isinstance(value, ast.Constant):
             variables.bind_name(run, first.id, value.value)
