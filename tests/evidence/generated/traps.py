@@ -448,6 +448,11 @@ TRAPS = {
         def item(first): pass
         item.__defaults__ = tuple(re.findall('a', 'a'))
     """,
+    "code is assigned": """
+        def inner(): pass
+        inner.__code__ = (lambda **k: None).__code__
+        def item(**k): inspect.signature(inner).bind(**k)
+    """,
     "a named tuple made another way": """
         class Pair(collections.namedtuple('Pair', 'a b')):
             def __new__(cls): return tuple.__new__(cls, (1, 2))

@@ -64,7 +64,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     if source.is_stub:
         return _call_stub(run, function, arguments)
     warning_calls.marked(run, function.mark)
-    if not _has_own_code(run, function):
+    if not has_own_code(run, function):
         outside.note_forwarded(run, arguments)
         return run.lose("unfollowed", function, *arguments.all)
     if not source.archive and len(run.frames) > MAX_DEPTH + 4:
@@ -92,7 +92,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
         return _skip(run, function, arguments)
 
 
-def _has_own_code(run: Run, function: Function) -> bool:
+def has_own_code(run: Run, function: Function) -> bool:
     code = run.contents(function).get("__code__", UNSET)
     return code is UNSET or (type(code) is Instance and run.get(code, CODE_OF) is function)
 

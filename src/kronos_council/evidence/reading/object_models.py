@@ -255,7 +255,11 @@ def _is_async(run: Run, arguments: Arguments) -> Value:
 @MODELS.of("inspect.isgeneratorfunction")
 def _is_generator(run: Run, arguments: Arguments) -> Value:
     function = arguments.get(0)
-    if type(function) is not Function or not attributes.is_written_out(function):
+    if not (
+        type(function) is Function
+        and attributes.is_written_out(function)
+        and calls.has_own_code(run, function)
+    ):
         return UNSET
     return isinstance(function.node, ast.FunctionDef) and calls.yields(function)
 

@@ -71,7 +71,11 @@ def _unwrapped(run: Run, value: Value) -> tuple[Function | None, int]:
     for _ in range(10):
         if type(value) is Function and (inner := run.get(value, "__wrapped__")) is not UNSET:
             value = inner
-    is_known = type(value) is Function and "__signature__" not in run.contents(value)
+    is_known = (
+        type(value) is Function
+        and "__signature__" not in run.contents(value)
+        and calls.has_own_code(run, value)
+    )
     return value if is_known else None, bound  # type: ignore[return-value]
 
 
