@@ -886,4 +886,120 @@ TRAPS = {
             def __set_name__(self, owner, name): owner.item = 1
         def field(): return Field()
     """,
+    "another module's own call replaces a function": """
+        def item(): pass
+        from . import inner
+        # inner
+        import tiny
+        def install():
+            tiny.item = lambda old=None: old_one()
+        install()
+    """,
+    "another module's own call turns a flag off": """
+        strict = True
+        def item():
+            if strict: old_one()
+        from . import inner
+        # inner
+        import tiny
+        def relax():
+            tiny.strict = False
+        def start(): relax()
+        start()
+    """,
+    "a helper's keyword has the same name": """
+        def note(old=None): pass
+        def item(**k):
+            note(**k)
+            collections.namedtuple('N', re.sub('x', '', 'new'), defaults=[0])(**k)
+    """,
+    "a generic base is another class": """
+        class Other:
+            def item(self, old=None): pass
+        class Base:
+            def item(self): old_one()
+            def __class_getitem__(cls, key): return collections.deque([Other]).pop()
+        class Thing(Base[int]): pass
+    """,
+    "a decorator gives another class": """
+        class Other:
+            def item(self, old=None): pass
+        def swap(cls): return collections.deque([Other]).pop()
+        @swap
+        class Thing:
+            def item(self): old_one()
+    """,
+    "a metaclass gives another class": """
+        class Other:
+            def item(self, old=None): pass
+        class Meta(type):
+            def __new__(*given): return collections.deque([Other]).pop()
+        class Thing(metaclass=Meta):
+            def item(self): old_one()
+    """,
+    "a decorator runs its function": """
+        def now(function): function()
+        @now
+        def install():
+            globals()['it' + 'em'] = 1
+        def remove():
+            globals().pop('item')
+        @now
+        def uninstall(): remove()
+    """,
+    "a decorator wraps every method": """
+        def retire(cls):
+            for name, method in inspect.getmembers(cls, inspect.isfunction):
+                setattr(cls, name, lambda self, old=None: old_one())
+            return cls
+        @retire
+        class Thing:
+            def item(self): pass
+    """,
+    "a lazy loader warns": """
+        if typing.TYPE_CHECKING:
+            from .inner import item
+        def __getattr__(name):
+            if name != 'item': raise AttributeError(name)
+            functools.reduce(lambda *_: old_one(), [1, 2])
+            return getattr(importlib.import_module(re.sub('x', '', 'tiny.inner')), name)
+        # inner
+        def item(): pass
+    """,
+    "a lazy loader's warning is out of reach": """
+        if typing.TYPE_CHECKING:
+            from .inner import item
+        def __getattr__(name):
+            if name != 'item': raise AttributeError(name)
+            globals()[re.sub('x', '', 'old_one')]()
+            return getattr(importlib.import_module(re.sub('x', '', 'tiny.inner')), name)
+        # inner
+        def item(): pass
+    """,
+    "a constructor loses what a method calls": """
+        class Thing:
+            def __init__(self): self.step = globals()[re.sub('x', '', 'old_one')]
+            def item(self): self.step()
+    """,
+    "a constructor sets a flag that a method reads": """
+        class Thing:
+            def __init__(self): self.strict = bool(re.match('a', 'a'))
+            def item(self):
+                if self.strict: old_one()
+    """,
+    "a helper's early return needs a flag": """
+        def helper(state):
+            if state.quiet: return
+            old_one()
+        class Thing:
+            def __init__(self): self.quiet = False
+            def item(self): helper(self)
+    """,
+    "a method warns only the first time on an object": """
+        class Thing:
+            said = False
+            def __init__(self): self.said = True
+            def item(self):
+                if not self.said: old_one()
+    """,
 }

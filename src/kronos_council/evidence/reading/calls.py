@@ -401,8 +401,6 @@ def bind_arguments(
     for name, value in keywords.items():
         if name in by_name and name not in bound:
             run.keyword_was("taken", name, if_set(value))
-            if function.scope.source.archive and not function.scope.function:
-                run.keyword_was("named", name, if_set(value))
             if name in defaults and type(value) is Unknown and value.unlike:
                 value = _other_than(value, default(name))
             bound[name] = (

@@ -30,6 +30,7 @@ from kronos_council.evidence.reading.values import (
     Instance,
     Items,
     Lazy,
+    List,
     Native,
     Scope,
     Unknown,
@@ -89,7 +90,7 @@ def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
 
     def at_least(result: Value) -> Value:
         """A metaclass that was not followed is taken to keep the body, and perhaps add to it."""
-        if type(result) is not Unknown:
+        if type(result) is not Unknown or may_be_another(run, result):
             return result
         cls = new_class(run, Arguments((meta, node.name, Items(bases), as_written)))
         reshape(
@@ -98,6 +99,12 @@ def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
         return cls
 
     return run.each(made, at_least)
+
+
+def may_be_another(run: Run, made: Value) -> bool:
+    """Whether a class that is not known may have been picked from a list of others."""
+    lists = (held for held in blend(made).holds if type(held) is List)
+    return any(type(one) is Class for one in outside.reached(run, lists))
 
 
 def _base(run: Run, value: Value) -> Value:

@@ -105,6 +105,17 @@ def _can_wait(run: Run, *parts: ast.AST) -> bool:
     )
 
 
+def _may_be_run_now(scope: Scope, name: str, node: ast.AST | None) -> bool:
+    """A decorator may call its function, at once or later in the import."""
+    is_function = isinstance(node, FunctionNode) and scope.table is scope.module
+    return (
+        is_function
+        and scope.source.archive is not None
+        and not scope.source.is_stub
+        and name in staleness.stirring(scope.module.library, scope.source)
+    )
+
+
 def _changes_argument(scope: Scope, call: ast.AST) -> bool:
     """Whether it hands one of the module's classes or objects to code that sets attributes."""
     if not isinstance(call, ast.Call):
@@ -119,7 +130,7 @@ def _changes_argument(scope: Scope, call: ast.AST) -> bool:
 
 
 def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.stmt | ast.expr) -> None:
-    if not _can_wait(run, *parts):
+    if not _can_wait(run, *parts) or _may_be_run_now(run.scope, name, run.node):
         # What ran out of steps, with few left to it, gets its own if its value is ever needed.
         again = run.put_off(work) if run.importing and not run.frames else None
         left = run.limit - run.steps
@@ -236,7 +247,7 @@ def _applied(run: Run, decorator: Value, original: Value) -> Value:
         return result
 
     def keep(option: Value) -> Value:
-        if type(option) is not Unknown:
+        if type(option) is not Unknown or classes.may_be_another(run, option):
             return option
         reshape(
             run,
@@ -321,7 +332,7 @@ def _bases(run: Run, written: ast.expr, value: Value) -> tuple[Value, ...]:
     """A `Base[T]` that was not followed is taken to keep the members of `Base`, and perhaps add."""
     if isinstance(written, ast.Subscript) and type(value) in (Unknown, Either):
         generic = run.opened(run.evaluate(written.value))
-        if type(generic) is Class:
+        if type(generic) is Class and not classes.may_be_another(run, value):
             return generic, Unknown(UNREAD)
     return (value,)
 

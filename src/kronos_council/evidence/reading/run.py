@@ -421,13 +421,17 @@ class Run(ABC):
         return self.unknown(*made_from, origin=LOST)
 
     def keyword_was(self, fate: str, name: Hashable, value: Value) -> None:
-        """Once a parameter of the release has `named` it, it is a value like any other."""
+        """Within a function of the release that names it, it is a value like any other."""
         if (
             isinstance(name, str)
             and name in self.asked
             and any(same(self.asked[name], o) for o in options(value))
         ):
-            if fate == "named":
-                self.changing(self.settings)[fate, name] = True
-            elif fate != "forwarded" or self.get(self.settings, ("named", name)) is not True:
+            is_named = any(
+                name in frame.parameters
+                and frame.function.scope.source.archive
+                and not frame.function.scope.function
+                for frame in self.frames
+            )
+            if fate != "forwarded" or not is_named:
                 self.outcome.keywords[name].add(fate)

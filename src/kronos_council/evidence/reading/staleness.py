@@ -295,6 +295,9 @@ def _may_be_patched_at_import(library: Library, holder: str, name: str) -> bool:
         if detail.removesuffix(AT_IMPORT) == holder:
             source, written = library.source(file), re.compile(rf"\b{holder}(?:\.{name}\b|,)")
             naming = [piece for piece in _pieces(source) if written.search(piece.code)]
+            named = [(piece.names, piece.code) for piece in _pieces(source)]
+            callers = reaching(named, {name for piece in naming for name in piece.names})
+            naming += (p for p in _pieces(source) if not callers.isdisjoint(words(p.code)))
             is_idle = all(
                 piece.is_function and not (piece.owner or _may_run_at_import(library, piece.names))
                 for piece in naming
