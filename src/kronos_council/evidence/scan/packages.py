@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -79,17 +79,11 @@ class Packages:
         """Download side by side what these top-level modules will need."""
         likeliest = (self._candidates((top,))[:1] for top in imported)
         wanted = {name for names in likeliest for name in names} - self.opened.keys()
-        if len(wanted) > 1:
-            from concurrent.futures import ThreadPoolExecutor
-            from contextvars import copy_context
+        _side_by_side(self._fetch, wanted)
 
-            pool = ThreadPoolExecutor(MAX_DOWNLOADS_AT_ONCE)
-            try:
-                for task in [pool.submit(copy_context().run, self._fetch, n) for n in wanted]:
-                    task.result()
-                pool.shutdown()
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+    def look_up(self, names: Collection[str]) -> None:
+        """Choose these packages' releases, asking the index for several at once."""
+        _side_by_side(self.answers, names)
 
     def is_declared(self, top: str) -> bool:
         """Whether a module that has no holder is one whose package could not be had."""
@@ -171,3 +165,17 @@ class Packages:
             if name in self.named or isinstance(error, BadSetting):
                 raise
             self.failures[name] = error.message
+
+
+def _side_by_side(work: Callable[[str], object], names: Collection[str]) -> None:
+    if len(names) > 1:
+        from concurrent.futures import ThreadPoolExecutor
+        from contextvars import copy_context
+
+        pool = ThreadPoolExecutor(MAX_DOWNLOADS_AT_ONCE)
+        try:
+            for task in [pool.submit(copy_context().run, work, n) for n in names]:
+                task.result()
+            pool.shutdown()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)

@@ -176,6 +176,7 @@ def _in_turn(
 
 def _still_holds(stood_on: dict[str, tuple[Release, Required]], packages: Packages) -> bool:
     """Whether the packages and their dependencies are the releases that an earlier scan read."""
+    packages.look_up(stood_on)
     return all(
         (now := packages.answers(name))
         and now.release == release
