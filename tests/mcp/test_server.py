@@ -75,7 +75,9 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
     server = simulator()
     async with connect(server) as client:
         tools = (await client.list_tools()).tools
-        known = await client.call_tool("check_api", {"package": "shelf", "spellings": ["pile"]})
+        known = await client.call_tool(
+            "check_api", {"package": "shelf", "spellings": ["pile"], "history": True}
+        )
         unknown = await client.call_tool("check_api", {"package": "shelf", "spellings": ["weigh"]})
         code = [{"name": "a.py", "text": "from shelf import Shelf\nShelf().pile()"}]
         scanned = await client.call_tool("scan_code", {"files": code, "packages": ["shelf"]})
@@ -84,7 +86,8 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
         mistyped = await client.call_tool("council_case", {"id": "pydantik"})
 
     assert len(tools) >= 6 and all(tool.output_schema for tool in tools)
-    assert known.structured_content["verdict"]["findings"][0]["status"] == "deprecated"
+    (pile,) = known.structured_content["verdict"]["findings"]
+    assert (pile["status"], pile["history"]["deprecated"]["by"]) == ("deprecated", "1.0")
     assert scanned.structured_content["verdict"]["findings"][0]["uses"][0]["line"] == 2
     for result, label in (
         (known, "✅ verified"),
