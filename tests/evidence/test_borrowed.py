@@ -102,3 +102,17 @@ def test_what_the_standard_library_deprecates_is_a_gap(statuses):
         source, unknown="stamp by_helper spawn is_number parse", current="now demo.log"
     )
     assert "datetime.datetime.utcnow" in found["stamp"].reason
+
+
+def test_a_requirement_may_export_or_bind_what_it_is_told_of(statuses, parts):
+    inner = """
+        from parts import public
+        __all__ = []
+        public(LIMIT=1)
+        @public
+        def listed(): ...
+        def unlisted(): ...
+    """
+    files = {"demo/__init__.py": "from .inner import *", "demo/inner.py": inner}
+    unknown = "demo.listed demo.inner.LIMIT"
+    statuses(files, requires=["parts"], unknown=unknown, absent="demo.unlisted demo.inner.OTHER")

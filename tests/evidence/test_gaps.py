@@ -178,3 +178,33 @@ def test_a_module_that_may_only_fail_to_import_is_not_current(statuses):
         "demo/sound.py": "for number in (): ...",
     }
     statuses(files, unknown="demo.own demo.helped", current="demo.sound")
+
+
+def test_a_plain_call_holds_for_both_ways_of_passing_its_arguments(statuses):
+    source = f"""
+        import functools, warnings
+        def watching(test):
+            def decorate(function):
+                @functools.wraps(function)
+                def wrapper(*a, **k):
+                    if test(a, k):
+                        {WARN}
+                    return function(*a, **k)
+                return wrapper
+            return decorate
+        @watching(lambda a, k: len(a) > 1)
+        def by_position(index, key, fast=False): ...
+        @watching(lambda a, k: "key" in k)
+        def by_keyword(index, key): ...
+        @watching(lambda a, k: len(a) > 2 or "fast" in k)
+        def either_way(index, key, fast=False): ...
+        class Base:
+            def __init__(self, index): ...
+        class Strict(Base):
+            def __init__(self, *a, **k):
+                if a:
+                    {WARN}
+                super().__init__(*a, **k)
+    """
+    unknown = "by_position by_position(fast=) by_keyword Strict"
+    statuses(source, unknown=unknown, current="either_way by_position(index=1,key=2)")

@@ -947,6 +947,115 @@ TRAPS = {
         @now
         def uninstall(): remove()
     """,
+    "an object that keeps the namespace fills its list of exports": """
+        from .inner import *
+        # tools
+        class Exporter:
+            def __init__(self, space):
+                self.exports = space.setdefault('__all__', [])
+            def export(self, thing):
+                self.exports.append(thing.__name__)
+                return thing
+        # inner
+        from .tools import Exporter
+        exporter = Exporter(globals())
+        @exporter.export
+        def item(): pass
+    """,
+    "an object that keeps the namespace binds a name": """
+        from .tools import Aliases
+        aliases = Aliases(globals())
+        @aliases.add('it' + 'em')
+        def other(): pass
+        # tools
+        class Aliases:
+            def __init__(self, space):
+                self.space = space
+            def add(self, name):
+                return lambda thing: self.space.update({name: thing})
+    """,
+    "an object is given the list of exports": """
+        from .inner import *
+        # tools
+        class Exporter:
+            def __init__(self, names):
+                self.names = names
+            def __call__(self, thing):
+                self.names.append(thing.__name__)
+                return thing
+        # inner
+        from .tools import Exporter
+        __all__ = []
+        export = Exporter(__all__)
+        @export
+        def item(): pass
+    """,
+    "a closure is given the list of exports": """
+        from .inner import *
+        # tools
+        def exporter(names):
+            def export(thing):
+                names.append(thing.__name__)
+                return thing
+            return export
+        # inner
+        from .tools import exporter
+        __all__ = []
+        export = exporter(__all__)
+        @export
+        def item(): pass
+    """,
+    "a partial function is given the list of exports": """
+        from .inner import *
+        # tools
+        def add(names, thing):
+            names.append(thing.__name__)
+            return thing
+        # inner
+        from .tools import add
+        __all__ = []
+        export = functools.partial(add, __all__)
+        @export
+        def item(): pass
+    """,
+    "a decorator's argument is the list of exports": """
+        from .inner import *
+        # tools
+        def listed(names):
+            return lambda thing: names.append(thing.__name__) or thing
+        # inner
+        from .tools import listed
+        __all__ = []
+        @listed(__all__)
+        def item(): pass
+    """,
+    "the method of the list of exports is kept": """
+        from .inner import *
+        # inner
+        __all__ = []
+        export = __all__.append
+        item = export('item')
+    """,
+    "a block lists what it binds": """
+        from .inner import *
+        # tools
+        class Exporter:
+            def __init__(self, space):
+                self.space, self.exports = space, space.setdefault('__all__', [])
+            def __enter__(self):
+                self.before = set(self.space)
+            def __exit__(self, *error):
+                self.exports.extend(set(self.space) - self.before)
+        # inner
+        from .tools import Exporter
+        with Exporter(globals()):
+            item = 1
+    """,
+    "a cached method of a dictionary": """
+        class Thing(dict):
+            @functools.cache
+            def item(self, old=None): pass
+    """,
     "a decorator wraps every method": """
         def retire(cls):
             for name, method in inspect.getmembers(cls, inspect.isfunction):

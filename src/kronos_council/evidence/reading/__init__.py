@@ -11,8 +11,8 @@ Nothing here gives a status. No file imports from a later line:
                             annotations, borrowed
     calls                   calls, classes, modules, generated_classes, container_methods
     the standard library    models, *_models, stand_ins.txt, stdlib_calls
-    syntax                  variables, loops, expressions, definitions, import_statements,
-                            statements, interpreter
+    syntax                  variables, loops, expressions, postponing, definitions,
+                            import_statements, statements, interpreter
     a question              readings, suppliers, deprecations, members, fetches, results,
                             uses, walk
 

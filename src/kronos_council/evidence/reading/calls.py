@@ -374,6 +374,7 @@ def bind_arguments(
     by_name = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
     bound: Contents = dict(zip(in_order, positional, strict=False))
     extra: Contents = {}
+    required: dict[str, bool] = {}
     defaults = defaults_of(run, function)
     if (
         more is REQUIRED
@@ -384,6 +385,8 @@ def bind_arguments(
         more = UNSET
     if signature.vararg:
         bound[signature.vararg.arg] = Items(positional[len(in_order) :], more)
+        if more is REQUIRED and not run.outcome.is_watched:
+            run.outcome.is_watched = _may_complain(function)
     elif len(positional) > len(in_order):
         run.fail(
             TypeError,
@@ -431,8 +434,11 @@ def bind_arguments(
                 bound[name] = join(bound[name], other, aside=by_caller(other))
         elif given:
             bound[name] = given[0] if len(given) == 1 else join(*given)
+            if more is REQUIRED and not run.state.aside:
+                required[name] = name in in_order
         else:
             run.fail(TypeError, f"{function.node.name}() is missing the required argument '{name}'")
+    run.outcome.required = max(run.outcome.required, required, key=len)
     if signature.kwarg:
         if more_keywords is not UNSET:
             extra |= {WILD_KEYS: scalar(more_keywords), WILD_VALUES: more_keywords}
@@ -440,6 +446,13 @@ def bind_arguments(
     if more_keywords is not UNSET or more not in (UNSET, REQUIRED):
         run.unknown(more, more_keywords)
     return bound
+
+
+def _may_complain(function: Function) -> bool:
+    """Whether it speaks of warning, or calls a function that can give one itself."""
+    code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
+    called = re.findall(r"(\w+)\(", code.partition("(")[2])
+    return bool(WARNS.search(code)) or any(names.has("complains", name) for name in called)
 
 
 def _with_required_keywords(run: Run, wrapper: Function, arguments: Arguments) -> Arguments:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     attributes,
     calls,
@@ -15,13 +14,14 @@ from kronos_council.evidence.reading import (
     generated_classes,
     modules,
     operators,
+    postponing,
     staleness,
     variables,
 )
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import reshape, store
 from kronos_council.evidence.reading.outcomes import PutOff
-from kronos_council.evidence.reading.outline import MUTATORS, WARNS
+from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
@@ -46,7 +46,6 @@ from kronos_council.evidence.reading.values import (
     Method,
     Module,
     Native,
-    Scope,
     Unknown,
     Value,
     if_set,
@@ -56,81 +55,9 @@ from kronos_council.evidence.reading.values import (
 )
 from kronos_council.evidence.standard_marks import StandardMark
 
-_ACTS = {
-    *MUTATORS.split("|"),
-    "globals",
-    "locals",
-    "vars",
-    "exec",
-    "eval",
-    "next",
-    "setattr",
-    "delattr",
-    "modules",
-    "_getframe",
-    "global_enum",
-    "__dict__",
-    "__globals__",
-}
-
-
-def _can_wait(run: Run, *parts: ast.AST) -> bool:
-    """Whether doing this work later leaves the module's other names as they would have been."""
-    scope = run.scope
-    if not run.importing or run.frames or scope.inner:
-        return False
-    if scope.source.is_stub or not scope.source.archive:
-        return True
-    named: set[str] = set()
-    own: set[str] = set()
-    for node in (node for part in parts for node in walk(part)):
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-            named.add(last_name(node))
-            own.add(node.id if isinstance(node, ast.Name) else f".{node.attr}")
-        elif isinstance(node, ast.NamedExpr | ast.Global | ast.Import | ast.ImportFrom) or (
-            isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
-        ):
-            return False
-        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            return False
-    library = scope.module.library
-    return not (
-        named & _ACTS
-        or own & staleness.stirring(library, scope.source)
-        or any(_changes_argument(scope, part) for part in parts)
-        or any(
-            staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
-            for name in named
-        )
-    )
-
-
-def _may_be_run_now(scope: Scope, name: str, node: ast.AST | None) -> bool:
-    """A decorator may call its function, at once or later in the import."""
-    is_function = isinstance(node, FunctionNode) and scope.table is scope.module
-    return (
-        is_function
-        and scope.source.archive is not None
-        and not scope.source.is_stub
-        and name in staleness.stirring(scope.module.library, scope.source)
-    )
-
-
-def _changes_argument(scope: Scope, call: ast.AST) -> bool:
-    """Whether it hands one of the module's classes or objects to code that sets attributes."""
-    if not isinstance(call, ast.Call):
-        return False
-    names, places = scope.module.library.names, scope.module.places
-    given = (places.get(getattr(argument, "id", "")) for argument in call.args)
-    return any(names.has(kind, last_name(call)) for kind in ("sets", "alters")) and any(
-        isinstance(getattr(place.node, "value", place.node), ast.ClassDef | ast.Call)
-        for place in given
-        if place
-    )
-
 
 def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.stmt | ast.expr) -> None:
-    if not _can_wait(run, *parts) or _may_be_run_now(run.scope, name, run.node):
+    if not postponing.can_wait(run, *parts) or postponing.may_be_run_now(run.scope, name, run.node):
         # What ran out of steps, with few left to it, gets its own if its value is ever needed.
         again = run.put_off(work) if run.importing and not run.frames else None
         left = run.limit - run.steps
@@ -140,6 +67,7 @@ def _bind(run: Run, name: str, work: Callable[[Run], Value], *parts: ast.stmt | 
         variables.bind_name(run, name, again if again and is_starved else value)
         return
     run.risks |= OUTSIDE
+    postponing.let_change(run, parts)
     lazy = run.put_off(lambda run: variables.housed(run, name, work(run)))
     if parts:
         run.outcome.put_off.append(PutOff(lazy, run.scope, parts))
@@ -164,7 +92,7 @@ def expression(run: Run, node: ast.Expr) -> None:
             or (type(v) is Function and not value.args)
             for v in named
         )
-        if is_detached and "__name__" not in code and _can_wait(run, value):
+        if is_detached and "__name__" not in code and postponing.can_wait(run, value):
             later = run.put_off(lambda run: run.evaluate(value))
             run.outcome.put_off.append(PutOff(later, scope, (node,)))
             return

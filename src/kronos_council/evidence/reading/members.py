@@ -58,6 +58,8 @@ class Member:
     """An instance of the class that its annotation names."""
     hidden: Value = UNSET
     """A module of the same name, which an import still reaches."""
+    cls: Value = UNSET
+    """The class that it is a member of, if any."""
     by_class: bool = False
     of_any_instance: bool = False
     is_computed: bool = False
@@ -104,6 +106,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
             member.existence_gaps.append(unreadable(holder))
         return if_set(if_set(found), Unknown(LOST))
     subject = run.make(Instance(holder, given=True), {}) if isinstance(holder, Class) else holder
+    member.cls = subject.cls if isinstance(subject, Instance) else UNSET
     own = _definition(run, subject, name, member)
     if _is_undeclared(run, subject, name, own):
         member.refusal = _exclusion(run, subject, name)

@@ -362,8 +362,10 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
             is_private = name[0] == "_" or name in star.private
             return UNSET if is_private else variable(run, star, name, visited)
         items = item_access.iterate(run, names)
-        if name not in items.values and not any(
-            could_be(v, name) for v in (*items.values, items.rest) if v is not UNSET
+        if (
+            name not in items.values
+            and not any(could_be(v, name) for v in (*items.values, items.rest) if v is not UNSET)
+            and not _may_list_itself(run, star, name)
         ):
             return UNSET
         own = variable(run, star, name, visited)
@@ -375,6 +377,19 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
         return if_set(value) if name in items.values else join(value, UNSET)
 
     return mapped(listed, exported)
+
+
+def _may_list_itself(run: Run, module: Module, name: str) -> bool:
+    """Another distribution's decorator, which is put off, may add its function to `__all__`."""
+    node = module.places[name].node if name in module.places else None
+    return any(is_borrowed(run, module, d) for d in getattr(node, "decorator_list", ()))
+
+
+def is_borrowed(run: Run, module: Module, callee: ast.expr) -> bool:
+    """Whether an expression at the top of a module begins with a name of another distribution."""
+    while isinstance(callee, ast.Call | ast.Attribute):
+        callee = callee.func if isinstance(callee, ast.Call) else callee.value
+    return External in map(type, options(run.contents(module).get(getattr(callee, "id", ""))))
 
 
 def may_export(module: Module, name: str) -> bool:

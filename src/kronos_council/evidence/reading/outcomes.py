@@ -78,6 +78,10 @@ class Outcome:
     notices: list[Notice] = field(default_factory=list)
     put_off: list[PutOff] = field(default_factory=list)
     libraries: set[Library] = field(default_factory=set)
+    required: dict[str, bool] = field(default_factory=dict)
+    """The parameters that took a plain call's arguments, and whether each can be positional."""
+    is_watched: bool = False
+    """Those arguments came through the `*args` of a function that may warn of them."""
     unread: Gap | None = None
     """Where a value that the caller wrote out went unseen, to code that may warn of it."""
     keywords: dict[str, set[str]] = field(default_factory=dict)

@@ -44,6 +44,7 @@ from kronos_council.evidence.reading.values import (
     Instance,
     Items,
     List,
+    Method,
     Module,
     Scope,
     Slot,
@@ -415,6 +416,23 @@ def _may_be_changed_at_import(cls: Class, name: str) -> bool:
         )
         for body in line
     )
+
+
+def changed_through(run: Run, value: Value) -> list[Value]:
+    """What an object, method or closure holds, and may change when it is used."""
+    if type(value) is Method or type(value) is Bound:
+        return [value.subject, *changed_through(run, value.subject)]
+    if type(value) is Instance and type(cls := value.cls) is Class:
+        held = run.contents(value).items()
+        return [
+            v for k, v in held if not bodies(cls) or (type(k) is str and _changes_to(cls, k)[2])
+        ]
+    if type(value) is Function and (outer := value.scope.function) and value.scope.source.archive:
+        changed = changes_by_functions(value.scope.module.library, value.scope.source, outer.node)[
+            1
+        ]
+        return [v for k, v in run.contents(value.scope.table).items() if k in changed]
+    return []
 
 
 def unsettle(run: Run, value: Value) -> None:

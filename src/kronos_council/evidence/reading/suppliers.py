@@ -89,6 +89,17 @@ def of_module(run: Run, module: Module, name: str) -> Iterator[Gap]:
             ):
                 yield Gap("dynamic", Place(other))
     yield from _reshaping(library, source, short)
+    yield from _named_to_others(run, module, source, name)
+
+
+def _named_to_others(run: Run, module: Module, source: Source, name: str) -> Iterator[Gap]:
+    """Another distribution may bind a name that a statement or a decorator spells out for it."""
+    spelled = re.compile(rf"""["']{name}["']|[(,]\s*{name}=""")
+    for node in source.tree.body if spelled.search(source.text) else ():
+        calls = [node.value] if isinstance(node, ast.Expr) else getattr(node, "decorator_list", [])
+        for call in calls:
+            if spelled.search(source.text_of(call)) and modules.is_borrowed(run, module, call):
+                yield Gap("dynamic", Place(source, call))
 
 
 def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:

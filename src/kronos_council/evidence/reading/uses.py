@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from kronos_council.evidence.chains import Call
@@ -119,10 +119,21 @@ def _literal(run: Run, text: str) -> Value:
 
 
 def _called(
-    world: World, member: Member, value: Value, given: Call | Arguments, *, only_callable: bool
+    world: World,
+    member: Member,
+    value: Value,
+    given: Call | Arguments,
+    *,
+    only_callable: bool,
+    spelled: Arguments | None = None,
 ) -> Outcome:
+    """`spelled` are the required arguments, where it matters how they are passed."""
+
     def follow(run: Run) -> Value:
         arguments = given if isinstance(given, Arguments) else arguments_for(run, given, member)
+        if spelled and arguments.more is REQUIRED:
+            positional = arguments.positional + spelled.positional
+            arguments = Arguments(positional, spelled.keywords | arguments.keywords)
 
         def use(one: Value) -> Value:
             if only_callable and not _is_callable(run, one, member):
@@ -156,7 +167,7 @@ def read_call(
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
     reading.warning_gaps += filter(None, [outcome.unread])
-    if doubt := _doubt_of_cache(value, definition):
+    if doubt := _doubt_of_cache(member, definition):
         reading.warning_gaps.append(doubt)
         outcome = replace(outcome, warned=None)
     if call and (doubt := _doubt_of_positionals(world, member, value, call, outcome)):
@@ -195,6 +206,8 @@ def read_call(
                 outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
             )
     note(reading, outcome, definition)
+    if not (member.hunting or reading.deprecation or reading.warning_gaps):
+        reading.warning_gaps += _doubts_of_passing(world, member, value, call, outcome)
     usual_places = {notice.place for notice in plain.notices}
     for notice in outcome.notices:
         if notice.place not in usual_places:
@@ -218,15 +231,41 @@ def read_call(
         )
 
 
-def _doubt_of_cache(value: Value, definition: Place | None) -> Gap | None:
+def _doubts_of_passing(
+    world: World, member: Member, value: Value, call: Call | None, outcome: Outcome
+) -> Iterator[Gap]:
+    """A wrapper can tell whether the required arguments come by position or by keyword."""
+    if not (outcome.required and outcome.is_watched):
+        return
+    given = Unknown(CALLER)
+    by_keyword: dict[str, Value] = dict.fromkeys(outcome.required, given)
+    by_position = Arguments(
+        (given,) * sum(outcome.required.values()),
+        {name: given for name, is_positional in outcome.required.items() if not is_positional},
+    )
+    for spelled in (by_position, Arguments((), by_keyword)):
+        found = _called(
+            world, member, value, call or _PLAIN, only_callable=not call, spelled=spelled
+        )
+        if found.gap and found.gap.why == "may_warn":
+            yield found.gap
+            return
+
+
+def _doubt_of_cache(member: Member, definition: Place | None) -> Gap | None:
     """A cached method hashes its object, which a class that defines only equality refuses."""
-    subject = value.subject if type(value) is Bound else None
-    cls = subject.cls if type(subject) is Instance else None
-    if type(cls) is Class and definition and getattr(definition.node, "decorator_list", None):
-        tables = (last_contents(owner) for owner in cls.mro if type(owner) is Class)
-        first = next((table for table in tables if "__eq__" in table or "__hash__" in table), None)
-        if first and first.get("__hash__") is None and _CACHES.search(definition.source.code):
-            return Gap("may_raise", definition, "unhashable type")
+    if not (definition and getattr(definition.node, "decorator_list", None)):
+        return None
+    tables = (
+        last_contents(owner)
+        if type(owner) is Class
+        else vars(getattr(owner, "real", None) or object)
+        for owner in attributes.mro_of(member.cls)
+    )
+    first = next(table for table in tables if "__eq__" in table or "__hash__" in table)
+    is_unhashable = first.get("__hash__") is None and member.takes_self
+    if is_unhashable and _CACHES.search(definition.source.code):
+        return Gap("may_raise", definition, "unhashable type")
     return None
 
 
