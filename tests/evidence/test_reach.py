@@ -169,3 +169,41 @@ def test_a_member_of_an_unknown_value_comes_with_the_classes_that_have_it(status
     (finding,) = statuses(source, unknown="Table()['price'].unique()").values()
     assert finding.candidates == ("demo.Column.unique",)
     assert "`.unique`" in finding.reason
+
+
+def test_a_requirement_is_there_to_be_imported(statuses, wheelhouse):
+    wheelhouse.publish({"extras/__init__.py": "def helper(): ..."}, "extras")
+    guarded = "try:\n    {}\nexcept ImportError:\n    pass\nelse:\n    {} = 1\n".format
+    source = (
+        guarded("from extras import helper", "sure")
+        + guarded("import extras", "plain")
+        + guarded("from extras import other", "never")
+        + guarded("import optional", "perhaps")
+    )
+    statuses(
+        source,
+        requires=["extras"],
+        current="demo.sure demo.plain",
+        absent="demo.never",
+        unknown="demo.perhaps",
+    )
+
+
+def test_a_package_that_only_adds_to_its_own_parts(statuses, wheelhouse):
+    wheelhouse.publish({"demo/extensions/eo.py": "def band(): ..."}, "demo-alpha")
+    wheelhouse.publish({"demo/__init__.py": "class Item: ..."}, "demo-core")
+    statuses(
+        {"demo/extensions/ext.py": ""},
+        requires=["demo-alpha", "demo-core"],
+        current="demo.Item Item",
+        absent="demo.Other",
+    )
+
+
+def test_a_category_that_is_named_for_deprecation(statuses):
+    source = """
+        import warnings
+        class VisibleDeprecationWarning(UserWarning): ...
+        def old(): warnings.warn("Use the new one", VisibleDeprecationWarning)
+    """
+    statuses(source, deprecated="old")

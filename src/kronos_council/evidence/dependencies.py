@@ -18,7 +18,7 @@ from kronos_council.evidence.releases import Releases
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
-MAX_OPENED = 20
+MAX_OPENED = 40
 _EXTRA = re.compile(r"""\bextra *== *["']([\w.-]+)""")
 _Required = tuple[Archive, frozenset[str]]
 """An archive, and the extras that were asked of it."""
@@ -46,7 +46,8 @@ class Dependencies:
     def contents(self) -> list[Archive]:
         """The root, or what it stands for if it has no modules of its own."""
         if self._root.has_modules:
-            return [self._root]
+            hollow = hollow_package(self._root)
+            return [*filter(None, [hollow and self.holder(hollow)]), self._root]
         found = [archive for archive in self._reached("", self._root) if archive.has_modules]
         return found or [self._root]
 
@@ -60,6 +61,8 @@ class Dependencies:
         key = module, importer or self._root, optional
         if key not in self._holders:
             holders = (a for a in self._reached(*key) if a is not key[1] and a.has_module(module))
+            if module == hollow_package(self._root):
+                holders = (a for a in holders if f"{module}/__init__.py" in a.files)
             self._holders[key] = next(holders, None)
         return self._holders[key]
 
@@ -95,6 +98,16 @@ class Dependencies:
             specifier &= of_the_root.specifier
         release = self._releases.dependency(name, str(specifier), self._root.as_of)
         return self._releases.archive(release)
+
+
+def hollow_package(archive: Archive) -> str:
+    """The package that it is named after, if it only adds to it and requires the other parts."""
+    own = canonical(archive.package)
+    name = own.replace("-", "_")
+    is_hollow = archive.has_module(name) and not any(
+        f"{name}{end}" in archive.files for end in (".py", "/__init__.py", "/__init__.pyi")
+    )
+    return name * (is_hollow and any(name_in(r).startswith(f"{own}-") for r in archive.requires))
 
 
 def _likeness(name: str, module: str) -> int:

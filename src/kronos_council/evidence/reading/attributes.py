@@ -303,7 +303,8 @@ def find(run: Run, holder: Value, name: str) -> Value:
     real = getattr(type_of(run, holder), "real", None)
     if real or type(holder) is List:
         return Method(holder, name) if not real or hasattr(real, name) else UNSET
-    return run.unknown(holder, name=name)
+    found = run.unknown(holder, name=name)
+    return scalar(found) if name in ("__doc__", "__name__", "__qualname__", "__module__") else found
 
 
 def find_own(run: Run, holder: Value, name: str) -> Value:

@@ -175,9 +175,8 @@ def _is_worth_following(run: Run, function: Function, arguments: Arguments) -> b
     if run.is_spent or depth >= (MAX_IMPORT_DEPTH if run.importing else MAX_DEPTH):
         return False
     if active := sum(frame.function is function for frame in run.frames):
-        is_promising = run.reserve > 0 and not (run.state.aside or run.state.gap)
         if active > 1 and (
-            not is_promising or active >= MAX_RECURSION or _is_repeat(run, function, arguments)
+            not run.is_promising or active >= MAX_RECURSION or _is_repeat(run, function, arguments)
         ):
             return False
         run.state.owned.clear()  # so that what it changes from here is noted

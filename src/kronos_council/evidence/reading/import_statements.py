@@ -1,6 +1,7 @@
 """`import` statements, and those that only type checkers follow."""
 
 import ast
+from contextlib import suppress
 from functools import partial
 
 from kronos_council.evidence.code.parsing import walk
@@ -16,6 +17,7 @@ from kronos_council.evidence.reading.containers import concatenated
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     Place,
+    Unreadable,
     bound_names,
 )
 from kronos_council.evidence.reading.values import (
@@ -76,9 +78,22 @@ def imports(run: Run, node: ast.Import) -> dict[str, Value]:
     return bound
 
 
+def _opened_if_required(run: Run, module: External) -> Value:
+    """A package's names may hang on whether a requirement has a name, so it is looked into."""
+    is_at_top = run.scope.table is run.scope.module and run.scope.module.is_package
+    if is_at_top and modules.is_required(run, module.name):
+        with suppress(Unreadable):
+            if type(opened := run.opened(module)) is Module:
+                return opened
+    run.risks |= OUTSIDE
+    return module
+
+
 def imports_from(run: Run, node: ast.ImportFrom) -> dict[str, Value]:
     scope = run.scope
     found = _imported(run, modules.absolute(scope.module, node.module or "", node.level))
+    if run.guarded and type(found) is External:
+        found = _opened_if_required(run, found)
 
     def fetch(name: str) -> Value:
         if type(found) is Native:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from kronos_council.core.cache import cache_folder, replacing
 from kronos_council.core.errors import KronosError, SourceFailed
 from kronos_council.core.memory import digest
+from kronos_council.evidence.dependencies import hollow_package
 from kronos_council.evidence.package_names import canonical
 from kronos_council.evidence.reading.name_index import NameIndex
 from kronos_council.evidence.reading.syntax import Source, Unreadable
@@ -50,6 +51,7 @@ class Library:
         parents = self.modules
         while parents := {name.rpartition(".")[0] for name in parents} - self.modules - {""}:
             self.modules |= parents
+        self.modules.discard(hollow_package(archive))
         self.is_standard = archive.package == "python"
         self._sources: dict[str, Source] = {}
         self._binaries: dict[str, str | None] = {}

@@ -94,7 +94,7 @@ def repeat(run: Run, test: Callable[[], bool | Unknown], turn: Way) -> None:
         for number in count():
             going = test()
             forks = run.forks
-            if is_settled or unknown_turns == MAX_UNKNOWN_TURNS:
+            if is_settled or unknown_turns >= MAX_UNKNOWN_TURNS * (1 + run.is_promising):
                 if not is_settled:
                     run.lose("cut_short")
                 return run.branch(going, _subsumed, lambda: None)

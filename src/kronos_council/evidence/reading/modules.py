@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from kronos_council.evidence.code.parsing import walk
-from kronos_council.evidence.package_names import is_standard
+from kronos_council.evidence.package_names import canonical, is_standard, name_in
 from kronos_council.evidence.reading import attributes, item_access, staleness
 from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
 from kronos_council.evidence.reading.library import Library
@@ -448,9 +448,17 @@ def _spell_out(run: Run, module: Module, stars: Items) -> None:
                 run.changing(module).update(known)
 
 
+def is_required(run: Run, module: str) -> bool:
+    """Whether it is the top of a distribution that is required wherever this code is installed."""
+    requires = run.scope.module.library.archive.requires
+    return any(";" not in line and name_in(line) == canonical(module) for line in requires)
+
+
 def note_import(run: Run, module: Value) -> None:
     """An import may fail, and a module's first import may warn."""
     is_ours = type(module) is Module and not run.importing and module.source
+    if type(module) is External and is_required(run, module.name):
+        return
     if not is_ours and (type(module) is not Native or not is_surely_standard(module.name)):
         run.risks |= OUTSIDE
     if (

@@ -69,6 +69,15 @@ _FURTHER_PROTOCOLS = {
     r"builtins\.dir": ["__dir__"],
 }
 """What some functions of the standard library call, by their names."""
+_ONLY_PROTOCOLS = {
+    "builtins.int": ("__int__", "__index__", "__trunc__"),
+    "builtins.float": ("__float__", "__index__"),
+    "builtins.hash": ("__hash__",),
+    "builtins.format": ("__format__", "__str__", "__repr__"),
+    "builtins.print": ("__str__", "__repr__", "__bool__", "write", "flush"),
+    **{f"builtins.{name}": ("__index__",) for name in ("range", "chr", "hex", "oct", "bin")},
+}
+"""All that these call."""
 _STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 _OF_CONTAINERS = [
@@ -263,7 +272,7 @@ def hand_over(
         elif isinstance(value, Function | Bound | Class) and not run.state.aside:
             may_call(run, value, flags)
     if calls:
-        touch(run, values, by_unread=bool(origin & UNREAD))
+        touch(run, values, *_ONLY_PROTOCOLS.get(to, ()), by_unread=bool(origin & UNREAD))
         for callees, methods in _FURTHER_PROTOCOLS.items() if to and result.holds else ():
             if re.fullmatch(callees, to):
                 touch(run, values, *methods)

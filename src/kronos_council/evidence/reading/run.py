@@ -170,6 +170,11 @@ class Run(ABC):
     def is_spent(self) -> bool:
         return self.steps > self.limit
 
+    @property
+    def is_promising(self) -> bool:
+        """Whether more work could still prove a use current."""
+        return self.reserve > 0 and not (self.state.aside or self.state.gap)
+
     def go_further(self) -> None:
         """Raise the limit on steps, while there are any in reserve."""
         if self.reserve > 0 and not self.state.aside:

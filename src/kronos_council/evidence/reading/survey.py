@@ -70,7 +70,7 @@ _MEDDLES = (
     "__module__)",
 )
 _FINDS_MODULES = re.compile(
-    r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\("
+    r"sys\.modules|f_globals|f_locals|__globals__(?:\[|\.[us])|getmodule\((?![^()]*\)\.__name__)"
     r"|import_module\([\w.]+\.__module__\)"
 )
 _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_locals)(?![^\n])")

@@ -201,7 +201,9 @@ def read_call(
             and not is_named
             and not called(_ANY_PUBLIC_ARGUMENTS).warned
         )
-        if is_by_default or (plain.warned and is_anothers(warned, name)):
+        plainly = {(notice.place, notice.message) for notice in plain.notices}
+        is_usual = (warned.place, warned.message) in plainly
+        if is_usual and (is_by_default or (plain.warned and is_anothers(warned, name))):
             outcome = replace(
                 outcome, warned=None, gap=Gap("may_warn", warned.place, warned.message)
             )

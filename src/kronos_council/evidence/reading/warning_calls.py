@@ -85,7 +85,8 @@ def warn(run: Run, arguments: Arguments) -> None:
         is_unclear = not all(map(attributes.is_read, line)) or (
             UserWarning in reals and len(said) < 5
         )
-        if is_deprecation or (UserWarning in reals and re.search("(?i)deprecated", said)):
+        says_so = "deprecated" in said.lower() or "DeprecationWarning" in names
+        if is_deprecation or (UserWarning in reals and says_so):
             notice(run, said, formal="experimental" not in said.lower() or "deprecat" in said)
         elif is_unclear or _SUSPECT_CATEGORY.search(names) or FAREWELL.search(said):
             notice(run, said, formal=False)
