@@ -314,5 +314,6 @@ class Interpreter(Run):
             return run.call(cls, Arguments(more=REQUIRED))
 
         if self.thorough not in cls.samples:
-            cls.samples[self.thorough] = Lazy(partial(construct, self.thorough), importing=False)
+            work = partial(construct, self.thorough)
+            cls.samples[self.thorough] = Lazy(work, cls.maker.owner, importing=False)
         return self.force(cls.samples[self.thorough])
