@@ -1056,6 +1056,34 @@ TRAPS = {
             @functools.cache
             def item(self, old=None): pass
     """,
+    "a module fills its package, which it looks up by name": """
+        from . import inner
+        # inner
+        class Loader:
+            def exec_module(self, module):
+                module.__dict__.update({'it' + 'em': 1})
+        Loader().exec_module(sys.modules['tiny'])
+    """,
+    "a module fills its package, which it works out": """
+        from .inner import *
+        # inner
+        __all__ = []
+        vars(sys.modules[__name__.rpartition('.')[0]])['it' + 'em'] = 1
+    """,
+    "a module fills its package, which it imports": """
+        from . import inner
+        # inner
+        import tiny
+        class Loader:
+            def exec_module(self, module):
+                module.__dict__.update({'it' + 'em': 1})
+        Loader().exec_module(tiny)
+    """,
+    "a module fills its package, which it loads by name": """
+        from . import inner
+        # inner
+        vars(importlib.import_module(__package__)).update({'it' + 'em': 1})
+    """,
     "a decorator wraps every method": """
         def retire(cls):
             for name, method in inspect.getmembers(cls, inspect.isfunction):

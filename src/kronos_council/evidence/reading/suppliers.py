@@ -42,6 +42,7 @@ from kronos_council.evidence.reading.values import (
 
 _WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
 _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
+_LOOKS_UP = r"(?:sys\.modules(?:\[|\.get\()|import_module\()"
 _SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
 _ONLY_PASSES_ON = {
     "__getattr__",
@@ -90,6 +91,24 @@ def of_module(run: Run, module: Module, name: str) -> Iterator[Gap]:
                 yield Gap("dynamic", Place(other))
     yield from _reshaping(library, source, short)
     yield from _named_to_others(run, module, source, name)
+    yield from _looking_up(library, source, module.name)
+
+
+@remembered
+def _looking_up(library: Library, home: Source, dotted: str) -> list[Gap]:
+    """The other modules that look this one up by its name, and hand it on or keep it."""
+    inner = (library.python.get(f"{dotted}.{word}") for word in sorted(words(home.code)))
+    naming = (file for file, _ in library.names.find("mentions", dotted))
+    gaps = []
+    for file in dict.fromkeys(filter(None, (*inner, *naming))):
+        key = rf"""["']{re.escape(dotted)}["']"""
+        if file.rpartition("/")[0] == home.file.rpartition("/")[0] and "__init__." in home.file:
+            key += r"|__package__|__name__\.r?(?:split|partition)[^\n]*?\[0\]"
+        other = library.source(file)
+        taken = rf"{_LOOKS_UP}(?:{key})[\])](?!\.(?!__dict__)| *=[^=])"
+        if other is not home and re.search(taken, other.text):
+            gaps.append(Gap("dynamic", Place(other)))
+    return gaps
 
 
 def _named_to_others(run: Run, module: Module, source: Source, name: str) -> Iterator[Gap]:
