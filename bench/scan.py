@@ -172,6 +172,7 @@ class Race:
 
     def large(self):
         """Ten renamed copies: ten times the files, and the same questions for the packages."""
+        self.prepare()
         ten = self.folder / "ten"
         for file in self.project.rglob("*.py"):
             for name in (f"wagtail{number}" for number in range(10)):
@@ -179,7 +180,6 @@ class Race:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(file.read_bytes().replace(b"wagtail", name.encode()))
         shutil.copy(self.project / "requirements.txt", ten)
-        self.prepare()
         once = self._first_scan(self.project)
         row("The same of 1,000,000 lines", self._first_scan(ten), "a tenth of it", once)
 
