@@ -17,9 +17,8 @@ _SLOTS = 2**16
 def with_room(function: Callable[P, T]) -> Callable[P, T]:
     """A frame this large gets a block of twice its size, whose other half serves all it calls."""
 
-    @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         return function(*args, **kwargs)
 
     call.__code__ = call.__code__.replace(co_stacksize=_SLOTS)
-    return call
+    return wraps(function)(call)

@@ -182,7 +182,7 @@ class _File:
         self._notes, self._number, self._file, self._code = notes, number, file, code
         imports = " ".join(_IMPORTED.findall(code))
         self._imported = words(imports) - {"as"}
-        self._renamed = {alias: name for name, alias in _RENAMED.findall(imports)}
+        self._renamed: dict[str, str] = {alias: name for name, alias in _RENAMED.findall(imports)}
         self._borrowed = set(_borrowed(code, notes.tops))
         self._is_test = file.endswith(_TEST_MODULES)
         self._may_meddle = any(word in code for word in _MEDDLES)
