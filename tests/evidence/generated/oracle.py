@@ -38,7 +38,10 @@ class _Importer:
         return None
 
     def exec_module(self, module):
-        exec(self.code[module.__name__], vars(module))
+        try:
+            exec(self.code[module.__name__], vars(module))
+        except AttributeError as error:  # which a module's hook would pass off as its own
+            raise RuntimeError("No status describes a module that fails to import") from error
 
     @contextmanager
     def fresh_import(self):

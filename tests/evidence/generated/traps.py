@@ -1084,6 +1084,47 @@ TRAPS = {
         # inner
         vars(importlib.import_module(__package__)).update({'it' + 'em': 1})
     """,
+    "a function that removes it goes by another name": """
+        def remove():
+            globals().pop('item')
+        item = 1
+        for step in [remove]:
+            step()
+    """,
+    "a deep call binds it in a module that is imported whole": """
+        from .inner import *
+        # inner
+        def bind(depth):
+            global item
+            item = bind(depth + 1) if depth < 9 else 1
+        def start(depth):
+            start(depth + 1) if depth < 9 else bind(0)
+        start(0)
+    """,
+    "a deep call removes it": """
+        item = 1
+        def remove(depth):
+            remove(depth + 1) if depth < 9 else globals().pop('item')
+        remove(0)
+    """,
+    "a deep call turns a flag off": """
+        strict = True
+        def turn_off():
+            global strict
+            strict = False
+        def relax(depth):
+            relax(depth + 1) if depth < 9 else turn_off()
+        relax(0)
+        def item():
+            if not strict: old_one()
+    """,
+    "a property that may be there hides what the object holds": """
+        class Thing:
+            if re.match('a', 'a'):
+                @property
+                def item(self): raise AttributeError('removed')
+            def __init__(self): vars(self).update(item=1)
+    """,
     "a decorator wraps every method": """
         def retire(cls):
             for name, method in inspect.getmembers(cls, inspect.isfunction):

@@ -315,11 +315,24 @@ def find_own(run: Run, holder: Value, name: str) -> Value:
     if name in ("__class__", "__dict__"):
         return cls if name == "__class__" else Dict(holder)
     member = class_member(run, cls, name)
-    if (
+    if type(member) is Either and any(_comes_first(run, one) for one in member.options):
+        return run.each(member, lambda one: _found(run, holder, name, one, cls))
+    return _found(run, holder, name, member, cls)
+
+
+def _comes_first(run: Run, member: Value) -> bool:
+    """Whether it is a descriptor that comes before what the object itself holds."""
+    return (
         type(member) is Instance
         and hook(run, member, "__set__") is not UNSET
         and hook(run, member, "__get__") is not UNSET
-    ):
+    )
+
+
+def _found(
+    run: Run, holder: Instance | Class | Module, name: str, member: Value, cls: Value
+) -> Value:
+    if _comes_first(run, member):
         return bind(run, member, holder, cls)
     if isinstance(holder, Module):
         own = _of_module(run, holder, name)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
-from kronos_council.evidence.reading.containers import disturb, further, reshape
+from kronos_council.evidence.reading.containers import disturb, further, reshape, store
 from kronos_council.evidence.reading.outcomes import Frame
 from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
-from kronos_council.evidence.reading.staleness import REFLECTS, could_warn, unsettle
+from kronos_council.evidence.reading.staleness import REFLECTS, could_warn, stirring, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
 from kronos_council.evidence.reading.values import (
     ASKED,
@@ -22,6 +22,7 @@ from kronos_council.evidence.reading.values import (
     LOST,
     OUTSIDE,
     REQUIRED,
+    STIRRED,
     UNREAD,
     UNSET,
     WILD_KEYS,
@@ -56,6 +57,7 @@ MAX_IMPORT_DEPTH = 7
 MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
 YIELDED, PARTLY, CODE_OF = "<yielded>", "<partly>", "<code of>"
+_REMOVES_GLOBAL = re.compile(r"del globals\(\)|globals\(\)\.(?:pop|clear)")
 _REMOVES = re.compile(r"\bdel |\.(?:pop|remove|clear)")
 
 
@@ -267,6 +269,8 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
     removes = not is_minor and bool(_REMOVES.search(code))
     sets = not run.state.aside and (names.has("sets", function.node.name) or "setattr" in code)
+    for each in (function, *_callables(arguments.all)):
+        let_stir(run, each.function if type(each) is Bound else each, result)
     if run.importing and names.has("meddles", function.node.name) and _may_meddle(function):
         reshape(run, (run.frames[0].caller if run.frames else run.scope).module, result)
     for value in arguments.all:
@@ -276,6 +280,21 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
         if sets:
             reshape(run, value, result)
     return result
+
+
+def let_stir(run: Run, function: Value, result: Unknown) -> None:
+    """It was not followed, so no later reader may trust the variables that it can change."""
+    if type(function) is not Function or function.scope.module.maker is not run.lazy:
+        return
+    if not outside.could_stir(function):
+        return
+    module, source = function.scope.module, function.scope.source
+    run.changing(module)[STIRRED] = True
+    names = {function.node.name, f".{function.node.name}"}
+    if not names.isdisjoint(stirring(module.library, source, "<namespace>")):  # by reflection alone
+        reshape(run, module, result)
+        if _REMOVES_GLOBAL.search(source.function_code):
+            store(run, module, scalar(), UNSET)
 
 
 def _may_meddle(function: Function) -> bool:

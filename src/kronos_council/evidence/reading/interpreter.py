@@ -207,7 +207,9 @@ class Interpreter(Run):
             if could_warn(self, self.scope.function):
                 self.gap("cut_short", self.scope.function.node.name)
             origin = LOST | CALLER * self.state.aside
-            self.leave("return", self.unknown(self.scope.function, origin=origin))
+            result = self.unknown(self.scope.function, origin=origin)
+            calls.let_stir(self, self.scope.function, result)
+            self.leave("return", result)
         if overrun > MAX_OVERRUN:
             if self.importing:
                 self.fail(RecursionError)  # which leaves only this definition unknown

@@ -206,7 +206,7 @@ def may_call(run: Run, callee: Value, given: Unknown) -> None:
 def _matters(run: Run, callee: Value, given: Unknown | None) -> bool:
     if not run.importing:
         return not run.hunting and could_warn(run, callee)
-    return bool(run.lazy.home and given and not given.origin & UNREAD and _could_stir(callee))
+    return bool(run.lazy.home and given and not given.origin & UNREAD and could_stir(callee))
 
 
 def _holds_warning(run: Run, subject: Value) -> bool:
@@ -227,7 +227,7 @@ def _may_follow(run: Run, key: Hashable, way: Way) -> None:
     run.state.gap = earlier or run.tried[key]
 
 
-def _could_stir(callee: Value) -> bool:
+def could_stir(callee: Value) -> bool:
     function = callee.function if type(callee) is Bound else callee
     if type(function) is not Function or not function.scope.source.archive:
         return False

@@ -65,12 +65,20 @@ def can_wait(run: Run, *parts: ast.AST) -> bool:
     return not (
         named & _ACTS
         or own & staleness.stirring(library, scope.source)
+        or _holds_what_stirs(run, own)
         or any(_changes_argument(scope, part) for part in parts)
         or any(
             staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
             for name in named
         )
     )
+
+
+def _holds_what_stirs(run: Run, names: set[str]) -> bool:
+    """A function that changes its module's variables may go by another name, or be in a list."""
+    contents = run.contents(run.scope.module)
+    held = (contents[name] for name in names if name in contents)
+    return any(map(outside.could_stir, outside.reached(run, held)))
 
 
 def may_be_run_now(scope: Scope, name: str, node: ast.AST | None) -> bool:

@@ -33,6 +33,7 @@ from kronos_council.evidence.reading.values import (
     ITEMS,
     LOST,
     OUTSIDE,
+    STIRRED,
     UNSET,
     WILD_KEYS,
     WILD_VALUES,
@@ -277,6 +278,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
         (patched and _may_be_patched_at_import(library, holder, name))
         or grown
         or (run.blurred and scope.table.maker in run.inside)
+        or STIRRED in run.contents(scope.table)
         or _may_be_stirred(library, scope.source, "" if within else name)
         or (within and run.importing)
     )

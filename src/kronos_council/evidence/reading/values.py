@@ -55,6 +55,8 @@ WRAPPED = Slot()
 """Set if one of those can warn."""
 REPLACING = Slot()
 """Those of the keys that may have replaced a definition, which then stands before it."""
+STIRRED = Slot()
+"""Set in a module if its import called, unfollowed, a function that changes its variables."""
 STARS = Slot()
 """The modules from which a module imported `*`."""
 
