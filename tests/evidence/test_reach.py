@@ -207,3 +207,27 @@ def test_a_category_that_is_named_for_deprecation(statuses):
         def old(): warnings.warn("Use the new one", VisibleDeprecationWarning)
     """
     statuses(source, deprecated="old")
+
+
+def test_a_keyword_is_not_doubted_for_words_about_something_else(statuses):
+    source = '''
+        import warnings
+        def deprecated(since=None):
+            """Mark a function.
+
+            since : str
+                The version that deprecated it.
+            """
+        def cursor(snapshot):
+            if snapshot:
+                warnings.warn("The snapshot option is going", DeprecationWarning)
+        def mixed(query, upsert):
+            if query:
+                warnings.warn("Use upsert alone, as this is going", DeprecationWarning)
+        def modify(query, remove=False, upsert=False):
+            if remove:
+                cursor(query)
+            if upsert:
+                mixed(query, upsert)
+    '''
+    statuses(source, current="deprecated(since=) modify(remove=)", unknown="modify(upsert=)")

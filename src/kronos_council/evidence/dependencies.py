@@ -47,7 +47,8 @@ class Dependencies:
         """The root, or what it stands for if it has no modules of its own."""
         if self._root.has_modules:
             hollow = hollow_package(self._root)
-            return [*filter(None, [hollow and self.holder(hollow)]), self._root]
+            core = self.holder(hollow) if hollow else None
+            return [core, self._root] if core else [self._root]
         found = [archive for archive in self._reached("", self._root) if archive.has_modules]
         return found or [self._root]
 

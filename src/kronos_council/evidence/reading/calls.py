@@ -480,7 +480,7 @@ def _with_required_keywords(run: Run, wrapper: Function, arguments: Arguments) -
         return arguments
     names = (p.arg for p in inner.scope.source.whole(inner.node).args.kwonlyargs)
     required = {name: Unknown(CALLER) for name in names if name not in defaults_of(run, inner)}
-    return arguments._replace(keywords=required | arguments.keywords)
+    return arguments._replace(keywords={**required, **arguments.keywords})
 
 
 def _wraps_what_needs_no_more(run: Run, wrapper: Function, arguments: Arguments) -> bool:

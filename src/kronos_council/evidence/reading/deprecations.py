@@ -98,6 +98,8 @@ def doubts_of_name(name: str, definition: Place | None, notices: list[Notice]) -
 def doubts_of_keyword(keyword: str, definitions: list[Place]) -> Iterator[Gap]:
     """Its documentation may deprecate it, or the object may keep it and warn of it later."""
     for definition in () if wording.DEPRECATION.search(keyword) else definitions:
+        if wording.DEPRECATION.search(getattr(definition.node, "name", "")):
+            continue  # what deprecates other things speaks of it throughout
         if wording.keyword_note(_docstring(definition), keyword):
             yield Gap("documented", definition)
         source, node = definition

@@ -77,7 +77,7 @@ _ONLY_PROTOCOLS = {
     "builtins.print": ("__str__", "__repr__", "__bool__", "write", "flush"),
     **{f"builtins.{name}": ("__index__",) for name in ("range", "chr", "hex", "oct", "bin")},
 }
-"""All that these call."""
+"""All that these call. What they give holds nothing of what they were given."""
 _STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 _OF_CONTAINERS = [
@@ -122,7 +122,7 @@ def touch(run: Run, values: Iterable[Value], *methods: str, by_unread: bool = Fa
             # What the methods of the caller's own object go on to do is not claimed.
             is_callers = by_unread and type(value) is Instance and value.given
             for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
-                if not is_callers or _complains(cls, name):
+                if not (is_callers and type(cls) is Class) or _complains(cls, name):
                     _may_use(run, value, cls, name, scalar(*values))
 
 
@@ -285,7 +285,7 @@ def hand_over(
         disturb(run, value, result)
         if origin & UNREAD and run.importing:
             reshape(run, value, result)
-    return result
+    return scalar(result) if to in _ONLY_PROTOCOLS else result
 
 
 def note_forwarded(run: Run, arguments: Arguments) -> None:

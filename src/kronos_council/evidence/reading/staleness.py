@@ -374,7 +374,7 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     is_rebound &= value is not UNSET or name != run.sought
     if not (is_rebound or is_changed):
         return value
-    is_unseen = (
+    is_unseen = type(cls) is Class and (
         is_patched
         or is_grown
         or holder.maker in run.inside

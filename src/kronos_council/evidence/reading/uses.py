@@ -16,7 +16,7 @@ from kronos_council.evidence.reading.deprecations import (
 from kronos_council.evidence.reading.fetches import is_data, last_contents, note, written
 from kronos_council.evidence.reading.interpreter import Interpreter, World
 from kronos_council.evidence.reading.members import Member
-from kronos_council.evidence.reading.outcomes import Failure, Gap, Outcome
+from kronos_council.evidence.reading.outcomes import Failure, Gap, Notice, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import bodies
@@ -212,7 +212,7 @@ def read_call(
         reading.warning_gaps += _doubts_of_passing(world, member, value, call, outcome)
     usual_places = {notice.place for notice in plain.notices}
     for notice in outcome.notices:
-        if notice.place not in usual_places:
+        if notice.place not in usual_places and _may_concern(notice, call):
             reading.warning_gaps.append(Gap("may_warn", notice.place, notice.message))
     reading.warning_gaps += () if member.hunting else doubts_of_name(name, None, outcome.notices)
     for keyword, fates in outcome.keywords.items():
@@ -252,6 +252,16 @@ def _doubts_of_passing(
         if found.gap and found.gap.why == "may_warn":
             yield found.gap
             return
+
+
+def _may_concern(notice: Notice, call: Call | None) -> bool:
+    """False for a warning that only the caller's other values bring, and is of something else."""
+    if not notice.aside or call is None or call.as_written or len(notice.frames) < 2:
+        return True
+    return len(notice.message) < 20 or any(
+        not name or name in notice.message or name in notice.frames[-1].parameters
+        for name in (argument.keyword for argument in call.arguments)
+    )
 
 
 def _doubt_of_cache(member: Member, definition: Place | None) -> Gap | None:
