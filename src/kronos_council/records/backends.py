@@ -61,7 +61,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     while True:
         try:
             connection.executescript(
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
                 "PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
             )
             return connection
