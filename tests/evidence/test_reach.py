@@ -1,5 +1,7 @@
 """Uses that are settled though they are long, or run code that is made at run time."""
 
+from textwrap import dedent
+
 import pytest
 
 WARN = "warnings.warn('Use the new one', DeprecationWarning)"
@@ -231,3 +233,19 @@ def test_a_keyword_is_not_doubted_for_words_about_something_else(statuses):
                 mixed(query, upsert)
     '''
     statuses(source, current="deprecated(since=) modify(remove=)", unknown="modify(upsert=)")
+
+
+def test_an_inherited_method_stands_though_the_metaclass_was_cut_short(statuses):
+    nested = "".join(f"def fill{n}(cls): fill{n + 1}(cls)\n" for n in range(6))
+    source = f"""
+        import warnings
+        class Meta(type):
+            def __init__(cls, *given): fill0(cls)
+        def fill6(cls):
+            def field(self): ...
+            for name in cls.__annotations__: setattr(cls, name, field)
+        class Base:
+            def dict(self): {WARN}
+        class Model(Base, metaclass=Meta): ...
+    """
+    statuses(nested + dedent(source), deprecated="Model.dict", unknown="Model.other")

@@ -223,9 +223,15 @@ def store(run: Run, table: Table, key: Value, value: Value) -> None:
         if value is not UNSET:
             wild = option._replace(holds=()) if type(option) is Unknown else scalar(option)
             contents[WILD_KEYS] = any_of((contents.get(WILD_KEYS, UNSET), wild))
-            if not aside and any(map(_could_stand_in, options(value))):
+            # A class is as written where part of its metaclass was not followed.
+            is_unfollowed = run.defining and type(table) is Class and _is_of_skipped_code(value)
+            if not (aside or is_unfollowed) and any(map(_could_stand_in, options(value))):
                 contents[REPLACING] = any_of((contents.pop(REPLACING, UNSET), wild))
             contents[WILD_VALUES] = any_of((contents.get(WILD_VALUES, UNSET), value))
+
+
+def _is_of_skipped_code(value: Value) -> bool:
+    return type(value) is Unknown and not value.name and Class in map(type, value.holds)
 
 
 def _could_stand_in(value: Value) -> bool:
