@@ -288,6 +288,12 @@ PROVIDED_FOR = {
         if is_old:
             _on_old_releases()
 
+        def is_named(thing):
+            return hasattr(thing, "name")
+
+        if is_named(chosen):
+            tb.named()  # absent named
+
         def add(frame: tb.Frame):
             if not hasattr(frame, "append"):
                 return frame.copy()

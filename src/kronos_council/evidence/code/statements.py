@@ -320,7 +320,8 @@ class _Statements(Expressions):
             self._annotation(annotation)
         function = Function(isinstance(node, ast.AsyncFunctionDef), bool(decorators & _PROPERTIES))
         scope, value = self._defined(node.name, function)
-        if isinstance(last := node.body[-1], ast.Return) and last.value:
+        is_of_nothing = all(one.arg in ("self", "cls") for one in parameters(node.args))
+        if is_of_nothing and isinstance(last := node.body[-1], ast.Return) and last.value:
             self.sources[node.name] = last.value
         if isinstance(owner := self.scope.owner, Class):
             owner.is_open |= node.name in ("__getattr__", "__getattribute__", "__init_subclass__")
