@@ -291,7 +291,7 @@ PROVIDED_FOR = {
         def is_named(thing):
             return hasattr(thing, "name")
 
-        if is_named(chosen):
+        if is_named(Old):
             tb.named()  # absent named
 
         def add(frame: tb.Frame):
