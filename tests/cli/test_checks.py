@@ -83,6 +83,25 @@ def test_a_scan_fails_only_for_what_is_proved_and_writes_sarif(kronos, shelf, tm
     assert (result["level"], place["region"]["startLine"]) == ("warning", 2)
 
 
+def test_a_refused_call_does_not_read_as_a_missing_name(kronos, wheelhouse):  # noqa: F811
+    wheelhouse.publish({"demo/__init__.py": "def load(stream, loader): ..."})
+
+    out = kronos("check", "demo", "demo.load(stream)", "demo.gone").out
+
+    assert "`demo.gone` is absent; the call `demo.load(_)` is refused" in out
+    assert "absent as called (✅ from the source): `demo.load(stream)`" in out
+
+
+def test_a_scan_says_what_it_makes_of_a_silent_or_empty_pipe(spawn, tmp_path, monkeypatch):
+    (tmp_path / "app.py").write_text("x = 1\n")
+    monkeypatch.chdir(tmp_path)
+    process = spawn("scan")
+
+    assert b"Waiting for a diff" in process.stderr.readline()
+    assert b"this whole folder is scanned" in process.communicate()[1]
+    assert process.returncode == 0
+
+
 def test_a_repeated_check_is_the_same_until_anything_that_it_rests_on_changes(
     kronos,
     wheelhouse,  # noqa: F811

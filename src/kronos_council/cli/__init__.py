@@ -13,6 +13,8 @@ from kronos_council.cli.arguments import COMMANDS, Arguments, help_text
 from kronos_council.core.errors import KronosError, Stopped
 from kronos_council.core.messages import Message
 
+_DEBATES = ("ask", "resume")
+
 
 def main(line: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
@@ -48,9 +50,9 @@ def _run(arguments: Arguments) -> int:
     elif not name or arguments.help:
         streams.write(help_text(name, arguments.reader))
     else:
-        if name in ("ask", "resume") and (sys.stderr.isatty() or not arguments.json):
+        if name in _DEBATES and (sys.stderr.isatty() or not arguments.json):
             streams.tell("⏳ Kronos Council")  # a sign of life, before the heavy imports
-        if name in ("ask", "resume"):
+        if name in _DEBATES:
             _import_the_client_meanwhile()
         module = import_module(f"kronos_council.cli.commands.{COMMANDS[name].module}")
         return getattr(module, name)(arguments) or 0
@@ -82,5 +84,9 @@ def _report(error: KronosError, arguments: Arguments) -> None:
     if arguments.json:
         from kronos_council.council.adjournment import adjournment
 
+        ending = adjournment(error, arguments.reader)
+        if isinstance(error, Stopped) and arguments.command not in _DEBATES:
+            reason = arguments.say("terminal.interrupted")
+            ending = ending.model_copy(update={"reason": reason, "public_reason": reason})
         with suppress(KronosError):  # the reader has left
-            streams.write_json(adjournment(error, arguments.reader))
+            streams.write_json(ending)

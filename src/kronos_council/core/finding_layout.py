@@ -77,9 +77,8 @@ def finding_card(finding: Finding, language: str, known: set[Evidence]) -> Block
         doubt = "check.exists" if finding.exists else "check.unproved"
         lead = say("scan.likely_lead" if finding.uses else doubt, language)
     else:
-        lead = say(
-            "check.proved", language, status=say(f"labels.status_{finding.status}", language)
-        )
+        code = "check.proved_as_called" if finding.is_refused_call else "check.proved"
+        lead = say(code, language, status=say(f"labels.status_{finding.status}", language))
     places = [use.words(language) for use in finding.uses[:MAX_USES_SHOWN]]
     if more := len(finding.uses[MAX_USES_SHOWN:]):
         places.append(say("check.more_uses", language, count=more))
@@ -131,6 +130,8 @@ def _cited(evidence: Iterable[Evidence], known: set[Evidence]) -> Iterator[Block
         if not known.issuperset(places):
             archive = _joined(source, first.released, first.archive, f"sha256 {first.sha256}")
             yield block("note", archive, role="archive")
+            known.update(place for place in places if not place.file)
+            places = [place for place in places if place.file]
         for place in places:
             where = ":".join(str(part) for part in (place.file, place.line) if part)
             excerpt = "" if place in known else printable(place.excerpt).rstrip()

@@ -108,6 +108,11 @@ class Finding(Frozen):
     """Where scanned code uses it."""
     history: History | None = None
 
+    @property
+    def is_refused_call(self) -> bool:
+        """The name is there, and only this way of calling it fails."""
+        return self.status == "absent" and bool(self.exists)
+
 
 class Claim(Frozen):
     """A seat's claim in a case, and what the rule made of it."""

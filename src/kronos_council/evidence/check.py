@@ -13,6 +13,7 @@ from kronos_council.core.verdicts import (
     VerifiedVerdict,
 )
 from kronos_council.evidence.findings import Examiner
+from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.past_checks import recalled, remember
 from kronos_council.evidence.releases import Releases
 from kronos_council.evidence.spellings import MAX_SPELLINGS, parse_spellings
@@ -39,7 +40,8 @@ def check(
         return (VerifiedVerdict if is_verified else InconclusiveVerdict).model_validate_json(
             earlier
         )
-    examiner = Examiner(releases.archive(chosen), releases, language)
+    module = package.strip() if chosen.package == PYTHON else ""
+    examiner = Examiner(releases.archive(chosen), releases, language, module)
     findings = [found for typed in dict.fromkeys(spellings) for found in examiner.findings(typed)]
     release = f"{examiner.archive.package} {examiner.archive.version}"
     verdict = verdict_on(findings, release, releases.notices, language)
@@ -63,9 +65,12 @@ def verdict_on(
 ) -> VerifiedVerdict | InconclusiveVerdict:
     """The ruling names every spelling once, what is broken first. Findings stay as typed."""
     groups = {status: [f for f in findings if f.status == status] for status in GRAVEST_FIRST}
+    told: dict[str, list[Finding]] = {"absent": [], "refused": []} | {s: [] for s in groups}
+    for finding in findings:
+        told["refused" if finding.is_refused_call else finding.status].append(finding)
     clauses = [
-        say(f"check.{'several' if group[1:] else 'one'}_{status}", language, names=_listed(group))
-        for status, group in groups.items()
+        say(f"check.{'several' if group[1:] else 'one'}_{kind}", language, names=_listed(group))
+        for kind, group in told.items()
         if group
     ]
     return (InconclusiveVerdict if groups["unknown"] else VerifiedVerdict)(

@@ -19,8 +19,11 @@ MAX_CANDIDATES = 20
 class Examiner:
     """Answers one question at a time about a release. `releases` supplies those that it needs."""
 
-    def __init__(self, archive: Archive, releases: Releases, language: str = "en") -> None:
-        self.archive = archive
+    def __init__(
+        self, archive: Archive, releases: Releases, language: str = "en", module: str = ""
+    ) -> None:
+        """Of a name's meanings, those in `module` come first, as in `check pathlib Path.stem`."""
+        self.archive, self._module = archive, module
         self._reader = Reader(archive, releases)
         self._language = language
 
@@ -53,6 +56,8 @@ class Examiner:
         if qualified and not meant.qualified:
             return
         chains = meant.chains
+        if not meant.variable:
+            chains = [c for c in chains if c.names[0] == self._module] or chains
         if spelling.may_be_own:
             chains = [c for c in chains if reader.identify(Chain.of(*c.names))]
         if meant.variable and spelling.awaited:

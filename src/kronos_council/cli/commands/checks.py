@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 NOT_CURRENT = 1
 MAX_PIPED_BYTES = 50_000_000
+_SECONDS_OF_SILENCE = 1
 _SECONDS_BETWEEN_LINES = 5
 _SECONDS_BETWEEN_REDRAWS = 0.2
 
@@ -64,7 +65,7 @@ def scan(arguments: Arguments) -> int:
     paths = [word for word in arguments.words if word != "-"]
     piped = streams.read(MAX_PIPED_BYTES) if "-" in arguments.words else None
     if not arguments.words and streams.is_fed():
-        piped = streams.read(MAX_PIPED_BYTES) or None  # a CI runner's input is an empty pipe
+        piped = _unasked_input(arguments)
     with closing(_Status(arguments)) as status:
         verdict = scans.scan(
             *paths,
@@ -80,6 +81,22 @@ def scan(arguments: Arguments) -> int:
         _write_sarif(verdict, arguments.sarif, language)
     _show(verdict, arguments, language)
     return NOT_CURRENT if any(found.status != "unknown" for found in verdict.findings) else 0
+
+
+def _unasked_input(arguments: Arguments) -> bytes | None:
+    """A CI runner's input is a pipe too, which may be empty or never end."""
+    from threading import Timer
+
+    reminder = Timer(_SECONDS_OF_SILENCE, streams.tell, [arguments.say("terminal.scan_waits")])
+    reminder.start()
+    try:
+        piped = streams.read(MAX_PIPED_BYTES)
+    finally:
+        reminder.cancel()
+        reminder.join()
+    if not piped:
+        streams.tell(arguments.say("terminal.scan_empty_input"))
+    return piped or None
 
 
 def _index_and_language(arguments: Arguments) -> tuple[str | None, str]:

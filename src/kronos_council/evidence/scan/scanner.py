@@ -15,6 +15,7 @@ from kronos_council.core.messages import Message
 from kronos_council.core.stack import with_room
 from kronos_council.evidence.listing import Release
 from kronos_council.evidence.package_names import PYTHON, canonical
+from kronos_council.evidence.python_versions import published
 from kronos_council.evidence.releases import Releases, Required
 from kronos_council.evidence.scan.additions import Additions
 from kronos_council.evidence.scan.asking_ahead import ask_ahead
@@ -143,6 +144,8 @@ class Scanner:
         named: dict[str, Release] = {}
         for typed in self.packages:
             release = releases.find_named(typed, allow_files=self.allow_files)
+            if release.package == PYTHON and release.version not in published():
+                releases.archive(release)  # refused, unless the stubs already know it
             named[canonical(release.package or releases.archive(release).package)] = release
         if self.only_named:
             declared = {name: allowed for name, allowed in declared.items() if name in named}
