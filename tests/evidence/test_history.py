@@ -2,8 +2,8 @@
 
 import pytest
 
-from kronos_council import check
-from kronos_council.core.errors import BadInput
+from kronos_council import check, scan
+from kronos_council.core.errors import BadInput, NotFound
 from kronos_council.evidence.releases import Releases
 
 QUIET = "def old(): pass"
@@ -119,6 +119,24 @@ def test_a_mark_counts_only_on_a_python_that_warns(typeshed, version, expected):
     assert all(finding.exists for finding in findings)
     settled = [(f.spelling, f.status) for f in findings if f.status != "unknown"]
     assert settled == [(f"datetime.{name}", "deprecated") for name in expected]
+
+
+def test_a_standard_module_given_as_the_package_picks_among_meanings(wheelhouse):
+    stubs = {"VERSIONS": "pathlib: 3.0-\nzipfile: 3.0-\nlater: 3.99-", "builtins.pyi": ""}
+    stubs |= dict.fromkeys(("pathlib.pyi", "zipfile.pyi"), "class Path:\n  def open(self): ...")
+    files = {f"typeshed_client/typeshed/{name}": text for name, text in stubs.items()}
+    wheelhouse.publish(files, "typeshed-client")
+
+    assert check("zipfile", "Path.open").findings[0].meaning == "zipfile.Path.open"
+    assert len(check("python==3.12", "Path.open").findings[0].candidates) == 2
+
+
+def test_a_scan_refuses_a_python_that_no_stub_describes(wheelhouse, tmp_path):
+    wheelhouse.publish({"typeshed_client/typeshed/VERSIONS": "sys: 3.0-"}, "typeshed-client")
+    (tmp_path / "app.py").write_text("x = 1")
+
+    with pytest.raises(NotFound, match=r"describe Python 3\.99"):
+        scan(tmp_path / "app.py", packages="python==3.99")
 
 
 def test_a_pythons_deprecation_is_dated_only_by_its_mark(typeshed):
