@@ -1,4 +1,4 @@
-"""Renew the list of what the standard library deprecates or drops, from typeshed's stubs.
+"""Renew the lists of what the standard library deprecates, drops or adds, from typeshed's stubs.
 
 python bench/list_standard_deprecations.py
 """
@@ -9,8 +9,8 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 from kronos_council.evidence.python_versions import STUBS
-from kronos_council.evidence.reading.modules import PYTHONS
-from kronos_council.evidence.reading.standard_deprecations import LIST
+from kronos_council.evidence.reading.modules import PYTHONS, SAFE
+from kronos_council.evidence.reading.standard_deprecations import LIST, MEMBERS
 from kronos_council.evidence.reading.syntax import bound_names, last_name
 from kronos_council.evidence.releases import Releases
 
@@ -54,15 +54,26 @@ def doubtful(tree):
         yield name, is_dropped or any(all(by_minor.get(minor, [False])) for minor in PYTHONS)
 
 
+def varying(tree):
+    """The members that a class has in only some of the Pythons that have the class."""
+    names = [{name for name, _ in declared(tree.body, minor)} for minor in MINORS]
+    for member in set().union(*names):
+        owner, dot, _ = member.partition(".")
+        if dot and any(owner in known and member not in known for known in names):
+            yield member
+
+
 def main():
     stubs = Releases().open(STUBS)
     ends = re.findall(r"(?m)^([\w.]+): 3\.\d+-3\.(\d+)", stubs.read(f"{FOLDER}VERSIONS"))
     dropped = {module for module, last in ends if int(last) < MINORS[-1]}
     lines = {module for module, last in ends if int(last) in PYTHONS}
-    methods = defaultdict(set)
+    methods, members = defaultdict(set), set()
     for file in (f for f in stubs.files if f.startswith(FOLDER) and f.endswith(".pyi")):
         module = re.sub(r"(/__init__)?\.pyi$", "", file.removeprefix(FOLDER)).replace("/", ".")
         top = module.partition(".")[0]
+        if top.lstrip("_") in {name.partition(".")[0] for name in SAFE}:
+            members.update(varying(ast.parse(stubs.read(file))))
         if module in dropped or top in dropped or re.match(r"_|\w+_extensions", top):
             continue
         for name, is_doubtful in doubtful(ast.parse(stubs.read(file))):
@@ -72,6 +83,7 @@ def main():
                 lines.add(f"{top}.{name}")
     lines |= {f".{name}" for name, found in methods.items() if found == {True} and name[1:]}
     heading = f"# Made by bench/list_standard_deprecations.py from {STUBS} {stubs.version}.\n"
+    MEMBERS.write_text(heading + "\n".join(sorted(members)) + "\n")
     LIST.write_text(
         heading + "\n".join(sorted(line for line in lines if not re.match(r"\.?_", line))) + "\n"
     )

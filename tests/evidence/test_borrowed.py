@@ -116,3 +116,20 @@ def test_a_requirement_may_export_or_bind_what_it_is_told_of(statuses, parts):
     files = {"demo/__init__.py": "from .inner import *", "demo/inner.py": inner}
     unknown = "demo.listed demo.inner.LIMIT"
     statuses(files, requires=["parts"], unknown=unknown, absent="demo.unlisted demo.inner.OTHER")
+
+
+def test_what_a_standard_base_has_on_another_python_is_not_absent(statuses):
+    source = (
+        "import enum, pathlib\nclass Level(enum.IntEnum): LOW = 1\nclass Home(pathlib.Path): ..."
+    )
+    statuses(source, unknown="Level.is_integer Home.walk Home.link_to", absent="Level.is_nothing")
+
+
+def test_code_without_a_name_is_named_by_its_place(statuses):
+    source = """
+        import warnings
+        def old(): warnings.warn("Use the other one", DeprecationWarning)
+        def run(): [cls() for cls in Exception.__subclasses__()]
+    """
+    reason = statuses(source, unknown="demo.run")["demo.run"].reason
+    assert reason.endswith("demo/__init__.py:3")

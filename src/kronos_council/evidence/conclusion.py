@@ -9,6 +9,7 @@ from kronos_council.core.text import one_line
 
 if TYPE_CHECKING:
     from kronos_council.core.verdicts import Evidence, Status
+    from kronos_council.evidence.reading.outcomes import Gap
     from kronos_council.evidence.reading.readings import Reading
     from kronos_council.evidence.reading.syntax import Place
 
@@ -78,8 +79,16 @@ def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
             "deprecated", True, why, found.message, found.places, found.replacement, found.since
         )
     for gap in reading.warning_gaps:
-        return saying("unknown", True, gap.why, gap.detail, [gap.place])
+        return saying("unknown", True, gap.why, _detail(gap), [gap.place])
     return saying("current", True, "accepted" if reading.has_keywords else "defined", "", [])
+
+
+def _detail(gap: "Gap") -> str:
+    """Code that has no name is named by its place."""
+    if gap.why in ("unfollowed", "cut_short") and not gap.detail.strip("…") and gap.place:
+        source, node = gap.place
+        return f"{source.file}:{node.lineno}" if node else source.file
+    return gap.detail
 
 
 def _evidence(reading: "Reading", places: "list[Place | None]") -> "tuple[Evidence, ...]":

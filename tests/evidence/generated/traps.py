@@ -1125,6 +1125,20 @@ TRAPS = {
                 def item(self): raise AttributeError('removed')
             def __init__(self): vars(self).update(item=1)
     """,
+    "a class is bound under its computed name": """
+        for start, in itertools.product(['it']):
+            made = type(f'{start}em', (), {})
+            globals()[made.__name__] = made
+    """,
+    "a class's list is filled when it comes back": """
+        made = type('Made', (), {'aliases': []})
+        kinds = collections.defaultdict(list)
+        kinds['k'].append(made)
+        for kind in kinds['k']:
+            kind.aliases.append('it' + 'em')
+        for alias in made.aliases:
+            globals()[alias] = made
+    """,
     "a decorator wraps every method": """
         def retire(cls):
             for name, method in inspect.getmembers(cls, inspect.isfunction):

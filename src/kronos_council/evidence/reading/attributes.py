@@ -14,11 +14,13 @@ from kronos_council.evidence.reading.staleness import (
     changes_by_methods,
     is_stale,
 )
+from kronos_council.evidence.reading.standard_deprecations import varying_members
 from kronos_council.evidence.reading.syntax import quotes
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
     EXECUTED,
+    GAP,
     LOST,
     OBJECT,
     OUTSIDE,
@@ -388,13 +390,14 @@ def may_hide(cls: Value, name: str) -> bool:
         is_dynamic = cls.real.__module__ not in ("enum", "typing") and "__getattr__" in vars(
             cls.real
         )
-        return is_dynamic or any(name in code.co_names for code in codes)
+        is_of_other_python = f"{cls.real.__name__}.{name}" in varying_members()
+        return is_dynamic or is_of_other_python or any(name in code.co_names for code in codes)
     return type(cls) is not Class or bool(cls.body and cls.body.scope.source.is_stub)
 
 
 def _of_class(run: Run, cls: Class | Native, name: str) -> Value:
     if name in ("__name__", "__qualname__"):
-        return cls.name.rpartition(".")[2]
+        return scalar(text=cls.name) if GAP in cls.name else cls.name.rpartition(".")[2]
     if name in ("__mro__", "__bases__"):
         line = mro_of(cls)
         inherited = {further for base in line[1:] for further in mro_of(base)[1:]}

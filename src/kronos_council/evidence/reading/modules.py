@@ -51,7 +51,7 @@ from kronos_council.evidence.reading.values import (
 MAX_STATEMENT_STEPS = 6_000
 PYTHONS = (11, 12, 13, 14)
 # Looking at these runs nothing of note, and they are alike on every platform.
-_SAFE = {
+SAFE = {
     "_thread", "abc", "argparse", "ast", "builtins", "cmd", "collections", "collections.abc",
     "configparser", "contextlib", "copy", "dataclasses", "datetime", "decimal", "enum",
     "fractions", "functools", "html.parser", "importlib", "inspect", "io", "itertools", "json",
@@ -211,8 +211,8 @@ def _stand_in_names() -> set[str]:
 @cache
 def _native(name: str) -> Native:
     home, _, last = name.rpartition(".")
-    if name in _SAFE or home not in _SAFE:
-        return Native(name, sys if name in _SAFE else None)
+    if name in SAFE or home not in SAFE:
+        return Native(name, sys if name in SAFE else None)
     real = vars(importlib.import_module(home)).get(last)
     if isinstance(real, type) and name != "typing.NamedTuple":
         return attributes.native_class(real)
@@ -221,14 +221,14 @@ def _native(name: str) -> Native:
 
 def is_surely_standard(name: str) -> bool:
     home, _, last = name.rpartition(".")
-    return name in _SAFE or (
-        home in _SAFE - {"sys", "typing"} and hasattr(importlib.import_module(home), last)
+    return name in SAFE or (
+        home in SAFE - {"sys", "typing"} and hasattr(importlib.import_module(home), last)
     )
 
 
 def standard_names(module: str) -> tuple[str, ...]:
     """What `dir` gives for a module of the standard library that is alike everywhere."""
-    return tuple(dir(importlib.import_module(module))) if module in _SAFE - {"sys"} else ()
+    return tuple(dir(importlib.import_module(module))) if module in SAFE - {"sys"} else ()
 
 
 def imported(run: Run, name: str) -> Value:
@@ -347,7 +347,7 @@ def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = froze
     if type(star) is Native:
         found = standard(run, f"{star.name}.{name}")
         if name[0] == "_" or (
-            star.name in _SAFE and not hasattr(importlib.import_module(star.name), name)
+            star.name in SAFE and not hasattr(importlib.import_module(star.name), name)
         ):
             return UNSET
         return join(found, UNSET)

@@ -372,7 +372,13 @@ def taken_from(run: Run, container: Value, *others: Value) -> Unknown:
 
 def stow(run: Run, values: Iterable[Value]) -> None:
     """They are put in a container of outside code's, from which they may come back."""
-    run.stowed |= dict.fromkeys(value for value in values if type(value) is Instance)
+    for value in (option for given in values for option in options(given)):
+        if type(value) is Instance:
+            run.stowed[value] = None
+        if run.importing and isinstance(value, Instance | Class):  # and be added to, unseen
+            for held in list(run.contents(value).values()):
+                if type(held) is List:
+                    disturb(run, held, Unknown(OUTSIDE), removes=False, deep=False)
 
 
 def may_call_member(run: Run, holder: Value, name: str, given: Unknown) -> None:

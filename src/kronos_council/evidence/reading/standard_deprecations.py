@@ -9,6 +9,13 @@ from functools import cache
 from pathlib import Path
 
 LIST = Path(__file__).with_suffix(".txt")
+MEMBERS = LIST.with_name("standard_members.txt")
+"""Each `Class.member` that only some of those Pythons have."""
+
+
+@cache
+def varying_members() -> frozenset[str]:
+    return frozenset(MEMBERS.read_text("utf-8").splitlines()[1:])
 
 
 @cache
