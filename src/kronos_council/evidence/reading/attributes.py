@@ -229,7 +229,7 @@ def optional_attribute(run: Run, holder: Value, name: str) -> Value:
     return run.each(holder, fetch)
 
 
-def rescue(run: Run, way: Way, error: type[Exception], instead: Way) -> Value:
+def rescue(run: Run, way: Way, error: type, instead: Way) -> Value:
     left, ends, guarded = len(run.exits), [], run.guarded
     run.guarded = True
     try:

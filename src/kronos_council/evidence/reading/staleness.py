@@ -265,7 +265,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
     """A variable's value, allowing for the functions and other modules that change it."""
     if scope.source.archive is None or scope.source.is_stub or type(value) is Module:
         return value
-    library, within = scope.module.library, scope.function and scope.function.node
+    library, within = scope.module.library, scope.function.node if scope.function else None
     rebound, changed = changes_by_functions(library, scope.source, within)
     is_rebound, is_changed = name in rebound and not _is_own_flag(run, scope, name), name in changed
     patched = grown = False
