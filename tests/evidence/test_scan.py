@@ -221,6 +221,47 @@ INFERRED = {
         make(size=1, index=1)  # absent Frame(index=)
     """,
 }
+REPLACED = {
+    "state.py": """
+        import tables as tb
+        shared = tb.Frame()
+        def use():
+            shared.melt()  # unknown Frame.melt
+    """,
+    "main.py": """
+        import state, tables as tb
+        from unittest import mock
+
+        class Repo(tb.Frame):
+            def __init__(self):
+                self.one = tb.read(1)
+                self.two = tb.read(2)
+                self.three = tb.read(3)
+
+            def run(self):
+                self.one.melt()  # unknown Frame.melt
+                self.two.melt()  # unknown Frame.melt
+                self.three.melt()  # absent Frame.melt
+                self.dict()  # unknown Frame.dict
+
+        class Sub(Repo):
+            def __init__(self):
+                self.one = open("x")
+            def dict(self): ...
+
+        Repo().two = state.shared = open("x")
+        with mock.patch("tables.read"):
+            tb.read(sep=1)
+            tb.gone  # absent gone
+
+        @mock.patch.object(tb, "read")
+        def test():
+            tb.read(sep=1)
+
+        def after():
+            tb.read(1, sep=1)  # absent read(sep=)
+    """,
+}
 PROVIDED_FOR = {
     "for_old.py": "from tables import Panel  # unknown Panel",
     "for_all.py": "from tables import Sheet  # absent Sheet",
@@ -352,7 +393,9 @@ PROVIDED_FOR = {
 
 
 @pytest.mark.parametrize(
-    "files", [FOLLOWED, INFERRED, PROVIDED_FOR], ids=["followed", "inferred", "provided for"]
+    "files",
+    [FOLLOWED, INFERRED, REPLACED, PROVIDED_FOR],
+    ids=["followed", "inferred", "replaced", "provided for"],
 )
 def test_exactly_the_broken_uses_are_reported(project, files):
     project(files)
@@ -408,6 +451,20 @@ def test_what_was_not_checked_is_named_and_no_import_is_looked_up(project, wheel
     assert verdict.coverage.unread == ("bad.py", "c.py")
     assert all(name in verdict.rationale for name in ("secret_thing", "bad.py", "py-tables 2.0"))
     assert not any("secret" in request for request in wheelhouse.requests)
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("from tables import *\nPanel()", "tables.Panel"),
+        ("import tables\ntables.read(**{})", "tables.read"),
+        ("import tables\nfor n in ['gone']: setattr(tables, n, 1)\ntables.gone", "tables.gone"),
+    ],
+)
+def test_a_use_that_may_yet_fail_is_named_as_unsettled(project, code, name):
+    project({"a.py": code})
+    verdict = scan()
+    assert (verdict.label, list(verdict.coverage.unsettled_names)) == ("inconclusive", [name])
 
 
 def test_code_that_was_sent_is_unsettled_once_its_time_is_up(project, monkeypatch):

@@ -57,6 +57,7 @@ class Expressions:
         self.outline = Outline()
         self.scope = self.module = Scope()
         self.branches: Guards = ()
+        self.mocked: set[str] = set()
         self.calls: dict[str, list[Given]] = {}
         """Of the file's own functions, by their keys."""
         self.sources: dict[str, ast.expr | Literal[True]] = {}
@@ -136,6 +137,8 @@ class Expressions:
         member: tuple[Step, ...] = (),
     ) -> None:
         if not (any(value) or member):
+            return
+        if self.mocked and any(c and self.mocked.intersection(c.names) for c in value):
             return
         span = (node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
         branches = tuple(

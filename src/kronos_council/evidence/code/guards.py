@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from kronos_council.evidence.code.sites import Branch, Guard, Kind
@@ -72,6 +72,13 @@ def caught_within(manager: ast.expr) -> frozenset[Kind]:
         names = list(_names(manager))
         return EVERY_KIND if any(name in _BROAD for name in names) else _caught(names)
     return EVERY_KIND if _EXPECTS_FAILURE.fullmatch(name) else frozenset()
+
+
+def mocked_by(managers: Iterable[ast.expr]) -> set[str]:
+    """The names that `patch("a.name")` and `patch.object(a, "name")` stand in for."""
+    calls = (one for one in managers if isinstance(one, ast.Call) and "patch" in _names(one.func))
+    given = (getattr(argument, "value", None) for call in calls for argument in call.args[:2])
+    return {text.rpartition(".")[2] for text in given if isinstance(text, str)}
 
 
 def skips(node: ast.expr) -> bool:

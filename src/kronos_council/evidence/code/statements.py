@@ -267,7 +267,11 @@ class _Statements(Expressions):
                 if kinds := guards.caught_within(item.context_expr):
                     is_guarded = True
                     stack.enter_context(self.guarded(Branch(Guard(), 0), kinds))
-            return self.block(node.body) or is_guarded
+            outer = self.mocked
+            self.mocked = outer | guards.mocked_by(item.context_expr for item in node.items)
+            goes_on = self.block(node.body)
+            self.mocked = outer
+            return goes_on or is_guarded
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         items = UNKNOWN if isinstance(node, ast.While) else self.value(node.iter)
@@ -336,6 +340,7 @@ class _Statements(Expressions):
     def _body(self, body: _Body, is_seen: bool) -> None:
         """`is_seen` if the file does nothing with the function but the calls that were read."""
         node, scope, function, self.branches, _ = body
+        self.mocked = guards.mocked_by(node.decorator_list)
         self.scope, calls = scope, self.calls.get(scope.label, [])
         is_method = bool(scope.parent and isinstance(scope.parent.owner, Class))
         is_nested = not is_method and scope.parent is not self.module

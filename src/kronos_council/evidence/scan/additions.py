@@ -41,6 +41,29 @@ class Additions:
             )
         return self._known[key]
 
+    def _may_replace(self, holder: Own, name: str) -> bool:
+        """Whether a subclass, or code from outside, gives a name another value."""
+        if (key := (holder, name)) not in self._known:
+            files = self._matching(name, rf"\b{re.escape(name)}\b")
+            self._known[key] = any(self._replaces(path, holder, name) for path in files)
+        return self._known[key]
+
+    def _replaces(self, path: str, holder: Own, name: str) -> bool:
+        outline = self._project.outline(path)
+        links = Links(self._project, path, outline)
+        if holder.kind == "module":
+            return any(holder in links.resolve((c,), path) for c in outline.patched.get(name, ()))
+        return name in outline.patched or any(
+            isinstance(cls, Class)
+            and name in cls.members
+            and holder in links.ancestors(path, key)[1:]
+            for key, cls in outline.definitions.items()
+        )
+
+    def doubted(self, suspect: Suspect) -> Suspect:
+        may_vary = any(self._may_replace(*passed) for passed in suspect.through)
+        return suspect._replace(likely=suspect.likely or may_vary)
+
     def is_conditional(self, path: str) -> bool:
         """Whether the project imports a file, and only behind tests such as that of a version."""
         stem = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]

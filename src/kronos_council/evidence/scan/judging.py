@@ -40,7 +40,7 @@ def linked(
     sites, outline = project.extracted(target.path, content, code)
     if code is None or sites is None:
         return None
-    return File(target, code, outline, Links(project, target.path, outline), sites, packages)
+    return File(target, code, outline, project, sites, packages)
 
 
 class File:
@@ -51,11 +51,12 @@ class File:
         target: Target,
         code: Code,
         outline: Outline,
-        links: Links,
+        project: Project,
         sites: list[Site],
         packages: Packages,
     ) -> None:
         self._target, self._code, self._outline, self._packages = target, code, outline, packages
+        self._project, links = project, Links(project, target.path, outline)
         self._result = Judged(code.is_whole, consulted=links.consulted)
         every = ((site, self._things(site, links)) for site in sites if site.kind != "store")
         self._sites = [(site, things) for site, things in every if not _are_own(things)]
@@ -81,7 +82,9 @@ class File:
                 unplaced.append((site, {option.package for option in every} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
             if chain and self._is_wanted(site.line):
-                uses.setdefault((site.line, chain.names), set()).update(states)
+                seen = uses.setdefault((site.line, chain.names), set())
+                seen.update(states if is_broken else states - {"absent"})
+                seen.update(["unknown"] if _has_unseen_keywords(site) else ())
         # By now it is known which packages the file uses.
         failures += ((s, o, True) for s, came_from in unplaced for o in self._guessed(s, came_from))
         errors = [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
@@ -186,7 +189,17 @@ class File:
             line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
             marked = {line, site.line, site.span[0], site.span[2]}
             if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):
-                yield Suspect(package, chain, blame, *self._code.place(line), likely, by_super)
+                place, through = self._code.place(line), self._passed_through(site)
+                yield Suspect(package, chain, blame, *place, likely, by_super, through)
+
+    def _passed_through(self, site: Site) -> frozenset[tuple[Own, str]]:
+        links = Links(self._project, self._target.path, self._outline)
+        links.used(site.value)
+        # The file's own variables were replaced by their values when it was read.
+        for name, value in self._outline.names.items():
+            if any(_goes_on_from(made, chain) for made in value for chain in site.value):
+                links.passed.add((Own("module", self._target.path), name))
+        return frozenset(links.passed)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -198,6 +211,20 @@ class File:
 
 def _are_own(things: list[Thing]) -> bool:
     return bool(things) and all(isinstance(thing, Own) for thing in things)
+
+
+def _goes_on_from(made: Chain | None, chain: Chain | None) -> bool:
+    return bool(
+        made
+        and chain
+        and made != chain
+        and made.steps
+        and made == Chain(chain.module, chain.steps[: len(made.steps)])
+    )
+
+
+def _has_unseen_keywords(site: Site) -> bool:
+    return any(a.star == "**" for step in site.member for a in getattr(step, "arguments", ()))
 
 
 def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:

@@ -52,6 +52,8 @@ class Links:
         self._resolved: dict[tuple[Chain, str], list[Thing]] = {}
         self._modules: dict[tuple[str, str], Thing] = {}
         self._depth = 0
+        self.passed: set[tuple[Own, str]] = set()
+        """The members of the project's objects and modules that were looked up."""
 
     def used(self, value: Value) -> list[Thing]:
         """What a site itself asks of a package. What it only takes from the project is `Own`."""
@@ -132,6 +134,7 @@ class Links:
         is_package = module.kind == "folder" or folder != module.path
         inner = self._at(f"{folder}/{name}") if is_package else None
         if name in outline.names:
+            self.passed.add((module, name))
             found: list[Thing] = (
                 [OWN_VALUE] if fresh else self.resolve(outline.names[name], module.path)
             )
@@ -147,6 +150,8 @@ class Links:
         return [*(t for t in found if isinstance(t, Chain) and t.steps == (Attribute(name),)), None]
 
     def _member(self, holder: Own, name: str, fresh: bool) -> list[Thing]:
+        if holder.kind != "super":
+            self.passed.add((holder._replace(kind="definition"), name))
         outside: list[Thing] = []
         overridden: set[str] = set()
         for ancestor in self.ancestors(holder.path, holder.key):

@@ -43,7 +43,10 @@ class Report:
         """`suspects` are those of the result that nothing has cleared."""
         self.files += 1
         self._uses += result.uses
-        for name, (cell, line) in result.unsettled_names.items():
+        kept = {(s.chain, s.cell, s.line) for s in suspects}
+        cleared = (s for s in result.suspects if (s.chain, s.cell, s.line) not in kept)
+        named = [(s.blame.meaning, (s.cell, s.line)) for s in cleared]
+        for name, (cell, line) in (*result.unsettled_names.items(), *named):
             if name not in self._unsettled_names:
                 place = Use.model_construct(file=one_line(file), line=line, cell=cell)
                 self._unsettled_names[name] = place.words(self._language)

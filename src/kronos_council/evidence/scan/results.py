@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kronos_council.evidence.blame import Blame
 from kronos_council.evidence.chains import Attribute, Chain, Step
+from kronos_council.evidence.scan.links import Own
 
 
 class Suspect(NamedTuple):
@@ -18,6 +19,8 @@ class Suspect(NamedTuple):
     likely: bool
     """The code does not prove what it is a member of."""
     by_super: bool
+    through: frozenset[tuple[Own, str]]
+    """The project's own attributes and variables that its object was taken from."""
     may_not_run: bool = False
 
     @property

@@ -108,7 +108,9 @@ class Scanner:
         paths = {target.shown: target.path for target in targets}
         for shown, result in finished.items():
             left = (suspect for suspect in result.suspects if not additions.may_supply(suspect))
-            kept = [one for suspect in left if (one := weighed(suspect, packages))]
+            kept = [
+                additions.doubted(one) for suspect in left if (one := weighed(suspect, packages))
+            ]
             if kept and additions.is_conditional(paths[shown]):
                 kept = [one._replace(likely=True, may_not_run=True) for one in kept]
             report.add(shown, result, kept)
