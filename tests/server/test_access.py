@@ -142,12 +142,14 @@ async def test_bad_bodies_are_refused_by_name(serve, visit):
         (b'{"topic": "\\ud800", "\\ud800": 1}', 422, ""),
         (b"topic=x", 422, "JSON"),
         (b"\xff\xfe\xfd", 400, "body"),
-        (b"[" * 50_000, 400, "body"),
         (b" " * 64_001, 413, "64,000"),
         (endless(), 413, "64,000"),
     ):
         response = await visitor.post("/api/debates", content=body)
         assert (response.status_code, words in response.json()["message"]) == (status, True), body
+    nested = await visitor.post("/api/debates", content=b"[" * 50_000)
+    # It is too deep for some Pythons' parsers, and the others find that it is no JSON.
+    assert nested.status_code in (400, 422) and "body" in nested.json()["message"]
 
 
 async def test_open_requests_are_limited_but_not_the_owners(serve, visit, own):

@@ -7,6 +7,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -94,11 +95,14 @@ class Database:
             with backend.engine.connect() as connection, self._opening:
                 if not self._backend and schema.revision_of(connection) != schema.REVISIONS[-1]:
                     connection.exec_driver_sql(backend.lock)
-                    if schema.bring_up_to_date(connection) == "0001":
-                        erasure.erase_leftovers(connection, self.clock())
+                    is_first = schema.bring_up_to_date(connection) == "0001"
+                    has_erased = is_first and erasure.erase_leftovers(connection, self.clock())
                     for statement in backend.after_upgrade:
                         connection.exec_driver_sql(statement)
                     connection.commit()
+                    if has_erased:
+                        with suppress(OperationalError):  # The next erasure tries again.
+                            backend.overwrite(connection, False)
                 if not self._backend:
                     self._backend = backend
                     forks.close_before_forks(backend.engine)

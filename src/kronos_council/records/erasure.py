@@ -42,8 +42,11 @@ def erase(connection: Connection, debate: Row[Any], now: float) -> None:
     _mark(connection, debate.id, debate.number, now, affected)
 
 
-def erase_leftovers(connection: Connection, now: float) -> None:
-    """Release 0.1.0 deleted a debate, and left in its follow-ups what they took from it."""
+def erase_leftovers(connection: Connection, now: float) -> bool:
+    """Release 0.1.0 deleted a debate, and left in its follow-ups what they took from it.
+
+    Return whether there was any.
+    """
     earlier = select(setups.c.debate).where(setups.c.body.like('%"precedent":{%'))
     orphans: dict[str, list[Row[Any]]] = {}
     for row in connection.execute(select(debates).where(debates.c.id.in_(earlier))).all():
@@ -53,6 +56,7 @@ def erase_leftovers(connection: Connection, now: float) -> None:
     for gone_id, rows in orphans.items():
         affected = [one for row in rows for one in _free(connection, row)]
         _mark(connection, gone_id, rows[0].number, now, affected)
+    return bool(orphans)
 
 
 def _free(connection: Connection, orphan: Row[Any]) -> list[str]:
