@@ -1194,4 +1194,49 @@ TRAPS = {
             def item(self):
                 if not self.said: old_one()
     """,
+    "a base's long hook hands out a method that warns": """
+        class Base:
+            def __getattribute__(self, name):
+                step = 0
+                step = 1
+                step = 2
+                step = 3
+                step = 4
+                step = 5
+                step = 6
+                step = 7
+                return object.__getattribute__(self, name)
+        class Thing(Base):
+            def item(self): self.other()
+            def other(self): old_one()
+    """,
+    "a long helper fetches a method past the hook": """
+        class Thing:
+            def fetch(self, name):
+                step = 0
+                step = 1
+                step = 2
+                step = 3
+                step = 4
+                step = 5
+                step = 6
+                step = 7
+                return object.__getattribute__(self, name)
+            def item(self): self.fetch('other')()
+            def other(self): old_one()
+    """,
+    "a marked function has its wrapper's code": """
+        from typing_extensions import deprecated
+        @deprecated('old')
+        def marked(old): pass
+        def item():
+            if marked.__code__.co_argcount == 0: old_one()
+    """,
+    "a marked generator is no generator function": """
+        from typing_extensions import deprecated
+        @deprecated('old')
+        def marked(): yield
+        def item():
+            if not inspect.isgeneratorfunction(marked): old_one()
+    """,
 }

@@ -460,8 +460,10 @@ def _is_only_a_module(package: Module, name: str) -> bool:
 
 
 def is_written_out(function: Function) -> bool:
-    """False for a stub or a stand-in, whose parameters may not be the real function's."""
+    """False for a stub, a stand-in or `@deprecated`'s wrapper: the real code is another's."""
     source = function.scope.source
+    if function.mark:
+        return False
     return source.file == EXECUTED or (source.archive is not None and not source.is_stub)
 
 

@@ -233,7 +233,7 @@ def _is_beside_the_point(run: Run, function: Function, arguments: Arguments) -> 
         run.depth > 0
         and not run.sought
         and (node.end_lineno or 0) - node.lineno > 8
-        and node.name not in ("__init__", "__new__")
+        and node.name not in ("__init__", "__new__", "__getattribute__", "__getattr__", "__get__")
         and any(by_caller(value) for value in given)
         and not any(could_warn(run, each) for each in (function, *_callables(given)))
     )

@@ -72,7 +72,7 @@ _OWN_SET = re.compile(
     rf"{_OF_OWN}(\w++)(?=(?:, *[\w.]++)*+ *+(?::[^=\n]*+)?[-+|*]?=(?!=))|del {_OWN}\.(\w++)"
 )
 _OWN_CHANGED = re.compile(rf"{_OF_OWN}(\w++){CHANGE}")
-_DISPATCHES = re.compile(r'getattr\((?:self|cls), *+(?!""[,)])')
+_DISPATCHES = re.compile(r'getattr(?:\((?:self|cls), *+(?!""[,)])|ibute__\()')
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
 
 
