@@ -4,6 +4,7 @@ import ast
 
 import pytest
 
+from kronos_council import check
 from kronos_council.evidence.chains import Argument, Attribute, Call, Chain, InstanceOf
 from kronos_council.evidence.reader import Reader
 from kronos_council.evidence.reading import expressions, statements
@@ -208,3 +209,14 @@ def test_a_plain_call_holds_for_both_ways_of_passing_its_arguments(statuses):
     """
     unknown = "by_position by_position(fast=) by_keyword Strict"
     statuses(source, unknown=unknown, current="either_way by_position(index=1,key=2)")
+
+
+def test_a_warning_whose_text_is_not_known_is_not_quoted(wheel_file):
+    source = """
+        import os, warnings
+        def item():
+            if text := os.environ.get("SAY"):
+                warnings.warn(text, DeprecationWarning)
+    """
+    (finding,) = check(wheel_file(source), "demo.item").findings
+    assert finding.status == "unknown" and "known only at run time" in finding.reason

@@ -79,7 +79,9 @@ def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
             "deprecated", True, why, found.message, found.places, found.replacement, found.since
         )
     for gap in reading.warning_gaps:
-        return saying("unknown", True, gap.why, _detail(gap), [gap.place])
+        is_untold = gap.why == "may_warn" and not gap.detail.strip("…")
+        why = "may_warn_untold" if is_untold else gap.why
+        return saying("unknown", True, why, _detail(gap), [gap.place])
     return saying("current", True, "accepted" if reading.has_keywords else "defined", "", [])
 
 
