@@ -2,6 +2,8 @@
 
 import pytest
 
+from kronos_council import check
+
 
 def test_reexports_and_stars_are_followed(statuses):
     files = {
@@ -280,3 +282,21 @@ def test_a_hook_whose_table_is_filled_by_unread_code(statuses):
         "demo/impl.py": "def blur(): ...",
     }
     statuses(files, current="demo.blur", unknown="demo.sharpen")
+
+
+@pytest.mark.parametrize(("last", "status"), [("pass", "absent"), ("dir_of()", "unknown")])
+def test_a_skipped_helper_is_judged_apart_from_the_block_that_defines_it(wheel_file, last, status):
+    source = f"""
+        import os
+        if os.environ.get("BUILDING"):
+            pass
+        else:
+            def dir_of(): return list(globals())
+            def setup(left=9):
+                level = 1
+                if os.environ.get("A"): setup(left - 1)
+                {last}
+            setup()
+    """
+    (finding,) = check(wheel_file(source), "demo.gone").findings
+    assert finding.status == status

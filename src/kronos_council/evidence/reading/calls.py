@@ -37,6 +37,7 @@ from kronos_council.evidence.reading.values import (
     Items,
     Lazy,
     List,
+    Native,
     Scope,
     Suspended,
     Table,
@@ -290,11 +291,28 @@ def let_stir(run: Run, function: Value, result: Unknown) -> None:
         return
     module, source = function.scope.module, function.scope.source
     run.changing(module)[STIRRED] = True
-    names = {function.node.name, f".{function.node.name}"}
-    if not names.isdisjoint(stirring(module.library, source, "<namespace>")):  # by reflection alone
+    if _may_reflect(run, function):
         reshape(run, module, result)
         if _REMOVES_GLOBAL.search(source.function_code):
             store(run, module, scalar(), UNSET)
+
+
+def _may_reflect(run: Run, function: Function) -> bool:
+    """Whether it can reach its module's namespace, by itself or through what it names."""
+    module, source, own = function.scope.module, function.scope.source, function.node.name
+    reaching = {name.lstrip(".") for name in stirring(module.library, source, "<namespace>")}
+    if own not in reaching:
+        return False
+    # All that one top-level block defines is listed together, so its own words must bear that out.
+    code, bound = source.code_of(function.node), run.contents(module)
+    if function.scope.table is not module or REFLECTS.search(code):
+        return True
+    parts = list(ast.walk(source.whole(function.node)))
+    assigned = {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
+    named = {p.id for p in parts if isinstance(p, ast.Name) and p.id in bound}
+    named |= {p.id for p in parts if isinstance(p, ast.Name)} - assigned
+    named |= {p.attr for p in parts if isinstance(p, ast.Attribute)}
+    return any(type(bound.get(name)) is not Native for name in (named & reaching) - {own})
 
 
 def _may_meddle(function: Function) -> bool:
