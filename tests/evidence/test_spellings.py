@@ -170,6 +170,7 @@ def test_the_same_bytes_cold_cached_and_from_many_threads(published):
         ["a..b"],
         ["f(x"],
         ["f()g"],
+        ["copy\udcffFrame"],
         ["a." * 20 + "a"],
         ["a" * (MAX_SPELLING_CHARS + 1)],
         [f"a{n}" for n in range(MAX_SPELLINGS + 1)],

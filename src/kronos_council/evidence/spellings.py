@@ -45,7 +45,8 @@ class Spelling(NamedTuple):
 def parse_spellings(typed: str) -> list[Spelling]:
     if len(typed) > MAX_SPELLING_CHARS:
         raise BadInput(Message("check.too_long", count=len(typed), limit=MAX_SPELLING_CHARS))
-    if spellings := read_spellings(typed):
+    # A byte that is no text reaches us as a lone surrogate, which no finding could repeat.
+    if not re.search("[\ud800-\udfff]", typed) and (spellings := read_spellings(typed)):
         return spellings
     raise BadInput(Message("check.no_spelling", typed=one_line(typed), limit=MAX_PARTS))
 
