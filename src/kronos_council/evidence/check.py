@@ -64,13 +64,12 @@ def verdict_on(
     findings: Sequence[Finding], release: str, notices: Sequence[Message], language: str
 ) -> VerifiedVerdict | InconclusiveVerdict:
     """The ruling names every spelling once, what is broken first. Findings stay as typed."""
-    groups = {status: [f for f in findings if f.status == status] for status in GRAVEST_FIRST}
-    told: dict[str, list[Finding]] = {"absent": [], "refused": []} | {s: [] for s in groups}
+    groups: dict[str, list[Finding]] = {kind: [] for kind in ("absent", "refused", *GRAVEST_FIRST)}
     for finding in findings:
-        told["refused" if finding.is_refused_call else finding.status].append(finding)
+        groups["refused" if finding.is_refused_call else finding.status].append(finding)
     clauses = [
         say(f"check.{'several' if group[1:] else 'one'}_{kind}", language, names=_listed(group))
-        for kind, group in told.items()
+        for kind, group in groups.items()
         if group
     ]
     return (InconclusiveVerdict if groups["unknown"] else VerifiedVerdict)(

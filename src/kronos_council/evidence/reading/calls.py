@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.containers import disturb, further, reshape, store
@@ -307,7 +308,7 @@ def _may_reflect(run: Run, function: Function) -> bool:
     code, bound = source.code_of(function.node), run.contents(module)
     if function.scope.table is not module or REFLECTS.search(code):
         return True
-    parts = list(ast.walk(source.whole(function.node)))
+    parts = walk(source.whole(function.node))
     assigned = {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
     named = {p.id for p in parts if isinstance(p, ast.Name) and p.id in bound}
     named |= {p.id for p in parts if isinstance(p, ast.Name)} - assigned
