@@ -18,6 +18,8 @@ DROP = """([name, size]) => {
   const drop = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
   document.getElementById("scene").dispatchEvent(drop);
 }"""
+# A browser may promise the end of a scroll. The form must not stay busy until then.
+ENDLESS_SCROLL = "() => { Element.prototype.scrollIntoView = () => new Promise(() => {}); }"
 
 
 @pytest.mark.parametrize("locale", ["de-DE", "ko-KR"])
@@ -46,6 +48,7 @@ def test_a_deep_debate_shows_its_worst_case_before_it_starts(serve, visit):
     tab("#more").click()
     expect(tab("#deep")).to_be_hidden()
     tab.go(server.owner).choose("#deep")("#question").fill(TOPIC)
+    tab.page.evaluate(ENDLESS_SCROLL)
     with tab.page.expect_response("**/estimate") as estimate:
         tab.button("Convene").dblclick(delay=150)
     expect(tab("#estimate")).to_contain_text("costs at most $")

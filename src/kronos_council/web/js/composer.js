@@ -161,7 +161,8 @@ export function setUpComposer({ onStart, onRefusal }) {
       const estimate = await post("estimate", request);
       if (JSON.stringify(text) === JSON.stringify(typed())) quoted = estimate;
       showChoices();
-      return $("estimate").scrollIntoView({ block: "nearest" });
+      $("estimate").scrollIntoView({ block: "nearest" });
+      return; // not the scroll's promise, which would keep the form busy
     }
     const started = await post("debates", request).catch(onRefusal);
     if (!started) return;
