@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 
 import pytest
 from sqlalchemy import Engine, event
@@ -125,11 +126,13 @@ async def test_a_silent_process_loses_its_lease_and_can_write_no_more(guards, st
 async def test_a_lease_is_renewed_while_it_is_held_and_not_once_dropped(guards, clock, monkeypatch):
     monkeypatch.setattr(lease_renewer, "RENEW_SECONDS", 0)
     here, there = guards(), guards()
-    held = await here.admit("a", 0.5, slots=9)
+    held = {name: await here.admit(name, 0.25, slots=9) for name in "ab"}
     await (await here.admit("dropped", 0.25, slots=9)).cover(0.25, 0.25, 0, 0)
-    clock.now += 31
-    await here.request_stop("a")
-    await held.halted()  # The news of the stop comes with a renewal.
+    # The news of a stop comes with a renewal. The first may have begun before the drop.
+    for name, reservation in held.items():
+        clock.now += 31 * (name == "b")
+        await here.request_stop(name)
+        await reservation.halted()
     today = (await there.spending()).today
     assert (today.spent_usd, today.reserved_usd) == (0.25, 0.5)
 
@@ -141,6 +144,18 @@ async def test_a_viewer_on_any_server_keeps_a_debate_watched(guards, clock):
     assert await there.unwatched(["a"]) == set()
     clock.now += 2
     assert await here.unwatched([]) == {"b"}
+    del held
+
+
+async def test_a_report_of_viewers_that_waits_to_be_written_is_as_of_its_making(guards, clock):
+    here, busy = guards(), threading.Event()
+    held = await here.admit("a", 0, slots=9)
+    here._database.submit(lambda _: busy.wait())
+    reporting = asyncio.create_task(here.unwatched([]))
+    await asyncio.sleep(0)
+    clock.now += 16
+    busy.set()
+    assert await reporting == set()
     del held
 
 

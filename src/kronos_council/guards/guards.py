@@ -156,11 +156,11 @@ class Guards:
     async def unwatched(self, watched_here: Collection[str]) -> set[str]:
         """Report this process's viewers; learn which debates have long had none anywhere."""
         table, seen = schema.leases, list(watched_here)
+        # Not as of the write, which may wait behind a flood while more viewers come.
+        long_ago = table.c.watched < self._clock() - self._settings.unwatched_seconds
 
         def write(connection: Connection) -> set[str]:
-            now = self._clock()
-            leases.change(connection, "debate", seen, watched=now)
-            long_ago = table.c.watched < now - self._settings.unwatched_seconds
+            leases.change(connection, "debate", seen, watched=self._clock())
             return set(connection.scalars(select(table.c.debate).where(long_ago)))
 
         return await self._database.write(write)

@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from kronos_council.core.errors import KronosError, StoreFailed
 from kronos_council.core.events import Adjourned, Convened, Waiting, is_ending
@@ -156,7 +156,10 @@ class ServerState:
             del self._hosted[hosted.run.id]
 
     async def _stop_unwatched(self) -> None:
-        watched, running = self.viewers.watched(), dict(self._hosted)
+        # Nobody could watch a debate before it was hosted, however long its admission took.
+        long_ago = datetime.now(UTC) - timedelta(seconds=self.settings.unwatched_seconds)
+        running = {name: one for name, one in self._hosted.items() if one.created < long_ago}
+        watched = self.viewers.watched()
         if watched or self._attending:
             with suppress(StoreFailed):  # The guards halt the debates if that lasts.
                 for debate_id in await self.archive.unwatched(watched) & running.keys():
