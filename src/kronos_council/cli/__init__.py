@@ -4,8 +4,8 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from kronos_council.cli import streams
@@ -50,13 +50,29 @@ def _run(arguments: Arguments) -> int:
     elif not name or arguments.help:
         streams.write(help_text(name, arguments.reader))
     else:
-        if name in _DEBATES and (sys.stderr.isatty() or not arguments.json):
-            streams.tell("⏳ Kronos Council")  # a sign of life, before the heavy imports
-        if name in _DEBATES:
-            _import_the_client_meanwhile()
-        module = import_module(f"kronos_council.cli.commands.{COMMANDS[name].module}")
+        with _signals_put_off():
+            if name in _DEBATES and (sys.stderr.isatty() or not arguments.json):
+                streams.tell("⏳ Kronos Council")  # a sign of life, before the heavy imports
+            if name in _DEBATES:
+                _import_the_client_meanwhile()
+            module = import_module(f"kronos_council.cli.commands.{COMMANDS[name].module}")
         return getattr(module, name)(arguments) or 0
     return 0
+
+
+@contextmanager
+def _signals_put_off() -> Iterator[None]:
+    """An interrupt in mid-import can be swallowed, or come out as some other error."""
+    came: list[int] = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    before = {n: signal.signal(n, lambda number, _: came.append(number)) for n in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if came:
+        signal.raise_signal(came[0])
 
 
 def _import_the_client_meanwhile() -> None:
