@@ -37,15 +37,25 @@ LAPTOP, PHONE, SIDEWAYS = SCREENS = [
     {"width": width, "height": height} for width, height in ((1366, 657), (360, 560), (640, 360))
 ]
 
-# Keeps what the held clock replaces, reports what the policy blocks, and marks the page once it has
-# taken in a whole stream.
+# These run on the real clock, and no test of the page is about them.
+UNHURRIED = {"unwatched_seconds": 300, "idle_seconds": 300}
+
+# Keeps what the held clock replaces, reports what the policy blocks, counts what the page awaits
+# from the server, and marks the page once it has taken in a whole stream.
 _WATCH = """
 window.realEntries = performance.getEntries.bind(performance);
 window.realTimers = [setTimeout.bind(window), clearTimeout.bind(window)];
 addEventListener("securitypolicyviolation", (e) => reportError(`Blocked ${e.blockedURI}`));
+window.awaited = {replies: 0, events: 0};
+const counted = (kind, promise) => (awaited[kind]++, promise.finally(() => awaited[kind]--));
+for (const [owner, name] of [[window, "fetch"], [Response.prototype, "json"]]) {
+  const real = owner[name];
+  owner[name] = function (...given) { return counted("replies", real.apply(this, given)); };
+}
 const read = ReadableStreamDefaultReader.prototype.read;
 ReadableStreamDefaultReader.prototype.read = async function () {
-  const result = await read.call(this);
+  const result = await counted(this.begun ? "events" : "replies", read.call(this));
+  this.begun = true;
   if (result.done) document.documentElement.dataset.received = location.pathname;
   return result;
 };
@@ -101,8 +111,10 @@ def upload(name, content):
 
 @contextmanager
 def serving(model, **settings):
-    app = create_app(Council(model, **settings))
-    config = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=1)
+    app = create_app(Council(model, **UNHURRIED | settings))
+    # Playwright's own client fails on a connection that is closed just as it uses it again.
+    timeouts = {"timeout_keep_alive": 300, "timeout_graceful_shutdown": 1}
+    config = uvicorn.Config(app, log_level="error", ws="none", **timeouts)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -198,6 +210,16 @@ class Visit:
     def go(self, path):
         self.page.goto(path)
         expect(self(".bubble")).to_be_visible()
+        return self.settled()
+
+    def reload(self):
+        self.page.reload()
+        expect(self(".bubble")).to_be_visible()
+        return self.settled()
+
+    def settled(self):
+        """Wait for the replies that are on their way, which could move a button in mid-click."""
+        until(lambda: not self.page.evaluate("awaited.replies"))
         return self
 
     def button(self, name):
@@ -224,7 +246,7 @@ class Visit:
         expect(self.page).not_to_have_url(before)
         expect(self("#kind")).to_have_attribute("data-label", "unverified")
         expect(self.words).to_be_visible()
-        return self
+        return self.settled()
 
     def received(self):
         """Wait until the page holds all of the debate's events, played or not."""
@@ -234,13 +256,19 @@ class Visit:
     def to_verdict(self):
         self("#skip").click()
         expect(self("#verdict .verdict")).to_be_visible()
-        return self("#verdict .verdict")
+        return self.settled()("#verdict .verdict")
 
     def advance(self, seconds):
         self.page.clock.run_for(round(seconds * 1000))
 
-    def advance_until(self, selector):
-        until(lambda: self(selector).count() or self.advance(2))
+    def advance_until(self, selector, *, line_is_dead=False):
+        """The clock waits for the server, or the page would give up on one that is only busy."""
+
+        def step():
+            is_due = line_is_dead or not self.page.evaluate("awaited.replies + awaited.events")
+            return self(selector).count() or (is_due and self.advance(2))
+
+        until(step)
 
     def record(self):
         return self.page.request.get(f"/api/debates/{self.debate}").json()

@@ -162,7 +162,7 @@ def test_a_draft_and_its_file_stay_with_their_debate(serve, visit):
     expect(tab("#follow-up .files")).to_be_empty()
     tab.open_from_history(TOPIC)
     expect(tab("#follow-up .files")).to_have_text("plan.md")
-    tab.page.reload()
+    tab.reload()
     expect(tab("#follow-up textarea")).to_have_value("And next year?")
 
 

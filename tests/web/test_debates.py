@@ -96,7 +96,7 @@ def test_eight_seats_of_a_named_panel_sit_level_on_a_phone(serve, visit, tmp_pat
 
 def test_the_place_in_the_queue_is_shown(serve, visit):
     model = Held(talkative(), "kronos")
-    server = serve(model, concurrent_debates=1, unwatched_seconds=300)
+    server = serve(model, concurrent_debates=1)
     visit(server).convene()
     second = visit(server)
     second.submit()
@@ -189,7 +189,7 @@ def test_the_asker_answers_or_passes_between_rounds(serve, visit):
     tab.submit(" ", "#floor")
     expect(tab("#floor .error")).to_contain_text("or pass")
     tab("#remark").fill("We are four.")
-    tab.page.reload()
+    tab.reload()
     expect(tab("#remark")).to_have_value("We are four.")
     tab("#remark").press("Enter")
     expect(tab(".speaking .name")).to_have_text("You")

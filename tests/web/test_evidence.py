@@ -121,6 +121,7 @@ def test_pasted_and_attached_code_is_scanned_within_a_visitors_limits(serve, vis
     tab("#code").fill("import demo\n\ndemo.fetch()\n")
     saved = "\ufeffimport demo\r\ndemo.get()\r\n\r\ndemo.fetch()\r\n"
     tab("#scan-form [type=file]").set_input_files(upload("app.py", saved))
+    expect(tab("#scan-form .files")).to_have_text("app.py")
     tab("#scan-packages").fill("other")
     tab.button("Scan").click()
     expect(tab("#scan-form .error")).to_contain_text("Visitors")

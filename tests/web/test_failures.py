@@ -20,7 +20,7 @@ def fell_back(tab, why):
     expect(tab("#kind")).to_have_text("A stock case, not your topic")
     expect(tab("#topic")).not_to_have_text(TOPIC)
     expect(tab.words).to_be_visible()
-    expect(tab("#verdict")).to_be_empty()
+    expect(tab.settled()("#verdict")).to_be_empty()
 
 
 def test_a_refusal_says_when_to_return(serve, visit):
@@ -66,7 +66,7 @@ def test_a_pause_is_told_as_it_stands_when_it_is_read(serve, visit):
     expect(tab(".notice")).to_contain_text("paused until the owner lifts the pause")
     expect(tab.button("Resume")).to_have_count(0)
     pause(True, minutes=30)
-    tab.page.reload()
+    tab.reload()
     expect(tab(".notice")).to_contain_text(re.compile(r"paused until \w+ \d+, 20"))
     pause(False)
     model.release()
@@ -74,6 +74,23 @@ def test_a_pause_is_told_as_it_stands_when_it_is_read(serve, visit):
     assert "are paused" not in tab("main").inner_text()
     tab.button("Resume").click()
     expect(tab("#topic")).to_have_text(TOPIC)
+
+
+def test_news_of_the_allowance_is_taken_in_order_and_leaves_the_focus_on_a_notice(serve, visit):
+    tab = visit(serve(talkative(kronos=ModelFailed("No credit.")))).convene()
+    tab.press("v")
+    tab.button("Resume").focus()
+    asked = []
+    tab.settled().page.route("**/allowance", lambda route: asked.append(route))
+    for count in (1, 2):
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+        while len(asked) < count:
+            tab.page.wait_for_timeout(10)
+    asked[1].fulfill(json={"debates_left_today": 7})
+    expect(tab("#today")).to_have_text("7 live left today")
+    asked[0].fulfill(json={"debates_left_today": 8})
+    expect(tab.settled()("#today")).to_have_text("7 live left today")
+    expect(tab.button("Resume")).to_be_focused()
 
 
 def test_stop_says_so_when_the_models_were_already_done(serve, visit):
@@ -93,7 +110,7 @@ def test_what_was_said_plays_and_stays_and_the_debate_resumes(serve, visit):
     tab.advance(120)  # Whole cases play meanwhile.
     assert tab.transcript() == tab.all_said()
     expect(tab("#record-kind")).to_have_text("⚡ unverified")
-    tab.page.reload()
+    tab.reload()
     fell_back(tab, "Adjourned with no verdict")
     tab.button("Resume").click()
     expect(tab("#verdict .ruling")).to_have_text(RULING["ruling"])
@@ -119,7 +136,7 @@ def test_stop_stops_the_models_and_history_resumes(serve, visit):
 def interrupted(serve, visit):
     """A tab that is part-way through a debate, the line that it uses, and the waiting model."""
     model = Held(talkative(), "hearsay")
-    with closing(Relay(serve(model, unwatched_seconds=300))) as line:
+    with closing(Relay(serve(model))) as line:
         yield visit(line).convene(), line, model
 
 
@@ -128,7 +145,7 @@ def test_a_dead_line_is_picked_up_with_nothing_lost_or_repeated(interrupted, fau
     tab, line, model = interrupted
     line.cut() if fault == "cut" else setattr(line, "state", fault)
     model.release()
-    tab.advance_until("#condition:text('Reconnecting')")
+    tab.advance_until("#condition:text('Reconnecting')", line_is_dead=True)
     line.cut()
     line.state = "up"
     tab.advance_until("#verdict .verdict")
@@ -156,7 +173,7 @@ def test_a_server_that_vanishes_and_comes_back(interrupted):
     fell_back(tab, "The council cannot sit")
     line.state = "up"
     model.release()
-    tab.page.reload()
+    tab.reload()
     tab.to_verdict()
     assert tab.transcript() == tab.all_said()
 
@@ -168,7 +185,7 @@ def test_a_reload_returns_to_the_bubble_on_show_at_the_same_pace(serve, visit):
     tab.press("s")
     tab.press("p")
     bubble, read = tab.words.text_content(), tab.transcript()
-    tab.page.reload()
+    tab.reload()
     tab.received()
     assert (tab.words.text_content(), tab.transcript()) == (bubble, read)
     expect(tab("#condition")).to_have_text("Paused")

@@ -68,7 +68,7 @@ def test_history_pages_searches_opens_and_deletes(serve, visit):
 
 
 def test_the_owners_history_marks_visitors_and_keeps_up_with_a_debates_end(serve, visit):
-    server = serve(model := Held(talkative(), "kronos"), unwatched_seconds=300)
+    server = serve(model := Held(talkative(), "kronos"))
     tab = visit(server)
     tab.page.request.post("/api/debates", data={"topic": TOPIC})
     tab.go(server.owner)("#open-history").click()
@@ -105,7 +105,7 @@ def test_a_chain_reads_both_ways_and_shows_where_the_ruling_changed(serve, visit
     expect(tab("#topic")).to_have_text("Who leads it? Nobody.")
     tab.press("v")
     expect(tab("#convene textarea")).to_have_value("Who leads it?\nNobody.")
-    tab.button("Resume").click()
+    tab.settled().button("Resume").click()
     expect(tab("#verdict")).to_contain_text("The earlier ruling changes.")
     last = tab.debate
 

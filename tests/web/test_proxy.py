@@ -32,10 +32,10 @@ def listening(port):
 
 @pytest.fixture
 def proxied(serve, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     model = Held(talkative(), "kronos")
-    server = serve(model, allowed_hosts=f"{NAME}:{port}", trusted_proxies="127.0.0.1")
+    with socket.create_server(("127.0.0.1", 0)) as free:  # Held, or the server could take it.
+        port = free.getsockname()[1]
+        server = serve(model, allowed_hosts=f"{NAME}:{port}", trusted_proxies="127.0.0.1")
     snippet = re.search(r"```nginx\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
     location = snippet.replace("127.0.0.1:8765", f"127.0.0.1:{server.port}")
     (tmp_path / "nginx.conf").write_text(CONFIG.format(port=port, location=location))
@@ -59,5 +59,5 @@ def test_a_debate_streams_through_the_manuals_nginx(visit, proxied):
     expect(tab(".bubble")).to_contain_text("Weighing the arguments")  # so nothing is buffered
     model.release()
     expect(tab("#verdict .ruling")).to_have_text(RULING["ruling"])
-    tab.page.reload()
+    tab.reload()
     expect(tab("#follow-up")).to_be_visible()

@@ -70,16 +70,15 @@ def tour(serve, visit, index, language):
     """Yields each state's name, the tab that is in it, and the selector of the part that is new."""
     publish_releases(index)
     script, cast = SCRIPTS[language], Cast()
-    one_slot = {"concurrent_debates": 1, "unwatched_seconds": 300}
     with first_run():
         for server, its_stops in (
-            (serve(cast, index_url=index.url, **one_slot), STOPS),
+            (serve(cast, index_url=index.url, concurrent_debates=1), STOPS),
             (serve("local", visitors=False), [_starting]),
         ):
             tab = visit(server)
             for name, part in chain(*(stop(tab, server, cast, script) for stop in its_stops)):
                 expect(tab(part).first).to_be_visible()
-                yield name, tab, part
+                yield name, tab.settled(), part
                 tab.press("Escape")
 
 
@@ -169,11 +168,11 @@ def _queueing(tab, server, cast, script):
     cast.silent = "hearsay"
     ahead = _post(tab, server, "", topic=script["topic"])["id"]
     tab.submit(script["choice"])
-    yield "queued", ".bubble:has-text('1')"
+    yield "queued", "[data-view=debate] .bubble:has-text('1')"
     _post(tab, server, f"/{ahead}/stop")
     expect(tab("[data-view=debate] .bubble .words")).to_be_visible()
     tab.page.context.set_offline(True)
-    tab.advance_until("#condition:not(:empty)")
+    tab.advance_until("#condition:not(:empty)", line_is_dead=True)
     yield "reconnecting", "#condition"
     tab.advance_until(".notice")
     yield "lost", ".notice"
@@ -192,7 +191,7 @@ def _following_a_link(tab, server, cast, script):
     yield "strangers-wait", "#stage.folded .bubble"
     _post(tab, server, f"/{debate}/resume", remark=script["remark"])
     tab.advance_until("#floor[hidden]")  # It goes on with no reload.
-    tab.to_verdict()
+    tab.settled().to_verdict()
     yield "strangers-verdict", "#verdict .ruling"
     yield "flagged", "[data-part=flagged]"
 

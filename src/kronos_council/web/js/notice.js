@@ -16,6 +16,7 @@ export function clearNotice() {
 /** `title` and `kept` are phrase keys, and an action is `[key, run]`, left out if `run` is false. */
 export function showNotice(failure, details) {
   shown = { failure, ...details };
+  fill($("notice"));
   refreshNotice();
   $("notice").scrollIntoView({ block: "nearest" });
 }
@@ -37,5 +38,7 @@ export function refreshNotice() {
     buttons.length > 0 && el("p.actions", buttons),
   );
   const close = name(el("button.close", { onclick: clearNotice }, icon("close")), say("close"));
-  fill($("notice"), el("div.notice", { "data-colour": "gold" }, text, close));
+  const notice = el("div.notice", { "data-colour": "gold" }, text, close);
+  // New buttons would lose the focus, and a click that had begun.
+  if (!notice.isEqualNode($("notice").firstChild)) fill($("notice"), notice);
 }

@@ -25,6 +25,8 @@ export class Playback {
   connected = true;
   #latest = {};
   #latestId = 0;
+  /** Events up to this one were read before. They pass at once, and leave the bookmark alone. */
+  #read = 0;
   #closing = new AbortController();
 
   /**
@@ -67,7 +69,7 @@ export class Playback {
   }
 
   async #follow(signal) {
-    const read = bookmarks.get(this.id)?.read ?? 0;
+    this.#read = bookmarks.get(this.id)?.read ?? 0;
     const ticker = setInterval(() => this.connected && !signal.aborted && tick(), 1000);
     const failure = await follow(this.id, {
       signal,
@@ -75,7 +77,7 @@ export class Playback {
         this.record = record;
         this.live ||= record.state === "running";
       },
-      onMessages: (messages) => signal.aborted || this.#queue(messages, read),
+      onMessages: (messages) => signal.aborted || this.#queue(messages),
       onConnection: (connected) => {
         this.connected = connected;
         this.onChange();
@@ -85,14 +87,12 @@ export class Playback {
     if (!signal.aborted) this.#queue([{ event: { type: "end", failure } }]);
   }
 
-  /** Events up to `read` were read before, and pass at once. */
-  #queue(messages, read = 0) {
-    this.pacer.add(
-      messages.map(({ id, event }) => ({ id, event, dwell: id <= read ? 0 : this.#dwell(event) })),
-    );
+  #queue(messages) {
+    this.pacer.add(messages.map((message) => ({ ...message, dwell: this.#dwell(message) })));
   }
 
-  #dwell(event) {
+  #dwell({ id, event }) {
+    if (id <= this.#read) return 0;
     if (event.type === "verdict" && this.ambient) return AMBIENT_VERDICT_SECONDS;
     return event.type === "finding" ? chamber.pacing.min_dwell : (event.dwell ?? 0);
   }
@@ -104,7 +104,8 @@ export class Playback {
     if (event.type === "convened") this.convened = event;
     if (event.type === "verdict") this.verdict = event;
     // A bubble on show is not read yet: a reload shows it again.
-    if (id) this.#remember({ read: dwell ? id - 1 : id, decided: Boolean(this.verdict) });
+    if (id > this.#read)
+      this.#remember({ read: dwell ? id - 1 : id, decided: Boolean(this.verdict) });
     for (const view of this.ambient ? [stage, meters] : [stage, meters, transcript, positions])
       view[event.type]?.(event, this);
     if (event === this.convened || event === this.verdict) this.onChange(event);
