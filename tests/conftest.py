@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Or it would also draw the constants of whichever modules this worker happens to have imported.
+providers.is_local_module_file = lambda _: False
 
 # Or else every process that a test starts would compile Kronos anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import threading
 import time
 from contextlib import suppress
 from email.utils import formatdate
@@ -9,6 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from kronos_council import ModelFailed, Traits
+from kronos_council.council.meter import Meter
 from kronos_council.models import connections
 from kronos_council.models.retry_after import seconds_to_wait
 from tests.support.debates import debate_on, hold, of_type, talkative
@@ -106,13 +108,23 @@ def test_every_way_of_saying_wait(headers, body, seconds, monkeypatch):
 async def fast_clock(monkeypatch):
     """A provider's wait moves the loop's clock on, instead of passing."""
     loop, skipped = asyncio.get_running_loop(), [0]
-    real_time, real_sleep = loop.time, asyncio.sleep
+    real_time, real_ask, under_way = loop.time, Meter.ask_once, []
+
+    async def ask_once(*call):
+        under_way.append(call)
+        try:
+            return await real_ask(*call)
+        finally:
+            under_way.pop()
 
     async def sleep(seconds):
         due = loop.time() + seconds
-        await real_sleep(0.3)  # calls that are under way end first
+        await asyncio.sleep(0.05)
+        while under_way and loop.time() < due:  # they end first
+            await asyncio.sleep(0.05)
         skipped[0] += max(due - loop.time(), 0)
 
+    monkeypatch.setattr(Meter, "ask_once", ask_once)
     monkeypatch.setattr(loop, "time", lambda: real_time() + skipped[0])
     patched = type("asyncio", (), vars(asyncio) | {"sleep": sleep})
     monkeypatch.setattr("kronos_council.council.outages.asyncio", patched)
@@ -127,12 +139,13 @@ async def fast_clock(monkeypatch):
     ],
 )
 async def test_five_calls_a_minute_are_waited_out_by_all_seats_together(refusal, fast_clock):
-    served = []
+    served, counting = [], threading.Lock()
 
     def answer(call):
-        if sum(at > fast_clock() - 60 for at in served) >= 5:
-            return refusal
-        served.append(fast_clock())
+        with counting:
+            if sum(at > fast_clock() - 60 for at in served) >= 5:
+                return refusal
+            served.append(fast_clock())
         return normal(call)
 
     with provider(answer) as server:

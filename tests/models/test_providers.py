@@ -172,8 +172,8 @@ async def test_a_stream_that_ends_early_is_retried_and_no_sentence_shows_twice(e
 
 @pytest.mark.parametrize("fault", ["fault-stall", "fault-cut", "fault-500", "fault-filter"])
 async def test_a_broken_seat_is_missing_from_the_verdict(simulator, fault):
-    server = simulator()
-    events = await debate_on(server, seat_models={"olddoc": fault}, idle_seconds=1.5)
+    limit = {"idle_seconds": 3} if fault == "fault-stall" else {}  # The others must answer in it.
+    events = await debate_on(simulator(), seat_models={"olddoc": fault}, **limit)
     assert events[-1].missing == ("olddoc",)
     assert len(of_type(events, "notice")) == 1
 

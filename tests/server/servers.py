@@ -64,6 +64,8 @@ class Server:
 class Client(httpx.AsyncClient):
     def __init__(self, server, headers=None, cookies=None):
         options = {"timeout": 60, "trust_env": False, "verify": False}
+        # Well inside the server's 5 s, so that no connection is used just as it is closed.
+        options["limits"] = httpx.Limits(max_connections=100, keepalive_expiry=0.5)
         super().__init__(base_url=server.url, headers=headers, cookies=cookies, **options)
 
     async def convene(self, topic="Should we keep the monolith?", **more):

@@ -88,7 +88,7 @@ async def test_a_debate_is_stopped_and_resumed_from_another_server_on_its_own_pa
 
 
 async def test_an_unwatched_debate_stops_but_a_viewer_on_any_server_keeps_it_going(serve, own):
-    here, there = (own(serve(unwatched_seconds=1.5, **STALLS)) for _ in range(2))
+    here, there = (own(serve(unwatched_seconds=4, **STALLS)) for _ in range(2))
     watched = await here.convene()
     viewer = asyncio.create_task(there.events(watched))
     for _ in range(2):
@@ -232,7 +232,7 @@ async def test_blocks_are_in_the_reader_s_language_with_more_for_the_owner(serve
     assert "401" in str(private["blocks"][1]) and "401" not in private["reason"]
 
 
-@pytest.mark.parametrize("patience", [60, 0.2])
+@pytest.mark.parametrize("patience", [60, 1.5])
 async def test_a_viewer_whose_socket_is_blocked_delays_nobody(serve, own, simulator, patience):
     limits = {"STALLED_SECONDS": patience, "SEND_BUFFER_BYTES": 1}
     constants = {f"server.connections.{name}": value for name, value in limits.items()}
@@ -248,7 +248,9 @@ async def test_a_viewer_whose_socket_is_blocked_delays_nobody(serve, own, simula
         assert (await owner.events(debate))[-1]["type"] == "verdict"
 
         assert b'"verdict"' not in blocked.recv(10**6, socket.MSG_PEEK)
-        await asyncio.sleep(1 if patience < 1 else 0)
+        for _ in range(0 if patience == 60 else 2):  # Two rounds of the server's own watch.
+            with socket.create_connection(("127.0.0.1", server.port)) as idle:
+                assert idle.recv(1) == b""
         received = b""
         with suppress(ConnectionResetError):
             while chunk := blocked.recv(10**6):

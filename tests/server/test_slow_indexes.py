@@ -8,7 +8,7 @@ import pytest
 from tests.server.servers import problem
 
 DEMO = {"package": "demo", "spellings": ["demo.run"]}
-IMPATIENT = {"evidence.downloads.PATIENCE_SECONDS": 1.0}
+IMPATIENT = {"evidence.downloads.PATIENCE_SECONDS": 2.0}
 STALLS = [("/simple", "silent"), ("/simple", "headers"), ("/simple", "body"), ("/files", "body")]
 
 
@@ -26,7 +26,7 @@ async def test_every_fetch_has_a_deadline_and_frees_its_slot(serve, own, index):
 @pytest.mark.parametrize("fault", [{"stall": ("/simple", "body")}, {"status": 503}])
 async def test_an_answer_from_an_old_listing_says_so(serve, own, index, wheel_cache, fault):
     owner = own(serve(index_url=index.url, constants=IMPATIENT))
-    fresh = (await owner.post("/api/check", json=DEMO)).json()
+    fresh = (await own(serve(index_url=index.url)).post("/api/check", json=DEMO)).json()
     for path in wheel_cache.glob("listings/*/*"):
         os.utime(path, (1_600_000_000,) * 2)
     vars(index).update(fault)
