@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -55,6 +56,10 @@ TALKED_ABOUT = [
     "Wrap it in <answer> tags. Here is my response: no.",
     "Cut at `</think>`, and mind a lone ` too.",
     "Call `text.split('</think>')` and then `strip()`.",
+    "Use `text.split('</think>', 1)[-1]` or `<think>a plan</think> the answer`.",
+    "`</think>`를 기준으로 자르세요.",
+    "So:\n```python\nanswer = text.split('</think>')[-1]\n```",
+    '{\n  "ruling": "Cut at </think> first.",\n  "quotes": [\n    "at </think> we cut"\n  ]\n}',
     '{"ruling": "A lone ` does no harm before </think>.", "side": "Olddoc"}',
 ]
 
@@ -77,20 +82,25 @@ def test_only_the_answer_is_left_however_the_reply_is_split(size, hold):
     assert filtered("A ` helps. <think>Hm.</think>Yes.", size, hold=False) == "A ` helps. Yes."
 
 
+ANSWERS = ["No.", "`x` or `y`.", '"Go", I say.', '{"ruling": "Use `x`."}', "```\nx = 1\n```"]
+WITH_A_STRAY_MARK = [
+    *("A lone ` is bad.", "Use `x to begin.", "Use x` to begin.", "`x is bad.", "```sh\nls"),
+    *('Buy the 27" screen.', '"Go, I say.', 'Go, I say" to them.', '{"ruling": "A 5\\" ` x."}'),
+]
+
+
 @given(
-    opening=st.sampled_from(["", "<think>"]),
-    thought=st.lists(st.sampled_from(["`", '"', "{", "plan", " ", "\n", "\n```\n", "<answer>"])),
-    gap=st.sampled_from(["", " ", "\n\n"]),
-    answer=st.sampled_from(
-        ["No.", "`x` or `y`.", '"Go", I say.', '{"ruling": "Use `x`."}', "```\nx = 1\n```"]
+    thought=st.lists(
+        st.sampled_from(["`", '"', "'", "{", "plan", " ", "\n", "\n```\n", "<answer>", '{"a": "'])
     ),
     size=st.integers(1, 60),
 )
-def test_a_backtick_or_quote_that_reasoning_leaves_open_hides_no_closer(
-    opening, thought, gap, answer, size
-):
-    reply = f"{opening}{''.join(thought)}</think>{gap}{answer}"
-    assert filtered(reply, size, hold=True) == answer
+def test_a_backtick_or_quote_that_reasoning_leaves_open_hides_no_closer(thought, size):
+    for opening, gap, answer in product(
+        ["", "<think>"], ["", " ", "\n\n"], ANSWERS + WITH_A_STRAY_MARK
+    ):
+        reply = f"{opening}{''.join(thought)}</think>{gap}{answer}"
+        assert filtered(reply, size, hold=True) == answer, reply
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,10 @@ _UNFINISHED = {marker[:size] for marker in _MARKERS for size in range(1, len(mar
 _LONGEST = max(map(len, _MARKERS))
 _MARKER_START = re.compile(r"[<\[◁]")
 _QUOTE = re.compile(r'(?<!\\)"')
-_FENCE = re.compile(r"^[ \t]*```(?!.*```)", re.M)
+_FENCE = re.compile(r"^[ \t]*```(?!.*```).*", re.M)
+_JSON_LINE = re.compile(r'\s*\{\s*"|\s*"\w+"\s*:|\s+"')
+_JSON_GOES_ON = re.compile(r'\s*(?:[}\]]|,?\s*$|,\s*")')
+_WORD_GOES_ON = re.compile("[A-Za-z0-9]")  # A Korean particle may follow a closing mark.
 
 
 class ThoughtFilter:
@@ -97,7 +100,7 @@ class ThoughtFilter:
                 if mark and not is_whole:
                     self._unread, self._awaits_the_end = text[found.start() :], True
                     return
-                if mark and _closes(mark, text[done:]):
+                if mark and _closes(mark, self._line, marker, text[done:]):
                     self._plain(marker)
                 else:
                     self._marker(marker)
@@ -146,18 +149,35 @@ class ThoughtFilter:
             return ""
         if self._fenced:
             # Reasoning that nothing opened may leave a fence open; an example opens its tag.
-            self._shown_in_code |= marker not in _CLOSERS
+            self._shown_in_code |= marker in _PAIRS
             if self._shown_in_code:
                 return "```"
-        if in_quotes and line.lstrip().startswith(("{", '"')):
+            if line.endswith("'"):
+                return "'"
+        if in_quotes and _JSON_LINE.match(line):
             return '"'
         return "`" * in_code
 
 
-def _closes(mark: str, rest: str) -> bool:
-    """Whether the `rest` of the reply closes a `mark` that is open, besides any of its own."""
+def _closes(mark: str, before: str, marker: str, rest: str) -> bool:
+    """Whether the `rest` of the reply closes the `mark` that the line `before` a marker left open.
+
+    An answer may have a stray mark of its own, so this one must stand as a closing mark does.
+    """
     if mark == "```":
-        return len(_FENCE.findall(rest)) % 2 == 1
+        fences = _FENCE.findall(rest)
+        return len(fences) % 2 == 1 and not fences[0].strip("` \t\r")
     line = rest.partition("\n")[0].replace("```", "")
-    count = line.count(mark) if mark == "`" else len(_QUOTE.findall(line))
-    return count % 2 == 1 or (line.startswith(mark) and line[1:2] in " .,;:?)")
+    if line.startswith(mark) and line[1:2] in " .,;:?)]":
+        return True
+    within, *after = _QUOTE.split(line) if mark == '"' else line.split(mark)
+    if len(after) % 2 == 0:
+        return False
+    if mark == '"' and _JSON_LINE.match(before) and _JSON_GOES_ON.match(line, len(within) + 1):
+        return True
+    span = before.rpartition(mark)[2] + marker + within
+    if span != span.strip() or _WORD_GOES_ON.match(after[0]):
+        return False
+    is_example = marker not in _CLOSERS or any(opener in span for opener in _PAIRS)
+    is_literal = f"'{marker}'" in span or f'"{marker}"' in span
+    return is_example or is_literal or " " not in within
