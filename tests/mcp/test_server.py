@@ -9,6 +9,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from kronos_council import Council
+from kronos_council.core.messages import say
+from kronos_council.mcp.bounded_input import MAX_MESSAGE_BYTES
 from tests.cli.helpers import KRONOS, index_of_shelf, until
 
 
@@ -145,8 +147,8 @@ async def test_cancelling_a_call_stops_the_models_and_not_the_server(simulator):
     assert server.stats()["calls"] == 3
 
 
-@pytest.mark.parametrize(("ending", "status"), [("hang up", 0), ("terminate", 130)])
-async def test_a_client_that_leaves_adjourns_its_debate(simulator, ending, status):
+@pytest.mark.parametrize(("ending", "status"), [("hang up", 0), ("terminate", 130), ("run on", 2)])
+async def test_a_client_that_leaves_or_runs_on_adjourns_its_debate(simulator, ending, status):
     server = simulator()
     hello = {
         "protocolVersion": "2025-06-18",
@@ -166,9 +168,14 @@ async def test_a_client_that_leaves_adjourns_its_debate(simulator, ending, statu
         send(id=2, method="tools/call", params=ask)
         until(lambda: server.stats()["active"] == 3)
 
-        process.stdin.close() if ending == "hang up" else process.terminate()
+        if ending == "run on":
+            print("x" * (MAX_MESSAGE_BYTES + 1), end="", file=process.stdin, flush=True)
+        else:
+            process.stdin.close() if ending == "hang up" else process.terminate()
 
-        assert (process.wait(20), process.stderr.read()) == (status, "")
+        assert process.wait(30) == status
+        refusal = f"kronos: {say('mcp.message_too_large', 'en', limit=64_000_000)}\n"
+        assert process.stderr.read() == (refusal if ending == "run on" else "")
     assert await states() == (["adjourned"], 0)
 
 

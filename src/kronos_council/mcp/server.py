@@ -8,9 +8,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from kronos_council import __version__
-from kronos_council.core.errors import Stopped
+from kronos_council.core.errors import BadInput, Stopped
 from kronos_council.core.threads import blocking
 from kronos_council.council.council import Council
+from kronos_council.mcp.bounded_input import bound_stdin
 from kronos_council.mcp.tools import Tools
 
 _INSTRUCTIONS = (
@@ -39,6 +40,7 @@ def serve(council: Council) -> None:
     ):
         server.add_tool(tool, description=getdoc(tool), annotations=hints)
 
+    bound_stdin()
     blocking(_run(server, tools))
 
 
@@ -46,6 +48,8 @@ async def _run(server: MCPServer[None], tools: Tools) -> None:
     serving = asyncio.create_task(server.run_stdio_async())
     try:
         await asyncio.shield(serving)
+    except* BadInput as refusals:
+        raise refusals.exceptions[0] from None
     finally:
         await tools.aclose()
         if not serving.done():  # A signal came, and the SDK's read of stdin cannot be cancelled.
