@@ -110,6 +110,13 @@ def test_a_python_has_the_modules_that_typeshed_lists_for_it(typeshed):
     assert (cited.file, cited.line) == ("typeshed_client/typeshed/VERSIONS", 3)
 
 
+def test_a_module_is_deprecated_in_the_two_pythons_before_its_removal(typeshed):
+    found = [check(f"python==3.{minor}", "cgi").findings[0] for minor in range(10, 14)]
+    assert [one.status for one in found] == ["unknown", "deprecated", "deprecated", "absent"]
+    assert "3.13 removes `cgi`" in found[1].reason
+    assert found[1].evidence[0].excerpt == "cgi: 3.0-3.12"
+
+
 @pytest.mark.parametrize(
     ("version", "expected"), [("3.11", []), ("3.12", ["earlier", "datetime.utcnow"])]
 )

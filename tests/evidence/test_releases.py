@@ -157,9 +157,10 @@ def test_offline_it_answers_from_the_cache_and_says_so(wheelhouse, wheel_cache):
     online = check("demo", "demo.x")
     wheelhouse.close()
     age(wheel_cache)
-    notices = []
-    assert check("demo", "demo.x", notify=notices.append).findings == online.findings
-    assert "from the cache" in notices[0]
+    told = []
+    offline = check("demo", "demo.x", notify=told.append)
+    assert (offline.findings, told) == (online.findings, [])  # or a log would have it twice
+    assert "from the cache" in offline.notices[0]
     with pytest.raises(SourceFailed, match="Cannot reach"):
         Releases(refresh=True).open("demo")
     with pytest.raises(SourceFailed, match="Cannot reach"):

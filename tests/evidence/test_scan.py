@@ -544,12 +544,31 @@ def test_what_is_kept_never_outlives_a_change_or_damage(project, wheelhouse, whe
         ("requirements.txt", "-r requirements.txt\n-e git+ssh://x#egg=a_b", None),
         ("requirements.txt", "a-b==0; python_version<'3'\na-b>1; python_version>'3' # c", ">1"),
         ("requirements.txt", "a-b @ file:///x", None),
+        ("setup.py", "setup(install_requires=['a-b>=1', 'c' + v, f'd{v}', *open('e')])", ">=1"),
+        ("setup.py", "R = ['a-b<2']\nR += R\nsetup(extras_require={'x': R + []})", "<2"),
+        ("setup.py", "about = {'install_requires': 'a-b==1'}\nsetup(**about)", "==1"),
+        ("setup.py", "N = 'a_b'\nsetup(name=N, tests_require=['a-b'])", None),
+        ("run.py", '# /// script\r\n# dependencies = [\r\n#  "a-b==1"]\r\n# ///\r\n', "==1"),
         ("pyproject.toml", '[project]\ndependencies=["a-b (>=1, <2)"]', ">=1,<2"),
         ("pyproject.toml", '[tool.poetry.dependencies]\na-b="^0.3.1"', ">=0.3.1,==0.3.*"),
     ],
 )
 def test_versions_are_read_as_each_tool_writes_them(name, text, expected):
     assert declared_in([name], lambda _: text) == {"a-b": expected}
+
+
+def test_a_script_or_a_build_script_may_declare_the_versions(project):
+    use = "import tables\ntables.Frame().append(1)\n"
+    project(
+        {
+            "requirements.txt": "",
+            "setup.py": f"{use}setup(install_requires=['py-tables==2.0'])",
+            "app/setup.py": use,
+            "old.py": f'{use}# /// script\n# dependencies = ["py-tables==1.0"]\n# ///',
+        }
+    )
+    found = {(file, status) for file, _, status, _ in reported(scan("setup.py", "app", "old.py"))}
+    assert found == {("setup.py", "absent"), ("app/setup.py", "absent"), ("old.py", "deprecated")}
 
 
 @pytest.mark.parametrize(

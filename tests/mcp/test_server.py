@@ -83,6 +83,9 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
         unknown = await client.call_tool("check_api", {"package": "shelf", "spellings": ["weigh"]})
         code = [{"name": "a.py", "text": "from shelf import Shelf\nShelf().pile()"}]
         scanned = await client.call_tool("scan_code", {"files": code, "packages": ["shelf"]})
+        many = [{"name": f"{number}.py", "text": "x = 1"} for number in range(101)]
+        taken = await client.call_tool("scan_code", {"files": many[:100]})
+        refused = await client.call_tool("scan_code", {"files": many})
         cases = (await client.call_tool("list_cases")).structured_content["cases"]
         case = await client.call_tool("council_case", {"id": cases[0]["id"]})
         mistyped = await client.call_tool("council_case", {"id": "pydantik"})
@@ -91,6 +94,8 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
     (pile,) = known.structured_content["verdict"]["findings"]
     assert (pile["status"], pile["history"]["deprecated"]["by"]) == ("deprecated", "1.0")
     assert scanned.structured_content["verdict"]["findings"][0]["uses"][0]["line"] == 2
+    assert taken.structured_content["verdict"]["coverage"]["files"] == 100
+    assert refused.is_error and "at most 100" in refused.content[0].text
     for result, label in (
         (known, "✅ verified"),
         (case, "✅ verified"),

@@ -61,3 +61,12 @@ async def test_a_scan_reads_only_what_is_sent_and_only_packages_that_are_allowed
     verdict = (await own(server).post("/api/scan", json={"files": files})).json()
     assert [(f["meaning"], f["uses"][0]["line"]) for f in verdict["findings"]] == [("demo.walk", 2)]
     assert verdict["coverage"]["undeclared"] == ["secret"]
+
+
+async def test_a_scan_takes_a_hundred_files_and_no_more(serve, own, index):
+    owner = own(serve(index_url=index.url))
+    files = [{"name": f"{number}.py", "text": "x = 1"} for number in range(101)]
+    taken = await owner.post("/api/scan", json={"files": files[:100]})
+    assert taken.json()["coverage"]["files"] == 100
+    refused = await owner.post("/api/scan", json={"files": files})
+    assert refused.status_code == 422 and "at most 100" in refused.text

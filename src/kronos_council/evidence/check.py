@@ -30,7 +30,7 @@ def check(
     """Read a release and say which spellings live in it.
 
     `package` is NAME, NAME==VERSION or, if `allow_files`, the path of an archive. `notify` is told
-    of downloads, and at once of what the verdict's `notices` will say.
+    of downloads.
     """
     require_spellings(spellings)
     releases = Releases(index_url, language=language, notify=notify)

@@ -61,6 +61,9 @@ class Exhibits:
         )
         self._has_code = False
         self._notify = notify or (lambda _: None)
+        self._told = [notice.words(language) for notice in releases.notices]
+        for text in self._told:
+            self._notify(text)
 
     def in_files(self, files: Iterable[tuple[str, str]]) -> list[Finding]:
         """What is broken in attached code, the gravest first, and then what is likely to be."""
@@ -68,7 +71,8 @@ class Exhibits:
         self._has_code = bool(targets)
         verdict = self._scanner.scan(sent, targets).verdict()
         for text in (*verdict.notices, verdict.rationale) if targets else ():
-            self._notify(text)  # silence must not imply that all was checked
+            if text not in self._told:
+                self._notify(text)  # silence must not imply that all was checked
         return list(verdict.findings)
 
     def in_answer(self, markdown: str) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kronos_council.evidence.chains import Chain
@@ -13,6 +14,7 @@ from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.readings import Reading
 from kronos_council.evidence.reading.syntax import Unreadable
 from kronos_council.evidence.reading.walk import Walk
+from kronos_council.evidence.standard_library import StandardLibrary
 
 if TYPE_CHECKING:
     from kronos_council.evidence.archives import Archive
@@ -63,6 +65,9 @@ class Reader:
             reading = Reading(len(chain.steps), existence_gaps=[Gap(error.why, None, error.detail)])
         reading.libraries.add(self._root)
         found = conclude(reading, citing=citing)
+        leaving = isinstance(self.archive, StandardLibrary) and self.archive.leaving(chain)
+        if leaving and found.exists:
+            return replace(found, status="deprecated", evidence=leaving[:1], reason=leaving[1])
         if found.status == "current" and any(
             library.names.has("borrows", "*") for library in reading.libraries
         ):

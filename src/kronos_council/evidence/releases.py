@@ -66,7 +66,7 @@ class Releases:
         pins: Mapping[str, str] | None = None,
     ) -> None:
         self.notices: list[Message] = []
-        """What qualifies an answer, such as a stale listing. `notify` is told of each too."""
+        """What qualifies an answer, such as a stale listing. `notify` is told of downloads."""
         self.required: Required = {}
         self.failed = False
         """Something could not be had, so what was concluded without it is not worth keeping."""
@@ -229,7 +229,6 @@ class Releases:
     def _notice(self, notice: Message) -> None:
         if str(notice) not in map(str, self.notices):
             self.notices.append(notice)
-            self._notify(notice.words(self._language))
 
 
 def _file(typed: str) -> Release:

@@ -11,9 +11,12 @@ from kronos_council.core.errors import NotFound
 from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Evidence
 from kronos_council.evidence.archives import Wheel
+from kronos_council.evidence.chains import Attribute, Chain
 from kronos_council.evidence.package_names import PYTHON
+from kronos_council.evidence.standard_marks import RELEASES_OF_WARNING
 
 _FOLDER = "typeshed_client/typeshed/"
+_FIRST_UNDER_THE_POLICY = 10  # `parser`, which 3.9 was the last to have, warned only there
 _RANGE = re.compile(r"([\w.]+): 3\.(\d+)-(?:3\.(\d+))?")
 
 
@@ -40,6 +43,13 @@ class StandardLibrary(Wheel):
             for number, match in ranges.items()
             if not int(match[2]) <= minor <= int(match[3] or minor)
         }
+        self._leaving = {
+            match[1]: (number, last + 1)
+            for number, match in ranges.items()
+            if (last := int(match[3] or 0)) >= _FIRST_UNDER_THE_POLICY
+            and 0 <= last - minor < RELEASES_OF_WARNING
+            and not match[1].startswith("_")
+        }
         self._members = {
             file: member
             for file, member in self._members.items()
@@ -51,7 +61,21 @@ class StandardLibrary(Wheel):
         line = self._excluding_line(module)
         return self.evidence("VERSIONS", line) if line else None
 
+    def leaving(self, chain: Chain) -> tuple[Evidence, Message] | None:
+        """Why importing this warns: its module is dropped within two versions."""
+        dotted = ".".join(chain.names)
+        is_named = all(isinstance(step, Attribute) for step in chain.steps)
+        for name in [dotted] * is_named if chain.steps else _with_parents(dotted):
+            if name in self._leaving:
+                line, minor = self._leaving[name]
+                reason = Message("releases.leaving", module=name, version=f"3.{minor}")
+                return self.evidence("VERSIONS", line), reason
+        return None
+
     def _excluding_line(self, module: str) -> int | None:
-        parts = module.split(".")
-        names = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-        return next((self._excluded[name] for name in names if name in self._excluded), None)
+        return next(filter(None, map(self._excluded.get, _with_parents(module))), None)
+
+
+def _with_parents(module: str) -> list[str]:
+    parts = module.split(".")
+    return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]

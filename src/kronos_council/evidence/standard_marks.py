@@ -6,7 +6,7 @@ typeshed marks a name for every Python, and marks names that only the manual dis
 import re
 from typing import NamedTuple
 
-_RELEASES_OF_WARNING = 2  # before any removal, by PEP 387
+RELEASES_OF_WARNING = 2  # before any removal, by PEP 387
 
 # For marks that name no removal. `bench/scan_accuracy.py standard` runs each on real Pythons.
 _FIRST_TO_WARN = {
@@ -28,7 +28,7 @@ class StandardMark(NamedTuple):
     def warns_in(self, version: str) -> bool:
         first = WARNS_FROM.get(self.name)
         if not first and (removed := self._minor_after("removed in")):
-            first = max(removed - _RELEASES_OF_WARNING, self._minor_after("since"))
+            first = max(removed - RELEASES_OF_WARNING, self._minor_after("since"))
         return first is not None and first <= int(version.partition(".")[2])
 
     @property

@@ -138,7 +138,6 @@ class Tools:
         It reads the published wheel, with no model and at no cost, and cites file and line.
         A spelling that the source does not settle is `unknown`, and the result inconclusive.
         """
-        notices: list[str] = []
         with self._errors_in(language):
             spoken = self._language(language)
             verdict = await in_thread(
@@ -147,12 +146,11 @@ class Tools:
                     *spellings,
                     index_url=self._council.settings.index_url,
                     language=spoken,
-                    notify=notices.append,
                     allow_files=False,
                     history=history,
                 )
             )
-        return labelled(ruling_of(verdict, notices), spoken)
+        return labelled(ruling_of(verdict, list(verdict.notices)), spoken)
 
     async def scan_code(
         self,

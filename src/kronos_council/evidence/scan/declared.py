@@ -1,4 +1,4 @@
-"""The packages that a project declares, in its lock files, requirements and `pyproject.toml`."""
+"""The packages that a project declares, in its lock files, requirements and build settings."""
 
 import json
 import posixpath
@@ -13,6 +13,7 @@ from kronos_council.core.errors import BadInput
 from kronos_council.core.messages import Message
 from kronos_council.core.text import one_line
 from kronos_council.evidence.package_names import NAME, PYTHON, canonical, name_in
+from kronos_council.evidence.scan.scripts import inline_metadata, setup_metadata
 
 Declared = dict[str, str | None]
 """The versions allowed of each. None is one that comes from no index, and is never looked up."""
@@ -20,7 +21,7 @@ _Entries = Iterator[tuple[str, str | None]]
 
 _LOCK = re.compile(r"(?:uv|poetry|pdm|pipfile)\.lock|pylock(?:\.[^.]+)?\.toml")
 _REQUIREMENTS = re.compile(r"(?:.*[-_.])?requirements(?:[-_.].*)?\.(?:txt|in)|requirements/.*\.txt")
-_OTHERS = ("pyproject.toml", "setup.cfg", "pipfile", ".python-version")
+_OTHERS = ("pyproject.toml", "setup.cfg", "setup.py", "pipfile", ".python-version")
 _REQUIREMENT = re.compile(
     rf"({NAME.pattern})\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;()]*|@.*|)\)?\s*(?:;.*)?", NAME.flags
 )
@@ -67,6 +68,11 @@ def _entries(path: str, read: Callable[[str], str]) -> _Entries:
         yield from _pipenv(tomllib.loads(text), ("packages", "dev-packages"))
     elif name == "pyproject.toml":
         yield from _pyproject(tomllib.loads(text))
+    elif name == "setup.py":
+        yield from _pyproject({"project": setup_metadata(text)})
+    elif name.endswith(".py"):
+        table = inline_metadata(text)
+        yield from _pyproject({**table, "project": table})
     elif name == "setup.cfg":
         listed = re.findall(
             r"(?m)^install_requires\s*=(.*(?:\n[ \t]+.*)*)", "\n".join(text.splitlines())

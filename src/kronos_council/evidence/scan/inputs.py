@@ -48,7 +48,7 @@ def from_disk(
         elif path.suffix.lower() in _DIFF_ENDINGS:
             _require_within_limit(path.name, diff := disk.read(path_of(path)) or "")
             targets += _changed(decoded(diff), disk, path_of(Path()))
-        elif not is_manifest(path.name):
+        elif path.suffix.lower() in CODE_ENDINGS or not is_manifest(path.name):
             targets.append(Target(path_of(path), path.as_posix()))
         if len(targets) > MAX_FILES:
             raise BadInput(Message("scan.too_many_files", limit=MAX_FILES))

@@ -13,6 +13,7 @@ from kronos_council.evidence.code.parsing import parse
 from kronos_council.evidence.code.sites import Outline, Site
 from kronos_council.evidence.code.statements import extract
 from kronos_council.evidence.scan.declared import is_manifest
+from kronos_council.evidence.scan.scripts import has_inline_metadata, lists_requirements
 from kronos_council.evidence.scan.texts import Code, code_in
 
 MAX_FILE_BYTES = 5_000_000
@@ -40,21 +41,34 @@ class Files:
     def read(self, path: str) -> bytes | str | None:
         return self._contents.get(path)
 
+    def data(self, path: str) -> bytes:
+        content = self.read(path) or b""
+        return content if isinstance(content, bytes) else content.encode(errors="replace")
+
     def add(self, path: str, content: bytes) -> None:
         self._contents[path] = content
+
+    def governing(self, path: str) -> list[str]:
+        """The manifests of a file. A script that names its own requirements has no other."""
+        stands_alone = path.endswith(".py") and has_inline_metadata(self.data(path))
+        return [path] if stands_alone else self.manifests(posixpath.dirname(path))
 
     def manifests(self, folder: str) -> list[str]:
         """Those that govern a folder, nearest first."""
         return [path for one in folders_above(folder) for path in self.manifests_in(one)]
 
     def manifests_in(self, folder: str) -> list[str]:
-        start = folder and f"{folder}/"
-        names = (path[len(start) :] for path in self._contents if path.startswith(start))
-        return [start + name for name in sorted(names, key=_main_first) if is_manifest(name)]
+        names = sorted(filter(is_manifest, self._names_in(folder)), key=_main_first)
+        paths = (posixpath.join(folder, name) for name in names)
+        return [p for p in paths if not p.endswith(".py") or lists_requirements(self.data(p))]
 
     def code_beside(self, manifests: list[str]) -> Iterable[str]:
         """Every Python file of the project that has these manifests."""
         return [path for path in self._contents if path.endswith(".py")]
+
+    def _names_in(self, folder: str) -> Iterable[str]:
+        start = folder and f"{folder}/"
+        return (path[len(start) :] for path in self._contents if path.startswith(start))
 
 
 class Disk(Files):
@@ -89,15 +103,14 @@ class Disk(Files):
             self._manifests[folder] = own if is_top else own + self.manifests(parent)
         return self._manifests[folder]
 
-    def manifests_in(self, folder: str) -> list[str]:
+    def _names_in(self, folder: str) -> Iterable[str]:
         names: list[str] = []
         with suppress(OSError):
             names += os.listdir(on_disk(folder))  # noqa: PTH208
             if "requirements" in names:
                 inner = os.listdir(on_disk(f"{folder}/requirements"))  # noqa: PTH208
                 names += (f"requirements/{name}" for name in inner)
-        found = sorted(filter(is_manifest, names), key=_main_first)
-        return [posixpath.join(folder, name) for name in found]
+        return names
 
     def code_beside(self, manifests: list[str]) -> Iterable[str]:
         from kronos_council.core.folders import files_in
@@ -163,7 +176,10 @@ class Project:
 
 def top_of(manifests: list[str]) -> str:
     """The outermost folder that declares packages, or "" if there is none."""
-    folders = (posixpath.dirname(m) for m in manifests if not m.endswith(".python-version"))
+    of_projects = (
+        m for m in manifests if m.endswith("setup.py") or not m.endswith((".py", ".python-version"))
+    )
+    folders = map(posixpath.dirname, of_projects)
     return min((folder.removesuffix("/requirements") for folder in folders), key=len, default="")
 
 

@@ -1,6 +1,5 @@
 """Scanning files, each against the packages that govern it."""
 
-import posixpath
 import re
 import time
 from collections import deque
@@ -57,8 +56,7 @@ class Scanner:
             raise BadInput(Message("check.too_many_packages", count=count, limit=MAX_NAMED))
         groups: dict[tuple[str, ...], list[Target]] = {}
         for target in targets:
-            manifests = files.manifests(posixpath.dirname(target.path))
-            groups.setdefault(tuple(manifests), []).append(target)
+            groups.setdefault(tuple(files.governing(target.path)), []).append(target)
         report = Report(self.language)
         deadline = time.monotonic() + (inf if isinstance(files, Disk) else MAX_SECONDS_IF_SENT)
         for governing, group in groups.items():
@@ -203,6 +201,5 @@ def _recalled(
 
 
 def _imports(files: Files, targets: Iterable[Target]) -> set[str]:
-    contents = (files.read(target.path) for target in targets)
-    data = (c if isinstance(c, bytes) else c.encode(errors="replace") for c in contents if c)
+    data = (files.data(target.path) for target in targets)
     return {name.decode() for one in data for name in _IMPORTED.findall(b"\n" + one)}
