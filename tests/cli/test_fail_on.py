@@ -51,6 +51,26 @@ def test_a_pass_that_no_concern_could_have_failed_says_so(kronos):
     assert run.status == 0 and "only its decision was judged" in run.err
 
 
+@pytest.mark.parametrize(
+    ("name", "ruling", "decision", "status"),
+    [
+        ("llama3:8b", "You should not merge it.", "yes", 2),
+        ("llama3:8b", "머지하지 마세요.", "yes", 2),
+        ("llama3:8b", "You should not merge it.", "no", 1),
+        ("llama3:8b", "You should note the risk and merge.", "yes", 0),
+        ("gpt-5.4-mini", "You should not wait any longer.", "yes", 0),
+    ],
+)
+def test_a_small_models_yes_does_not_pass_beside_its_advice_against(
+    kronos, name, ruling, decision, status
+):
+    fields = json.dumps(RULING | {"ruling": ruling, "decision": decision})
+    verdict = [delta(content=fields), delta("stop"), usage()]
+    with provider(lambda call: verdict if call.is_chair else normal(call)) as model:
+        line = ["ask", "Should we merge it?", "-m", name, "--base-url", model.url]
+        assert kronos(*line, "--rounds=1", "--fail-on=no").status == status
+
+
 def test_a_debate_that_only_waits_does_not_pass(kronos, models):
     assert kronos("ask", "Merge?", "--join", "--fail-on", "major").status == 2
     assert "no|blocker|major" in kronos("ask", "Merge?", "--fail-on", "minor").err

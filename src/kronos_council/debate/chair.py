@@ -17,7 +17,7 @@ from kronos_council.debate.prompts import Prompts
 from kronos_council.debate.quotes import Files
 from kronos_council.debate.retries import with_retries
 from kronos_council.debate.transcript import Entry
-from kronos_council.debate.verdict_reading import agree, read_verdict
+from kronos_council.debate.verdict_reading import agree, has_doubtful_yes, read_verdict
 
 SECOND_READING_GRACE = 10.0  # seconds for which a finished verdict waits for it
 
@@ -32,8 +32,9 @@ class Chair:
         """The ruling reads the debate as it was spoken, and so keeps the seats' prefix cache."""
         ruling, *others = calls
         if not others:
-            return (await self._ruling(ruling, heard))[0]
-        if ruling.traits.local:
+            verdict, reply = await self._ruling(ruling, heard)
+            second_reply = ""
+        elif ruling.traits.local:
             verdict, reply = await self._ruling(ruling, heard)
             second_reply = await self._second_reading(others[0], heard)
         else:
@@ -46,6 +47,8 @@ class Chair:
                 second.cancel()
                 await asyncio.wait([second])
             second_reply = "" if second.cancelled() else second.result()
+        if ruling.traits.small and has_doubtful_yes(verdict):
+            return verdict.model_copy(update={"decision": None})
         return verdict.model_copy(update={"steady": agree(reply, second_reply, self._setup)})
 
     async def _ruling(self, call: Call, heard: Sequence[Entry]) -> tuple[UnverifiedVerdict, str]:

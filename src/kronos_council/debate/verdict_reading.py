@@ -27,6 +27,7 @@ _COMPROMISE = re.compile(f"^(?:an? )?{COMPROMISE}|^절충|^타협")
 _PLAIN_NO = re.compile(r"\**(?:no|아니[요오])\**(?:\.(?! ?\d+ )|[,!:;]| ?[—–]| - |$)", re.I)
 _PLAIN_YES = re.compile(r"\**yes\**(?:[.!]|$)", re.I)
 _YES = re.compile(r"\**(?:yes\b|[네예][,.!])", re.I)
+_ADVISES_AGAINST = re.compile(r"^You should(?: not| never|n['’]t)\b|(?:마세요|마십시오)\W*$", re.I)
 _ESCAPED_DOLLAR = re.compile(r"(`[^`]*`)|\\(?=\$\d)")
 _SIDE_FILLER = re.compile(r", not .*|\b(?:the|sides?|with)\b|['’]s\b|의? ?(?:편|손)$")
 _SEVERITIES: dict[str, Severity] = {name: name for name in get_args(Severity)} | {
@@ -74,6 +75,11 @@ def read_verdict(
         models={},
         usage=Usage(),
     )
+
+
+def has_doubtful_yes(verdict: UnverifiedVerdict) -> bool:
+    """A small model may say yes to anything. Yet this is no proof of a no: "Is it dangerous?"."""
+    return verdict.decision == "yes" and bool(_ADVISES_AGAINST.search(verdict.ruling))
 
 
 def agree(reply: str, second_reply: str, setup: DebateSetup) -> bool | None:
