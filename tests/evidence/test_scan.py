@@ -2,6 +2,9 @@
 
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -50,6 +53,10 @@ NEW = '''
         if freq == "H":
             warnings.warn("'H' is deprecated", FutureWarning)
         return Frame()
+
+    def pick(mode):
+        if mode == "old":
+            raise ValueError("'old' is no longer supported")
 '''
 _EXPECTED = re.compile(r"# (absent|deprecated|unknown) (\S+)")
 
@@ -230,7 +237,6 @@ REPLACED = {
     """,
     "main.py": """
         import state, tables as tb
-        from unittest import mock
 
         class Repo(tb.Frame):
             def __init__(self):
@@ -250,6 +256,11 @@ REPLACED = {
             def dict(self): ...
 
         Repo().two = state.shared = open("x")
+    """,
+    "test_main.py": """
+        import tables as tb
+        from unittest import mock
+
         with mock.patch("tables.read"):
             tb.read(sep=1)
             tb.gone  # absent gone
@@ -257,9 +268,39 @@ REPLACED = {
         @mock.patch.object(tb, "read")
         def test():
             tb.read(sep=1)
+    """,
+}
+IN_TESTS = {
+    "conftest.py": """
+        import pytest, tables
+        needs_old = pytest.mark.skipif(tables.__version__ >= "2", reason="")
 
-        def after():
-            tb.read(1, sep=1)  # absent read(sep=)
+        @pytest.fixture
+        def fake(monkeypatch):
+            monkeypatch.setattr(tables, "pick", print)
+    """,
+    "app.py": "import tables\ntables.pick('a', end='')  # absent pick(end=)",
+    "test_old.py": """
+        import pytest, tables
+        pytestmark = pytest.mark.skipif(tables.__version__ >= "2", reason="")
+        def test():
+            tables.older  # unknown older
+    """,
+    "test_app.py": """
+        import pytest, tables as tb
+        from conftest import needs_old
+
+        def test_with_stand_ins(frame: tb.Frame, fake, mocker):
+            frame.dump.assert_called_once()
+            tb.pick("a", end="")
+            mocker.patch("tables.Made")
+            tb.Made.anything()
+            pytest.raises(AttributeError, lambda: tb.expected)
+            tb.gone  # absent gone
+
+        @needs_old
+        def test_old():
+            tb.old  # unknown old
     """,
 }
 PROVIDED_FOR = {
@@ -394,13 +435,55 @@ PROVIDED_FOR = {
 
 @pytest.mark.parametrize(
     "files",
-    [FOLLOWED, INFERRED, REPLACED, PROVIDED_FOR],
-    ids=["followed", "inferred", "replaced", "provided for"],
+    [FOLLOWED, INFERRED, REPLACED, IN_TESTS, PROVIDED_FOR],
+    ids=["followed", "inferred", "replaced", "in tests", "provided for"],
 )
 def test_exactly_the_broken_uses_are_reported(project, files):
     project(files)
     assert reported(scan()) == marked(files)
     assert reported(scan()) == marked(files)  # now from what was kept
+
+
+PLUGIN = """
+    import tables
+    tables.Frame.ext = 1
+    def patch_all():
+        tables.Frame.more = 1
+    class Mix:
+        def helper(self): ...
+"""
+
+
+def test_a_small_project_fails_its_scan_only_if_it_fails_when_run(project, tmp_path):
+    project({"../site/tables.py": NEW, "../site/plugin.py": PLUGIN})
+    text = Path(__file__).with_name("small_projects.txt").read_text()
+    wrong = []
+    for number, case in enumerate(text.split("\n=== ")[1:]):
+        name, _, rest = case.partition("\n")
+        parts = re.split(r"(?m)^--- (.*)\n", f"--- main.py\nimport tables as tb\n{rest}")
+        project({f"{number}/{f}": code for f, code in zip(parts[1::2], parts[2::2], strict=True)})
+        command = [sys.executable, "-SBWerror", "main.py"]
+        site = {"PYTHONPATH": str(tmp_path / "site")}
+        run = subprocess.run(command, cwd=str(number), env=site, capture_output=True)
+        assert bool(run.returncode) == name.startswith("broken"), (name, run.stderr)
+        Path(f"{number}/.git").mkdir()
+        findings = scan(str(number), packages="py-tables==2.0").findings
+        if any(found.status != "unknown" for found in findings) != bool(run.returncode):
+            wrong.append(name)
+    assert (wrong, number > 50) == ([], True)
+
+
+def test_a_file_that_is_scanned_alone_has_the_shims_that_it_imports(project):
+    Path("requirements.txt").unlink()
+    project({"a.py": "import shim, tables\ntables.old", "shim.py": "import tables\ntables.old = 1"})
+    assert scan("a.py", packages="py-tables").findings == ()
+
+
+def test_a_flag_in_another_file_is_read_again_when_it_changes(project):
+    project({"a.py": "import tables, b\nif b.old:\n  tables.gone", "b.py": "old = len('a')"})
+    assert [found.status for found in scan().findings] == ["absent"]
+    project({"b.py": "import tables\nold = len(tables.__version__)"})
+    assert [found.status for found in scan().findings] == ["unknown"]
 
 
 def test_an_upgrade_takes_the_replacement_from_the_release_in_use(project):
@@ -429,6 +512,7 @@ def test_a_member_that_an_upgrade_takes_away_is_likely_on_any_object(project):
     [
         ({"lib/parser.py": "", "lib/__init__.py": ""}, ["distutils", "parser"]),
         ({"lib/parser.py": "", "requirements.txt": "setuptools"}, []),
+        ({"parser/lexer.py": ""}, ["distutils"]),
     ],
 )
 def test_a_module_that_python_dropped_may_come_from_elsewhere(project, wheelhouse, files, expected):
@@ -492,10 +576,11 @@ def test_a_file_past_its_limit_is_never_read_in_part(project, monkeypatch):
 
 def test_a_notebook_is_read_by_cell_past_its_magics(project):
     sources = ["%matplotlib inline\nimport tables", "not python (", "!ls\ntables.gone"]
+    sources += ["a = b = tables.Frame()", "a = !ls\n%time b = []\na.sort(), b.sort()"]
     cells = [{"cell_type": "code", "source": source} for source in sources]
     project({"n.ipynb": json.dumps({"cells": cells})})
     verdict = scan("n.ipynb")
-    assert [(use.cell, use.line) for use in verdict.findings[0].uses] == [(3, 2)]
+    assert [(use.cell, use.line) for found in verdict.findings for use in found.uses] == [(3, 2)]
     assert verdict.coverage.unread == ("n.ipynb",)
 
 

@@ -59,6 +59,11 @@ class Chain:
         return Chain(self.module, (*self.steps, *steps))
 
     @property
+    def is_a_name(self) -> bool:
+        """Whether it only fetches attributes."""
+        return all(isinstance(step, Attribute) for step in self.steps)
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The parts of the module's name, then each attribute's."""
         attributes = (step.name for step in self.steps if isinstance(step, Attribute))

@@ -11,7 +11,7 @@ from kronos_council.core.errors import NotFound
 from kronos_council.core.messages import Message
 from kronos_council.core.verdicts import Evidence
 from kronos_council.evidence.archives import Wheel
-from kronos_council.evidence.chains import Attribute, Chain
+from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.standard_marks import RELEASES_OF_WARNING
 
@@ -64,8 +64,7 @@ class StandardLibrary(Wheel):
     def leaving(self, chain: Chain) -> tuple[Evidence, Message] | None:
         """Why importing this warns: its module is dropped within two versions."""
         dotted = ".".join(chain.names)
-        is_named = all(isinstance(step, Attribute) for step in chain.steps)
-        for name in [dotted] * is_named if chain.steps else _with_parents(dotted):
+        for name in [dotted] * chain.is_a_name if chain.steps else _with_parents(dotted):
             if name in self._leaving:
                 line, minor = self._leaving[name]
                 reason = Message("releases.leaving", module=name, version=f"3.{minor}")

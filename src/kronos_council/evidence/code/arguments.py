@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kronos_council.evidence.code.sites import NOTHING, PERHAPS, UNKNOWN, Guards, Value, either
+from kronos_council.evidence.code.sites import PERHAPS, UNKNOWN, Guards, Value, either
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -26,7 +26,7 @@ def parameters(node: ast.arguments) -> list[ast.arg]:
 def passed_to(name: str, in_order: Sequence[str], calls: Sequence[Given], are_all: bool) -> Value:
     """What a parameter is given. It is only perhaps that, if other calls may give it more."""
     named = (dict(zip(in_order, call.positional, strict=False)) | call.keywords for call in calls)
-    value = either(*(given.get(name, NOTHING) for given in named))
+    value = either(*(given.get(name, UNKNOWN) for given in named))
     if not any(value):
         return UNKNOWN
     return value if are_all and all(value) else either(tuple(filter(None, value)), (PERHAPS,))

@@ -15,9 +15,10 @@ from kronos_council.evidence.chains import (
     Operation,
     Step,
 )
+from kronos_council.evidence.code import guards
 from kronos_council.evidence.code.arguments import Given, parameters
-from kronos_council.evidence.code.guards import EVERY_KIND, asks_of_the_release, last_name
-from kronos_council.evidence.code.parsing import parse
+from kronos_council.evidence.code.guards import EVERY_KIND, last_name
+from kronos_council.evidence.code.parsing import parse, walk
 from kronos_council.evidence.code.scopes import Scope
 from kronos_council.evidence.code.sites import (
     ANY_NAME,
@@ -26,6 +27,7 @@ from kronos_council.evidence.code.sites import (
     Branch,
     Class,
     Contents,
+    Function,
     Guard,
     Guards,
     Kind,
@@ -34,6 +36,7 @@ from kronos_council.evidence.code.sites import (
     Value,
     either,
     part,
+    span_of,
     then,
 )
 
@@ -46,6 +49,9 @@ _WRAPPERS = ("Annotated", "Final", "ClassVar")
 _SEQUENCES = ("list", "sequence", "set", "frozenset", "iterable", "iterator", "collection")
 _MAPPINGS = ("dict", "mapping", "mutablemapping")
 _TYPE_TESTS = ("isinstance", "issubclass", "type")
+_PATCHERS = ("patch", "object", "multiple", "setattr")
+_SETTERS = ("setattr", "__setattr__")
+_FILLERS = ("setdefault", "update", "dict", "setitem")
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -57,7 +63,6 @@ class Expressions:
         self.outline = Outline()
         self.scope = self.module = Scope()
         self.branches: Guards = ()
-        self.mocked: set[str] = set()
         self.calls: dict[str, list[Given]] = {}
         """Of the file's own functions, by their keys."""
         self.sources: dict[str, ast.expr | Literal[True]] = {}
@@ -96,6 +101,9 @@ class Expressions:
                     self.value(node.right)
                     node = node.left
                 self.value(node)
+            case ast.Yield() | ast.YieldFrom() if isinstance(self.scope.owner, Function):
+                self.scope.owner.returns = UNKNOWN
+                self.within(node)
             case _:
                 self.within(node)
         return UNKNOWN
@@ -112,7 +120,7 @@ class Expressions:
         if self.scope.tested and _as_tested(holder, node.value) in self.scope.tested:
             return UNKNOWN
         if node.attr == "__dict__" and any(holder):
-            self._patch(ANY_NAME, holder)
+            self.store(node.value, None, UNKNOWN)
         value = then(holder, step)
         self.note(kind, value, node, node.end_lineno, self._receiver(node), (step,))
         return value
@@ -138,9 +146,7 @@ class Expressions:
     ) -> None:
         if not (any(value) or member):
             return
-        if self.mocked and any(c and self.mocked.intersection(c.names) for c in value):
-            return
-        span = (node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
+        span = span_of(node)
         branches = tuple(
             b if kind in kinds else Branch(b.guard, None) for b, kinds in self.branches
         )
@@ -172,7 +178,7 @@ class Expressions:
                 self.bind(target.id, value)
             case ast.Attribute():
                 self.attribute(target, "store")
-                self._store(target.value, target.attr, value)
+                self.store(target.value, target.attr, value)
             case ast.Tuple() | ast.List():
                 is_fixed = not any(isinstance(one, ast.Starred) for one in target.elts)
                 for index, one in enumerate(target.elts):
@@ -182,7 +188,11 @@ class Expressions:
             case ast.Subscript(
                 value=ast.Attribute(attr="modules"), slice=ast.Constant(str(module))
             ):
-                self._patch(module.rpartition(".")[2], (Chain(module),))
+                self._add_module(module)
+            case ast.Subscript(
+                value=ast.Call(func=ast.Name(id="globals")), slice=ast.Constant(str(name))
+            ):
+                self._patch(name, (Chain(self.home),))
             case _:
                 self.within(target)
 
@@ -218,7 +228,7 @@ class Expressions:
         return value
 
     def guard_of(self, test: ast.expr) -> Guard | None:
-        return Guard(is_a_test=True) if asks_of_the_release(test, self.sources) else None
+        return Guard() if guards.asks_of_the_release(test, self.sources) else None
 
     @contextmanager
     def guarded(self, branch: Branch, kinds: frozenset[Kind] = EVERY_KIND) -> Iterator[None]:
@@ -263,7 +273,9 @@ class Expressions:
         if name == "super" and self.scope.method_of:
             return then(self.scope.method_of[1], InstanceOf(exact=True))
         callee = self.value(node.func)
-        given = [self.value(argument) for argument in node.args]
+        kinds = guards.caught_within(node) if node.args[1:] else None  # `raises(Error, lambda: …)`
+        with self.guarded(Branch(Guard(), 0), kinds) if kinds else nullcontext():
+            given = [self.value(argument) for argument in node.args]
         keywords = {keyword.arg: self.value(keyword.value) for keyword in node.keywords}
         if key := self._own_function(node.func, callee):
             starred = (at for at, one in enumerate(node.args) if isinstance(one, ast.Starred))
@@ -277,9 +289,15 @@ class Expressions:
             )
         if name in _TYPE_TESTS and given:
             self.scope.tested.add(_as_tested(given[0], node.args[0]))
-        elif name in ("setattr", "vars") and given:
+        elif name in _PATCHERS and (mocked := guards.mocked_by(node)):
+            self.outline.mocked |= mocked
+        elif name in _FILLERS and any(last_name(one) == "modules" for one in walk(node)):
+            for one in walk(node):
+                if isinstance(one, ast.Constant) and isinstance(one.value, str):
+                    self._add_module(one.value)
+        elif given and (name in _SETTERS or (name == "vars" and any(given[0]))):
             member = getattr(node.args[1], "value", None) if len(given) > 1 else None
-            self._store(node.args[0], member if isinstance(member, str) else None, UNKNOWN)
+            self.store(node.args[0], member if isinstance(member, str) else None, UNKNOWN)
         result = self.called(callee, node, Call(tuple(_arguments(node)), as_written=True))
         if name == "cast" and any(c and c.module in _SAYS_NO_CLASS for c in callee):
             return self.instance(node.args[0] if given else None)
@@ -296,7 +314,7 @@ class Expressions:
                 return key
         return None
 
-    def _store(self, holder: ast.expr, name: str | None, value: Value) -> None:
+    def store(self, holder: ast.expr, name: str | None, value: Value) -> None:
         """Set an attribute. None is one whose name is computed."""
         method = self.scope.method_of
         if method and isinstance(holder, ast.Name) and holder.id == method[0]:
@@ -310,7 +328,10 @@ class Expressions:
 
     def _patch(self, name: str, holder: Value) -> None:
         patched = self.outline.patched
-        patched[name] = tuple(dict.fromkeys((*patched.get(name, NOTHING), *filter(None, holder))))
+        patched[name] = tuple(dict.fromkeys((*patched.get(name, NOTHING), *holder)))
+
+    def _add_module(self, module: str) -> None:
+        self._patch(module.rpartition(".")[2], (Chain(module),))
 
     def _choice(self, node: ast.IfExp) -> Value:
         self.value(node.test)
@@ -337,7 +358,7 @@ class Expressions:
 
     def _comprehension(self, node: Comprehension) -> None:
         before = self.branches
-        with self.scope.branch():
+        with self.scope.watching() as bound, self.scope.branch():
             for clause in node.generators:
                 item = then(self.value(clause.iter), Operation("iterate"))
                 is_plain = isinstance(clause.target, ast.Name)
@@ -349,6 +370,7 @@ class Expressions:
                         self.branches = (*before, (Branch(guard, 0), EVERY_KIND))
             for one in (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,):
                 self.value(one)
+        self.scope.widen(bound)  # by `:=`
         self.branches = before
 
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from kronos_council.evidence.code.sites import Branch, Guard, Kind
@@ -16,9 +16,10 @@ _CAUGHT: dict[str, frozenset[Kind]] = {
     "NameError": frozenset(("fetch", "call")),
     "NotImplementedError": frozenset(("fetch", "call")),
     "TypeError": frozenset(("call",)),
+    **dict.fromkeys(("Warning", "DeprecationWarning", "FutureWarning"), EVERY_KIND),
 }
 _BROAD = ("Exception", "BaseException")
-_ASKS_OF_THE_RELEASE = re.compile(
+OF_THE_RELEASE = re.compile(
     r"(?i:version|available|installed|supports?_|legacy|compat|platform|major|minor)"
     r"|(?i:(?:^|_)ver(?:_|$))"
     r"|^(?:hasattr|getattr|dir|signature|getfullargspec|find_spec|__dict__)$"
@@ -27,6 +28,10 @@ _ASKS_OF_THE_RELEASE = re.compile(
 _FLAG = re.compile(r"_*(?!DEBUG$)[A-Z][A-Z\d_]+")
 _EXPECTS_FAILURE = re.compile(
     r"raises|warns|deprecated_call|catch_warnings|assert_?(?i:rais|warn|produces_warn).*"
+)
+_ENDERS = ("exit", "quit", "sys", "os", "parser", "ctx")
+_REPORTING = re.compile(
+    r"(?i)log|print|echo|write|warn|err|exception|info|debug|fail|success|rollback|close|append"
 )
 _SKIPS = re.compile(r"(?i)skip.*|xfail|expectedFailure")
 
@@ -38,6 +43,13 @@ def last_name(node: ast.AST | None) -> str:
     return node.id if isinstance(node, ast.Name) else getattr(node, "attr", "")
 
 
+def root_name(node: ast.AST) -> str | None:
+    """`a` of `a.b().c`."""
+    while isinstance(node, ast.Attribute | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
 def asks_of_the_release(test: ast.expr, sources: Mapping[str, ast.expr | Literal[True]]) -> bool:
     """Whether a condition may be about what is installed. Doubt counts as yes."""
     match test:
@@ -47,9 +59,13 @@ def asks_of_the_release(test: ast.expr, sources: Mapping[str, ast.expr | Literal
             return any(asks_of_the_release(value, sources) for value in test.values)
         case ast.Name() | ast.Attribute() if _FLAG.fullmatch(last_name(test)):
             return True
+        case ast.Compare(left=ast.Attribute(value=ast.Name(id="os"), attr="name")):
+            return True
+        case ast.Constant(value=False | 0):
+            return True
     names = list(_names(test))
     given = (sources[name] for name in names if name in sources)
-    return any(map(_ASKS_OF_THE_RELEASE.search, names)) or any(
+    return any(map(OF_THE_RELEASE.search, names)) or any(
         source is True or asks_of_the_release(source, {}) for source in given
     )
 
@@ -57,12 +73,15 @@ def asks_of_the_release(test: ast.expr, sources: Mapping[str, ast.expr | Literal
 def caught_by(handler: ast.ExceptHandler, tried: Sequence[ast.stmt]) -> frozenset[Kind]:
     """The kinds of use whose failure this handler provides for."""
     names = list(_names(handler.type)) if handler.type else _BROAD
+    if any(map(_FLAG.fullmatch, names)):  # a constant that holds some errors
+        return EVERY_KIND
     kinds = _caught(names)
     if any(name in _BROAD for name in names):
         # One that only logs whatever went wrong has not provided for anything but an import.
         shared = _results(handler.body) & _results(tried)
         return kinds | (EVERY_KIND if shared else _CAUGHT["ImportError"])
-    return kinds
+    tries_again = not _calls(handler.body).isdisjoint(_calls(tried))
+    return kinds | _CAUGHT["TypeError"] if tries_again else kinds
 
 
 def caught_within(manager: ast.expr) -> frozenset[Kind]:
@@ -74,10 +93,12 @@ def caught_within(manager: ast.expr) -> frozenset[Kind]:
     return EVERY_KIND if _EXPECTS_FAILURE.fullmatch(name) else frozenset()
 
 
-def mocked_by(managers: Iterable[ast.expr]) -> set[str]:
-    """The names that `patch("a.name")` and `patch.object(a, "name")` stand in for."""
-    calls = (one for one in managers if isinstance(one, ast.Call) and "patch" in _names(one.func))
-    given = (getattr(argument, "value", None) for call in calls for argument in call.args[:2])
+def mocked_by(call: ast.Call) -> set[str]:
+    """The names that `patch("a.name")`, `patch.object(a, "name")` and the like stand in for."""
+    if {"patch", "monkeypatch"}.isdisjoint(_names(call.func)):
+        return set()
+    given = [getattr(argument, "value", None) for argument in call.args[:2]]
+    given += (keyword.arg for keyword in call.keywords if last_name(call) == "multiple")
     return {text.rpartition(".")[2] for text in given if isinstance(text, str)}
 
 
@@ -91,8 +112,12 @@ def gives_up(block: Sequence[ast.stmt]) -> bool:
         case [ast.Raise(exc=error)]:
             return not (error and skips(error))
         case [ast.Expr(value=ast.Call() as call)]:
-            return last_name(call) in ("exit", "_exit", "quit")
+            return exits(call) and any(getattr(status, "value", 1) for status in call.args)
     return False
+
+
+def exits(call: ast.Call) -> bool:
+    return last_name(call) in ("exit", "_exit", "quit") and root_name(call) in _ENDERS
 
 
 def unguarded(failures: Sequence[tuple[tuple[Branch, ...], bool]]) -> list[bool]:
@@ -128,11 +153,20 @@ def _names(node: ast.AST) -> Iterator[str]:
 
 
 def _results(block: Sequence[ast.stmt]) -> set[str]:
-    """What a block is for: the targets that it assigns, and `return` if it returns a call."""
+    """What a block is for: what it assigns, what it calls a method of, and a call's `return`."""
     results: set[str] = set()
     for statement in block:
         if isinstance(statement, ast.Assign):
             results.update(map(ast.unparse, statement.targets))
         elif isinstance(statement, ast.Return) and last_name(statement.value):
             results.add("return")
-    return results
+    return results | {call.rpartition(".")[0] + "." for call in _calls(block) if "." in call}
+
+
+def _calls(block: Sequence[ast.stmt]) -> set[str]:
+    values = (getattr(statement, "value", None) for statement in block)
+    return {ast.unparse(v.func) for v in values if isinstance(v, ast.Call) and not _reports(v)}
+
+
+def _reports(call: ast.Call) -> bool:
+    return any(map(_REPORTING.search, _names(call.func)))

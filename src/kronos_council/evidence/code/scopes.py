@@ -1,9 +1,10 @@
 """The names of a module, class or function, as they change from statement to statement."""
 
+import builtins
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from kronos_council.evidence.code.sites import NOTHING, Class, Function, Value, either
+from kronos_council.evidence.code.sites import NOTHING, UNKNOWN, Class, Function, Value, either
 
 Bindings = dict[str, Value]
 
@@ -48,8 +49,11 @@ class Scope:
         """Go on from the end of any one of these branches."""
         ways = list(ways)
         for name in dict.fromkeys(name for way in ways for name in way):
-            before = self.now(name) or NOTHING
+            before = self.now(name) or (UNKNOWN if self._is_built_in(name) else NOTHING)
             self.assume({name: either(*(way.get(name, before) for way in ways))})
+
+    def _is_built_in(self, name: str) -> bool:
+        return self.parent is None and hasattr(builtins, name)
 
     @contextmanager
     def branch(self) -> Iterator[Bindings]:

@@ -4,6 +4,7 @@ Nothing here depends on another file. A chain whose module begins with a dot is 
 code: it is the path of a file, and its first attribute is one of that file's names or definitions.
 """
 
+import ast
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -25,6 +26,8 @@ ANY_NAME = "*"
 """What is patched where the name is computed."""
 
 Kind = Literal["import", "fetch", "call", "store"]
+Span = tuple[int, int, int, int]
+"""The first line and column, then the last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,10 @@ class Contents(Chain):
     indexed: Value = UNKNOWN
     parts: tuple[Value, ...] = ()
     """Of a tuple of fixed length."""
+
+
+def span_of(node: ast.expr | ast.stmt | ast.alias) -> Span:
+    return node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0
 
 
 def either(*values: Value) -> Value:
@@ -74,8 +81,6 @@ class Guard:
 
     gives_up: list[bool] = field(default_factory=lambda: [False, False])
     """For each way, whether it only ends in an error."""
-    is_a_test: bool = False
-    """An `if`, where others are a `try` or the like."""
 
 
 class Branch(NamedTuple):
@@ -94,8 +99,8 @@ class Site(NamedTuple):
     kind: Kind
     value: Value
     line: int
-    span: tuple[int, int, int, int]
-    """The first line and column of the whole expression, then the last."""
+    span: Span
+    """Of the whole expression."""
     branches: tuple[Branch, ...]
     """The guards around it, outermost first."""
     receiver: str = ""
@@ -133,7 +138,11 @@ class Outline:
     definitions: dict[str, Function | Class] = field(default_factory=dict)
     """By a key that no name can have."""
     stars: list[str] = field(default_factory=list)
-    imports: dict[Chain, bool] = field(default_factory=dict)
-    """Each with whether it is only ever imported behind a test of the release."""
     patched: dict[str, Value] = field(default_factory=dict)
     """The attributes that it sets on objects other than `self`, and those objects."""
+    mocked: set[str] = field(default_factory=set)
+    """The names that its tests put stand-ins for."""
+
+    def defines(self, name: str) -> bool:
+        members = (getattr(one, "members", ()) for one in self.definitions.values())
+        return name in self.names or any(name in some for some in members)

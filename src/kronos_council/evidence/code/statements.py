@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import NamedTuple
 
-from kronos_council.evidence.chains import Argument, Call, Chain, InstanceOf, Operation
+from kronos_council.evidence.chains import Argument, Attribute, Call, Chain, InstanceOf, Operation
 from kronos_council.evidence.code import guards
 from kronos_council.evidence.code.arguments import Definition, forwarding, parameters, passed_to
 from kronos_council.evidence.code.expressions import BUILT_IN, Expressions
@@ -33,6 +33,7 @@ from kronos_council.evidence.code.type_tests import narrowed
 _REBINDS = re.compile(r"\b(global|nonlocal)[ \t]+([\w, \t]+)")
 _PROPERTIES = {"property", "cached_property"}
 _HARMLESS = {*_PROPERTIES, "staticmethod", "classmethod", "cache", "lru_cache", "override", "final"}
+_OPENERS = ("__getattr__", "__getattribute__", "__init_subclass__", "__new__")
 _DECORATION = Call((Argument(),), as_written=True)
 _MOST_WAITS = 3
 
@@ -65,7 +66,6 @@ class _Statements(Expressions):
         self.later: deque[_Body] = deque()
         """The bodies of functions, which are read once all that they can see is known."""
         self._annotations_run = True
-        self._is_for_checkers = False
 
     def block(self, body: Sequence[ast.stmt]) -> bool:
         """Whether the code after it can be reached."""
@@ -91,7 +91,10 @@ class _Statements(Expressions):
         match node:
             case ast.Expr():
                 self.value(node.value)
-                return not (isinstance(node.value, ast.Call) and guards.skips(node.value))
+                call = node.value
+                return not (
+                    isinstance(call, ast.Call) and (guards.skips(call) or guards.exits(call))
+                )
             case ast.Assign():
                 self._assignment(node.targets, node.value, self.value(node.value))
             case ast.AnnAssign():
@@ -101,6 +104,8 @@ class _Statements(Expressions):
                 self.value(node.target)
                 if isinstance(node.target, ast.Name):
                     self.bind(node.target.id, UNKNOWN)
+                elif isinstance(node.target, ast.Attribute):
+                    self.store(node.target.value, node.target.attr, UNKNOWN)
             case ast.If():
                 return self._if(node)
             case ast.Return():
@@ -136,7 +141,7 @@ class _Statements(Expressions):
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self._note_import(Chain(alias.name), alias)
+            self.note("import", (Chain(alias.name),), alias)
             module = alias.name if alias.asname else alias.name.partition(".")[0]
             self.bind(alias.asname or module, (Chain(module),))
 
@@ -148,19 +153,13 @@ class _Statements(Expressions):
         if node.level:
             path = posixpath.join(self.home, *[".."] * node.level, *module.split("."))
             module = f"./{posixpath.normpath(path)}"
-        self._note_import(Chain(module), node)
+        self.note("import", (Chain(module),), node)
         for alias in node.names:
             if alias.name == "*":
                 self.outline.stars.append(module)
             else:
-                self._note_import(chain := Chain.of(module, alias.name), alias)
-                self.bind(alias.asname or alias.name, (chain,))
-
-    def _note_import(self, chain: Chain, node: ast.stmt | ast.alias) -> None:
-        self.note("import", (chain,), node)
-        if not self._is_for_checkers:
-            is_tested = any(b.way is not None and b.guard.is_a_test for b, _ in self.branches)
-            self.outline.imports[chain] = is_tested and self.outline.imports.get(chain, True)
+                self.note("import", value := (Chain.of(module, alias.name),), alias)
+                self.bind(alias.asname or alias.name, value)
 
     def _assignment(self, targets: Sequence[ast.expr], source: ast.expr, value: Value) -> None:
         is_flag = bool(self.branches) and type(getattr(source, "value", None)) is bool
@@ -202,12 +201,7 @@ class _Statements(Expressions):
             self.guarded(Branch(guard, 0)) if guard else nullcontext(),
         ):
             self.scope.assume(if_so)
-            outer, self._is_for_checkers = (
-                self._is_for_checkers,
-                self._is_for_checkers or never_runs,
-            )
             first_goes_on = self.block(node.body)
-            self._is_for_checkers = outer
         guard = None if never_runs else guard
         with (
             self.scope.branch() as other,
@@ -267,11 +261,7 @@ class _Statements(Expressions):
                 if kinds := guards.caught_within(item.context_expr):
                     is_guarded = True
                     stack.enter_context(self.guarded(Branch(Guard(), 0), kinds))
-            outer = self.mocked
-            self.mocked = outer | guards.mocked_by(item.context_expr for item in node.items)
-            goes_on = self.block(node.body)
-            self.mocked = outer
-            return goes_on or is_guarded
+            return self.block(node.body) or is_guarded
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         items = UNKNOWN if isinstance(node, ast.While) else self.value(node.iter)
@@ -290,7 +280,8 @@ class _Statements(Expressions):
         later: Bindings = {}
         sources: dict[ast.expr, ast.expr] = {}
         for node in ast.walk(loop):
-            if isinstance(node, ast.Assign):
+            # Another variable may itself have changed by then.
+            if isinstance(node, ast.Assign) and not isinstance(node.value, ast.Name):
                 sources.update(dict.fromkeys(node.targets, node.value))
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 is_known = any(self.lookup(node.id) or NOTHING)
@@ -328,7 +319,7 @@ class _Statements(Expressions):
         if is_of_nothing and isinstance(last := node.body[-1], ast.Return) and last.value:
             self.sources[node.name] = last.value
         if isinstance(owner := self.scope.owner, Class):
-            owner.is_open |= node.name in ("__getattr__", "__getattribute__", "__init_subclass__")
+            owner.is_open |= node.name in _OPENERS
             if "staticmethod" not in decorators and (first := parameters(node.args)[:1]):
                 scope.method_of = (first[0].arg, (Chain.of(self.home, self.scope.label),), owner)
         else:
@@ -340,7 +331,6 @@ class _Statements(Expressions):
     def _body(self, body: _Body, is_seen: bool) -> None:
         """`is_seen` if the file does nothing with the function but the calls that were read."""
         node, scope, function, self.branches, _ = body
-        self.mocked = guards.mocked_by(node.decorator_list)
         self.scope, calls = scope, self.calls.get(scope.label, [])
         is_method = bool(scope.parent and isinstance(scope.parent.owner, Class))
         is_nested = not is_method and scope.parent is not self.module
@@ -359,7 +349,7 @@ class _Statements(Expressions):
         if is_method and scope.method_of:
             name, cls, _ = scope.method_of
             takes_class = name in ("cls", "mcs", "klass") or node.name == "__new__"
-            given[name] = cls if takes_class else then(cls, InstanceOf())
+            given[name] = then(cls, InstanceOf(), *[Attribute("__class__")] * takes_class)
         declared = self.instance(node.returns)
         for name, value in given.items():
             scope.bind(name, value)

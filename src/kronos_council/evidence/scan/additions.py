@@ -1,126 +1,190 @@
-"""What other files and packages say for a suspect: they add the name, or hold its file back."""
+"""What other files and packages may put in the place of a name that a suspect rests on."""
 
+import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
-from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.chains import Call, Chain, InstanceOf
 from kronos_council.evidence.code.sites import ANY_NAME, Class
 from kronos_council.evidence.package_names import PYTHON
 from kronos_council.evidence.scan import questions
-from kronos_council.evidence.scan.links import Links, Own
+from kronos_council.evidence.scan.links import Own, Thing
 from kronos_council.evidence.scan.packages import Packages
-from kronos_council.evidence.scan.project import Project
+from kronos_council.evidence.scan.project import folders_above
 from kronos_council.evidence.scan.results import Suspect
+from kronos_council.evidence.scan.surroundings import Surroundings
+
+_OF_A_MOCK = re.compile(
+    r"assert_\w*(call|await)\w*|(call|await)_(count|args\w*)|called|\w+_calls|\w+_mock"
+    r"|return_value|side_effect"
+)
+_TEST_FILE = re.compile(r"test.*|.*_test\.py|conftest\.py")
+_SPELLED = r"""{}(?:["']|\s*[:=,])"""
 
 
 class Additions:
-    def __init__(
-        self,
-        project: Project,
-        packages: Packages,
-        used: set[str],
-        paths: Callable[[], Iterable[str]],
-    ) -> None:
-        self._project, self._packages, self._used, self._list_paths = project, packages, used, paths
-        self._known: dict[tuple[object, ...], bool] = {}
+    def __init__(self, around: Surroundings, packages: Packages, used: set[str]) -> None:
+        self._around, self._packages, self._used = around, packages, used
+        self._project = around.project
 
-    def may_supply(self, suspect: Suspect) -> bool:
-        top = suspect.chain.names[0]
+    def may_supply(self, suspect: Suspect, path: str) -> bool:
+        """Whether there is something else of that name, so that nothing is known against it."""
+        if self._is_mocked(suspect, path) or self._has_module(suspect, path):
+            return True
         is_standard_module = suspect.package == PYTHON and not suspect.chain.steps
-        if not (name := top if is_standard_module else suspect.missing):
+        if not (name := suspect.chain.names[0] if is_standard_module else suspect.missing):
             return False
-        on_an_object = bool(suspect.way_to_object)
-        may_be_derived = on_an_object and not suspect.by_super
-        key = name, top, on_an_object, may_be_derived, suspect.likely
-        if key not in self._known:
-            self._known[key] = (
-                self._by_the_project(*key)
-                or (on_an_object and self._by_a_package(name, suspect.package))
-                or (is_standard_module and self._has_module(top))
-            )
-        return self._known[key]
-
-    def _may_replace(self, holder: Own, name: str) -> bool:
-        """Whether a subclass, or code from outside, gives a name another value."""
-        if (key := (holder, name)) not in self._known:
-            files = self._matching(name, rf"\b{re.escape(name)}\b")
-            self._known[key] = any(self._replaces(path, holder, name) for path in files)
-        return self._known[key]
-
-    def _replaces(self, path: str, holder: Own, name: str) -> bool:
-        outline = self._project.outline(path)
-        links = Links(self._project, path, outline)
-        if holder.kind == "module":
-            return any(holder in links.resolve((c,), path) for c in outline.patched.get(name, ()))
-        return name in outline.patched or any(
-            isinstance(cls, Class)
-            and name in cls.members
-            and holder in links.ancestors(path, key)[1:]
-            for key, cls in outline.definitions.items()
+        return any(self._gives(other, name, suspect) for other in self._around.having(name)) or (
+            bool(suspect.way_to_object) and self._by_a_package(name, suspect.package)
         )
 
-    def doubted(self, suspect: Suspect) -> Suspect:
-        may_vary = any(self._may_replace(*passed) for passed in suspect.through)
-        return suspect._replace(likely=suspect.likely or may_vary)
+    def may_replace(self, suspect: Suspect, path: str) -> bool:
+        """Whether the use may meet something other than what it was judged on."""
+        return (
+            any(self._is_replaced(holder, name, suspect) for holder, name in suspect.through)
+            or self._is_patched(suspect)
+            or self._is_overridden(suspect)
+            or self._may_be_computed(suspect, path)
+        )
 
-    def is_conditional(self, path: str) -> bool:
-        """Whether the project imports a file, and only behind tests such as that of a version."""
-        stem = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        is_imported = False
-        for other in self._matching(stem, rf"\b{re.escape(stem)}\b"):
-            outline = self._project.outline(other)
-            links = Links(self._project, other, outline)
-            for chain, is_tested in outline.imports.items():
-                if chain.names[-1].endswith(stem) and Own("module", path) in links.resolve(
-                    (chain,), other
-                ):
-                    if not is_tested:
-                        return False
-                    is_imported = True
-        return is_imported
+    def _is_mocked(self, suspect: Suspect, path: str) -> bool:
+        """Which test a stand-in lasts for is not followed."""
+        folder, file = posixpath.split(path)
+        above = folders_above(folder) if _TEST_FILE.fullmatch(file) else ()
+        files = (path, *(posixpath.join(one, "conftest.py") for one in above))
+        names = {*suspect.chain.names, *(name for _, name in suspect.through)}
+        return bool(_OF_A_MOCK.fullmatch(suspect.missing)) or any(
+            names & self._project.outline(one).mocked for one in files
+        )
 
-    def _has_module(self, top: str) -> bool:
-        """In some folder that is no package, and so may be put on the path."""
-        ends = (f"/{top}.py", f"/{top}/__init__.py")
-        folders = (p.removesuffix(end) for p in self._paths for end in ends if p.endswith(end))
-        return any(self._project.files.read(f"{one}/__init__.py") is None for one in folders)
-
-    def _by_the_project(
-        self, name: str, top: str, on_an_object: bool, may_be_derived: bool, is_a_guess: bool
-    ) -> bool:
-        for path in self._matching(name, rf"""{name}\s*[:=,"']|def {name}"""):
-            outline = self._project.outline(path)
-            links = Links(self._project, path, outline)
-            if name in outline.patched and (
-                on_an_object or _is_from(top, links.resolve(outline.patched[name], path))
-            ):
+    def _has_module(self, suspect: Suspect, path: str) -> bool:
+        """One of that name beside the file, or in a folder that may be put on the path."""
+        top, *inner = suspect.chain.names
+        for other in self._around.paths:
+            folder, is_it, rest = other.removesuffix(".py").rpartition(f"/{top}")
+            if not is_it or rest[:1] not in ("", "/") or other == path:
+                continue
+            is_package = self._project.files.read(f"{folder}/__init__.py") is not None
+            if is_package and folder != posixpath.dirname(path):
+                continue
+            names = self._project.outline(other).names if rest in ("", "/__init__") else ()
+            if not inner or inner[0] in names or rest.split("/")[1:2] == inner[:1]:
                 return True
-            if _is_from(top, links.resolve(outline.patched.get(ANY_NAME, ()), path)):
-                return True  # a file that computes names, and spells this one
-            for key, cls in outline.definitions.items() if may_be_derived else ():
-                if not (isinstance(cls, Class) and name in cls.members):
-                    continue
-                if is_a_guess or cls.is_open or _is_from(top, links.ancestors(path, key)):
-                    return True
         return False
+
+    def _gives(self, path: str, name: str, suspect: Suspect) -> bool:
+        top, outline = suspect.chain.names[0], self._project.outline(path)
+        if name in outline.patched and (
+            suspect.way_to_object or _is_from(top, self._holders(path, name))
+        ):
+            return True
+        computes_names = _is_from(top, self._holders(path, ANY_NAME))
+        if computes_names and path in self._around.having(name, _SPELLED):
+            return True
+        may_be_derived = suspect.way_to_object and not suspect.by_super
+        return any(
+            suspect.likely or cls.is_open or _is_from(top, self._ancestors(path, key))
+            for key, cls in (self._classes(path) if may_be_derived else ())
+            if name in cls.members
+        )
 
     def _by_a_package(self, name: str, own: str) -> bool:
         others = map(self._packages.answers, sorted(self._used - {own, PYTHON}))
         return any(answers and answers.to(questions.patches, name) for answers in others)
 
-    def _matching(self, name: str, pattern: str) -> Iterator[str]:
-        """The files that have a name, written in some way."""
-        word, written = name.encode(errors="replace"), re.compile(pattern.encode(errors="replace"))
-        for path in self._paths:
-            content = self._project.files.read(path) or b""
-            data = content if isinstance(content, bytes) else content.encode(errors="replace")
-            if word in data and written.search(data) and self._project.mark(path):
-                yield path
+    def _is_patched(self, suspect: Suspect) -> bool:
+        """On the way to the last name, only a module's or a class's names count."""
+        chain = suspect.chain
+        top, last = chain.names[0], chain.names[-1]
+        is_call = bool(chain.steps) and isinstance(chain.steps[-1], Call)
+        for name in {*chain.names, *["__init__"] * (is_call and last[0].isupper())}:
+            pattern = rf"""\.{{0}}[\w., )]*=[^=]|["']({top}\.)?{{0}}["']"""
+            paths = self._around.having(name, pattern)
+            for holder in (one for path in paths for one in self._holders(path, name)):
+                is_named = isinstance(holder, Chain) and holder.is_a_name
+                if _is_from(top, [holder]) and (is_named or name == last):
+                    return True
+                if name == suspect.missing and not (is_named or isinstance(holder, Own)):
+                    return True  # it may be the module, handed to a function or imported by name
+        return False
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return list(dict.fromkeys(self._list_paths()))
+    def _is_overridden(self, suspect: Suspect) -> bool:
+        """What is annotated with a package's class may be of a subclass of the project's."""
+        name, steps = suspect.chain.names[-1], suspect.chain.steps
+        is_own = suspect.by_super or any(passed == name for _, passed in suspect.through)
+        if is_own or name == "__init__" or InstanceOf() not in steps[-3:]:
+            return False
+        return any(
+            name in cls.members and _is_from(suspect.chain.names[0], self._ancestors(path, key))
+            for path in self._around.having(name, r"def {0}\b|{0} =")
+            for key, cls in self._classes(path)
+        )
+
+    def _may_be_computed(self, suspect: Suspect, path: str) -> bool:
+        """By `setattr` on this very object, or in a helper that this file hands the name to."""
+        if not (way := suspect.way_to_object):
+            return False
+        return Chain(suspect.chain.module, way) in self._holders(path, ANY_NAME) or (
+            path in self._around.having(suspect.missing, r"""\b{0}=[^=]|["']{0}["']""")
+            and any(None in self._holders(one, ANY_NAME) for one in self._around.having("setattr"))
+        )
+
+    def _is_replaced(self, holder: Own, name: str, suspect: Suspect) -> bool:
+        """Whether a subclass, a star import or code from outside gives a name another value."""
+        if holder.kind == "module":
+            return self._is_starred(holder.path, name) or any(
+                holder in self._holders(path, name) for path in self._around.having(name)
+            )
+        if holder.kind != "super" and any(
+            name in self._project.outline(path).patched for path in self._around.having(name)
+        ):
+            return True
+        named = self._around.having(holder.key.split()[-1], r"class \w+\([^)]*\b{}\b")
+        paths = {*named, *self._around.having(name, r"def {0}\b|{0}\b.*=")}
+        return any(
+            self._brings(path, key, holder, name, suspect)
+            for path in paths
+            for key, _ in self._classes(path)
+        )
+
+    def _brings(self, path: str, key: str, holder: Own, name: str, suspect: Suspect) -> bool:
+        """Whether a class derives from the holder, and it or another of its bases has the name."""
+        base, ancestors = holder._replace(kind="definition"), self._ancestors(path, key)
+        if base not in ancestors[1:]:
+            return False
+        shared = self._ancestors(base.path, base.key)
+        for other in (one for one in ancestors if one not in shared):
+            if not (isinstance(other, Own) and other.key):
+                if other and name in (suspect.chain.names[-1], "__init__"):
+                    return True
+            elif holder.kind != "super" or base not in self._ancestors(other.path, other.key):
+                cls = self._project.outline(other.path).definitions[other.key]
+                is_open = isinstance(cls, Class) and cls.is_open and name == suspect.missing
+                if is_open or name in getattr(cls, "members", ()):
+                    return True
+        return False
+
+    def _is_starred(self, path: str, name: str) -> bool:
+        outline, links = self._project.outline(path), self._around.links(path)
+        stars = (links.resolve((Chain(star),), path) for star in outline.stars)
+        return any(
+            links.resolve(self._project.outline(star.path).names.get(name, ()), star.path)
+            not in ([], links.resolve(outline.names.get(name, ()), path))
+            for (star, *_) in stars
+            if isinstance(star, Own) and star.kind == "module"
+        )
+
+    def _holders(self, path: str, name: str) -> list[Thing]:
+        """What a file sets an attribute of this name on."""
+        chains = self._project.outline(path).patched.get(name, ())
+        return [one for chain in chains for one in self._around.links(path).resolve((chain,), path)]
+
+    def _classes(self, path: str) -> Iterator[tuple[str, Class]]:
+        definitions = self._project.outline(path).definitions.items()
+        return ((key, one) for key, one in definitions if isinstance(one, Class))
+
+    def _ancestors(self, path: str, key: str) -> list[Thing]:
+        return self._around.links(path).ancestors(path, key)
 
 
 def _is_from(top: str, things: Iterable[object]) -> bool:

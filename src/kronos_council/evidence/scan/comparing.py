@@ -16,12 +16,13 @@ _OF_A_SIGNATURE = re.compile(r"\(\) (?:takes|is missing|got)")
 _PARTS = (Operation("subscript"), Operation("iterate"))
 
 
-def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
+def weighed(suspect: Suspect, packages: Packages, has_plugins: bool) -> Suspect | None:
     """That release may say what to write instead, and shows whether the name was ever there.
 
     Objects gain members in many ways. So a missing member is only likely to be an error if the
     code works without it today, or if nothing shows it on an object that a package keeps within.
-    So is one behind `super()`: the override may be there for an older release to call.
+    So is one behind `super()`: the override may be there for an older release to call. And
+    so is any, if its file `has_plugins` that were not read.
     """
     if suspect.blame.conclusion.status != "absent":
         return suspect
@@ -38,7 +39,7 @@ def weighed(suspect: Suspect, packages: Packages) -> Suspect | None:
         return None
     way = suspect.way_to_object
     is_inner = bool(way) and (isinstance(way[-1], Attribute) or way[-1] in _PARTS)
-    is_unsure = is_inner or suspect.by_super
+    is_unsure = is_inner or suspect.by_super or has_plugins
     is_doubtful = bool(way) and (before == "absent" or (is_unsure and before == "unknown"))
     is_refused = suspect.blame.conclusion.reason.code == "reasons.refused"
     return suspect._replace(blame=blame, likely=suspect.likely or (is_doubtful and not is_refused))

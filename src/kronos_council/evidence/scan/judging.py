@@ -10,10 +10,10 @@ from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
 from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
 from kronos_council.evidence.code.guards import unguarded
-from kronos_council.evidence.code.sites import PERHAPS, Outline, Site
+from kronos_council.evidence.code.sites import PERHAPS, Outline, Site, Value
 from kronos_council.evidence.package_names import OF_PYTHON_2, PYTHON, is_standard
 from kronos_council.evidence.scan import questions
-from kronos_council.evidence.scan.links import Links, Own, Thing
+from kronos_council.evidence.scan.links import Links, Own, Passed, Thing
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Project, Target, home_of
 from kronos_council.evidence.scan.questions import State
@@ -22,6 +22,7 @@ from kronos_council.evidence.scan.texts import Code, code_in
 
 _LONGEST_ABBREVIATION = 3
 _SILENCED = re.compile(r"#.*\bkronos: ?ignore\b", re.IGNORECASE)
+_ACTIVATES = re.compile(r"^(?:\w*patch_|monkey|install|register|initiali[sz]e|extend_)")
 # Whatever a variable is called, these say nothing of its class.
 _OF_PLAIN_DATA = {*dir(dict), *dir(str), *dir(set)}
 
@@ -30,6 +31,12 @@ class _Option(NamedTuple):
     state: State
     package: str = ""
     chain: Chain | None = None
+
+
+class _Linked(NamedTuple):
+    site: Site
+    things: list[Thing]
+    passed: Passed
 
 
 def linked(
@@ -56,40 +63,48 @@ class File:
         packages: Packages,
     ) -> None:
         self._target, self._code, self._outline, self._packages = target, code, outline, packages
-        self._project, links = project, Links(project, target.path, outline)
+        links = Links(project, target.path, outline)
         self._result = Judged(code.is_whole, consulted=links.consulted)
-        every = ((site, self._things(site, links)) for site in sites if site.kind != "store")
-        self._sites = [(site, things) for site, things in every if not _are_own(things)]
+        every = (_Linked(s, *links.used(self._value(s))) for s in sites if s.kind != "store")
+        self._sites = [one for one in every if not _are_own(one.things)]
+        self._unread: dict[str, set[str]] = {}
+        """The names that it uses of each package that was not read."""
 
     @property
     def chains(self) -> list[Chain]:
-        things = (thing for _, things in self._sites for thing in things)
+        things = (thing for one in self._sites for thing in one.things)
         return [thing for thing in things if isinstance(thing, Chain) and thing != PERHAPS]
 
     def judged(self) -> Judged:
-        failures: list[tuple[Site, _Option, bool]] = []
-        unplaced: list[tuple[Site, set[str]]] = []
+        failures: list[tuple[_Linked, _Option, bool]] = []
+        unplaced: list[tuple[_Linked, set[str]]] = []
         uses: dict[tuple[int, tuple[str, ...]], set[State]] = {}
-        for site, things in self._sites:
+        for one in self._sites:
+            site, things, _ = one
             every = [self._option(thing, site) for thing in things if thing != PERHAPS]
             options = [option for option in every if option.state != "unreached"]
             states = {option.state for option in options}
             broken = sorted((o for o in options if o.state in BROKEN), key=lambda o: o.state)
             is_broken = bool(broken) and len(broken) == len(options)
             if is_broken or states == {"deprecated", "unknown"}:
-                failures.append((site, broken[-1], not is_broken or PERHAPS in things))
+                failures.append((one, broken[-1], not is_broken or PERHAPS in things))
             elif states <= {"absent", "unknown"} and _is_of_a_variable(site, every):
-                unplaced.append((site, {option.package for option in every} - {""}))
+                unplaced.append((one, {option.package for option in every} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
             if chain and self._is_wanted(site.line):
                 seen = uses.setdefault((site.line, chain.names), set())
                 seen.update(states if is_broken else states - {"absent"})
                 seen.update(["unknown"] if _has_unseen_keywords(site) else ())
         # By now it is known which packages the file uses.
-        failures += ((s, o, True) for s, came_from in unplaced for o in self._guessed(s, came_from))
-        errors = [(s.branches, o.state == "absent" and not likely) for s, o, likely in failures]
-        for (site, option, likely), is_alarm in zip(failures, unguarded(errors), strict=True):
-            self._result.suspects += self._suspects(site, option, likely) if is_alarm else ()
+        failures += ((s, o, True) for s, of in unplaced for o in self._guessed(s.site, of))
+        errors = [(s.site.branches, o.state == "absent" and not guess) for s, o, guess in failures]
+        for failure, is_alarm in zip(failures, unguarded(errors), strict=True):
+            self._result.suspects += self._suspects(*failure) if is_alarm else ()
+        self._result.has_plugins = any(
+            any(_ACTIVATES.search(name) or name in self._result.packages for name in names)
+            or (not names and top in self._outline.names)
+            for top, names in self._unread.items()
+        )
         self._result.uses = len(uses)
         for (line, names), states in uses.items():
             if "unknown" in states and states.isdisjoint(BROKEN):
@@ -97,13 +112,9 @@ class File:
                 self._result.unsettled_names.setdefault(".".join(names), self._code.place(line))
         return self._result
 
-    def _things(self, site: Site, links: Links) -> list[Thing]:
-        value = (
-            tuple(map(self._as_usually_imported, site.value))
-            if self._code.is_excerpt
-            else site.value
-        )
-        return links.used(value)
+    def _value(self, site: Site) -> Value:
+        is_excerpt = self._code.is_excerpt
+        return tuple(map(self._as_usually_imported, site.value)) if is_excerpt else site.value
 
     def _option(self, thing: Thing, site: Site) -> _Option:
         if not isinstance(thing, Chain):
@@ -117,8 +128,13 @@ class File:
             return _Option(state, package, thing)
         if top in OF_PYTHON_2 and site.value[1:]:
             return _Option("unreached")
+        if is_standard(top):
+            return _Option("exists")
+        names = self._unread.setdefault(top, set())
+        if site.kind != "import" or site.branches:  # a guarded one may be only a test for it
+            names.add(thing.names[-1])
         is_imported = site.kind == "import" and self._is_wanted(site.line)
-        if is_imported and not is_standard(top) and not self._packages.is_declared(top):
+        if is_imported and not self._packages.is_declared(top):
             self._result.undeclared.add(top)
         return _Option("exists")
 
@@ -176,8 +192,8 @@ class File:
         except KronosError:
             return []
 
-    def _suspects(self, site: Site, option: _Option, likely: bool) -> Iterator[Suspect]:
-        _, package, chain = option
+    def _suspects(self, one: _Linked, option: _Option, likely: bool) -> Iterator[Suspect]:
+        site, (_, package, chain) = one.site, option
         assert chain
         lines = self._lines
         by_super = any(c and InstanceOf(exact=True) in c.steps[-3:] for c in site.value)
@@ -189,17 +205,18 @@ class File:
             line = dict(site.keyword_lines).get(blame.keyword or "", site.line)
             marked = {line, site.line, site.span[0], site.span[2]}
             if self._is_wanted(line) and not any(_SILENCED.search(lines[n - 1]) for n in marked):
-                place, through = self._code.place(line), self._passed_through(site)
-                yield Suspect(package, chain, blame, *place, likely, by_super, through)
+                place = self._code.place(line)
+                through = frozenset((*one.passed, *self._variables_in(site)))
+                is_guarded = any(branch.way is not None for branch in site.branches)
+                yield Suspect(
+                    package, chain, blame, *place, likely, by_super, through, site.span, is_guarded
+                )
 
-    def _passed_through(self, site: Site) -> frozenset[tuple[Own, str]]:
-        links = Links(self._project, self._target.path, self._outline)
-        links.used(site.value)
-        # The file's own variables were replaced by their values when it was read.
-        for name, value in self._outline.names.items():
-            if any(_goes_on_from(made, chain) for made in value for chain in site.value):
-                links.passed.add((Own("module", self._target.path), name))
-        return frozenset(links.passed)
+    def _variables_in(self, site: Site) -> Iterator[tuple[Own, str]]:
+        """The file's own variables were replaced by their values when it was read."""
+        for name, value in self._outline.names.items() if site.kind != "import" else ():
+            if any(_goes_on_from(a, b) for a in value for b in site.value):
+                yield Own("module", self._target.path), name
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -214,13 +231,7 @@ def _are_own(things: list[Thing]) -> bool:
 
 
 def _goes_on_from(made: Chain | None, chain: Chain | None) -> bool:
-    return bool(
-        made
-        and chain
-        and made != chain
-        and made.steps
-        and made == Chain(chain.module, chain.steps[: len(made.steps)])
-    )
+    return bool(made and chain and made == Chain(chain.module, chain.steps[: len(made.steps)]))
 
 
 def _has_unseen_keywords(site: Site) -> bool:

@@ -41,6 +41,8 @@ class Own(NamedTuple):
 OWN_VALUE = Own("value")
 Thing = Chain | Own | None
 """A chain here is always one in a package."""
+Passed = tuple[tuple[Own, str], ...]
+"""The members of the project's objects and modules that were looked up."""
 
 
 class Links:
@@ -49,15 +51,15 @@ class Links:
     def __init__(self, project: Project, path: str, outline: Outline) -> None:
         self.consulted: dict[str, bytes | None] = {}
         self._project, self._path, self._outline = project, path, outline
-        self._resolved: dict[tuple[Chain, str], list[Thing]] = {}
+        self._resolved: dict[tuple[Chain, str], tuple[list[Thing], Passed]] = {}
         self._modules: dict[tuple[str, str], Thing] = {}
         self._depth = 0
-        self.passed: set[tuple[Own, str]] = set()
-        """The members of the project's objects and modules that were looked up."""
+        self._passed: list[tuple[Own, str]] = []
 
-    def used(self, value: Value) -> list[Thing]:
+    def used(self, value: Value) -> tuple[list[Thing], Passed]:
         """What a site itself asks of a package. What it only takes from the project is `Own`."""
         things: list[Thing] = []
+        self._passed.clear()
         for chain in value:
             if chain is None or (found := self._module(chain.module, self._path)) is None:
                 things.append(None)
@@ -68,7 +70,7 @@ class Links:
             else:
                 holders = self.resolve((Chain(chain.module, chain.steps[:-1]),), self._path)
                 things += (t for h in holders for t in self._step(h, chain.steps[-1], fresh=True))
-        return list(dict.fromkeys(things))
+        return list(dict.fromkeys(things)), tuple(self._passed)
 
     def resolve(self, value: Value, home: str) -> list[Thing]:
         things = (t for chain in value for t in (self._chain(chain, home) if chain else [None]))
@@ -92,12 +94,16 @@ class Links:
                 return [chain if isinstance(root, Chain) else root]
             if self._depth > MAX_DEPTH:
                 return [None]
-            self._resolved[key] = [None]  # what it is to anything that it depends on
+            self._resolved[key] = [None], ()  # what it is to anything that it depends on
             self._depth += 1
+            outer, self._passed = self._passed, []
             holders = self.resolve((Chain(chain.module, chain.steps[:-1]),), home)
-            self._resolved[key] = [t for h in holders for t in self._step(h, chain.steps[-1])]
+            things = [t for h in holders for t in self._step(h, chain.steps[-1])]
+            self._resolved[key], self._passed = (things, tuple(set(self._passed))), outer
             self._depth -= 1
-        return self._resolved[key]
+        things, passed = self._resolved[key]
+        self._passed += passed
+        return things
 
     def _step(self, thing: Thing, step: Step, *, fresh: bool = False) -> list[Thing]:
         if not isinstance(thing, Own):
@@ -106,14 +112,20 @@ class Links:
         match step, definition:
             case Attribute(name), None if thing.kind in ("module", "folder"):
                 return self._in_module(thing, name, fresh)
+            case Attribute("__class__"), Class() if thing.kind == "instance":
+                self._passed.append((cls := thing._replace(kind="definition"), "__init__"))
+                return [cls]
             case Attribute(name), Class():
                 return self._member(thing, name, fresh)
             case InstanceOf(exact), Class() if thing.kind == "definition":
                 return [thing._replace(kind="super" if exact else "instance")]
             case Call(), Class() if thing.kind == "definition":
-                return (
-                    self._constructor(thing, step) if fresh else [thing._replace(kind="instance")]
-                )
+                if not fresh:
+                    return [thing._replace(kind="instance")]
+                before = len(self._passed)
+                things = self._constructor(thing, step)
+                del self._passed[before:]  # no subclass has a say in what this very class takes
+                return things
             case Call(), Function(is_async=True) if thing.kind == "definition":
                 return [thing._replace(kind="coroutine")]
             case Call(), Function() if fresh and not thing.key.endswith(" __init__"):
@@ -134,7 +146,7 @@ class Links:
         is_package = module.kind == "folder" or folder != module.path
         inner = self._at(f"{folder}/{name}") if is_package else None
         if name in outline.names:
-            self.passed.add((module, name))
+            self._passed.append((module, name))
             found: list[Thing] = (
                 [OWN_VALUE] if fresh else self.resolve(outline.names[name], module.path)
             )
@@ -150,30 +162,36 @@ class Links:
         return [*(t for t in found if isinstance(t, Chain) and t.steps == (Attribute(name),)), None]
 
     def _member(self, holder: Own, name: str, fresh: bool) -> list[Thing]:
-        if holder.kind != "super":
-            self.passed.add((holder._replace(kind="definition"), name))
+        is_super = holder.kind == "super"
+        self._passed.append((holder if is_super else holder._replace(kind="definition"), name))
         outside: list[Thing] = []
         overridden: set[str] = set()
-        for ancestor in self.ancestors(holder.path, holder.key):
+        ancestors = self.ancestors(holder.path, holder.key)
+        for number, ancestor in enumerate(ancestors, 1):
             cls = self._definition(ancestor) if isinstance(ancestor, Own) else None
             if not (isinstance(ancestor, Own) and isinstance(cls, Class)):
                 base = ancestor if isinstance(ancestor, Chain) else None
                 # Fetched from the class, it must fail on the base itself as well as on a subclass.
                 outside += [base and base.then(Attribute(name))] * (holder.kind == "definition")
                 outside.append(base and base.then(InstanceOf(), Attribute(name)))
-            elif name in cls.members and not (
-                holder.kind == "super" and ancestor[1:] == holder[1:]
-            ):
+            elif name in cls.members and not (is_super and ancestor[1:] == holder[1:]):
                 if fresh:
                     return [OWN_VALUE]
                 varies = overridden and overridden & self._made_from(name, cls, ancestor.path)
-                return [None] if varies else self._held(cls.members[name], ancestor.path)
+                things = [None] if varies else self._held(cls.members[name], ancestor.path)
+                return [*things, *[PERHAPS] * self._is_also_set(name, ancestors[number:])]
             else:
                 overridden |= cls.members.keys() - {name}
                 outside += [None] * cls.is_open
         if holder.kind == "definition" and not fresh:
             return [None]  # called on the class, a method is given its `self` by hand
         return outside or [OWN_VALUE]
+
+    def _is_also_set(self, name: str, bases: list[Thing]) -> bool:
+        """A base's method may set an attribute again, where a method of that name is hidden."""
+        classes = (self._definition(base) for base in bases if isinstance(base, Own))
+        values = (cls.members.get(name, ()) for cls in classes if isinstance(cls, Class))
+        return any(not (c and c.names[-1].startswith(" ")) for value in values for c in value)
 
     def _made_from(self, member: str, cls: Class, path: str) -> set[str]:
         """The names that a member's value goes through, where a subclass may put its own."""

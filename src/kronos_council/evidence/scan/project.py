@@ -1,5 +1,6 @@
 """The user's files, on disk or sent as text, and their outlines. Paths are written with `/`."""
 
+import ast
 import os
 import pickle
 import posixpath
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kronos_council.core.memory import digest, unpack
+from kronos_council.evidence.code.conditions import Conditions, conditions_in
 from kronos_council.evidence.code.parsing import parse
 from kronos_council.evidence.code.sites import Outline, Site
 from kronos_council.evidence.code.statements import extract
@@ -30,6 +32,17 @@ class Target(NamedTuple):
     """The only lines to report on, if it came from a diff."""
     excerpt: Code | None = None
     """All that is known of it, if the file itself is not at hand."""
+
+
+class Kept(NamedTuple):
+    """Of one file, for the next scan. Most of it is never unpacked."""
+
+    content: bytes
+    """Its digest."""
+    mark: bytes
+    """The digest of all that other files' uses are followed through."""
+    outline: bytes
+    conditions: bytes = b""
 
 
 class Files:
@@ -121,18 +134,15 @@ class Disk(Files):
 
 
 class Project:
-    """`outlines` is for the next scan: by path, the digests of a file and its outline, and that."""
-
-    def __init__(
-        self, files: Files, outlines: dict[str, tuple[bytes, bytes, bytes]], top: str
-    ) -> None:
-        self.files, self.outlines = files, outlines
+    def __init__(self, files: Files, kept: dict[str, Kept], top: str) -> None:
+        self.files, self._kept = files, kept
         self._top = top
         self._early: dict[str, tuple[list[Site] | None, Outline]] = {}
         """Files that were read for their outlines, and whose own turn may be yet to come."""
         self._roots: dict[str, list[str]] = {}
         self._marks: dict[str, bytes | None] = {}
         self._unpacked: dict[str, Outline] = {}
+        self._conditions: dict[str, Conditions] = {}
 
     def roots(self, folder: str) -> list[str]:
         """The folders that a file's imports may start from, unless they are packages."""
@@ -146,16 +156,30 @@ class Project:
         if path not in self._marks:
             self._marks[path] = None
             if (content := self.files.read(path)) is not None:
-                if self.outlines.get(path, (None,))[0] != digest(content):
+                if self._kept.get(path, (None,))[0] != digest(content):
                     self._early[path] = self.extracted(path, content, code_in(path, content))
-                self._marks[path] = self.outlines[path][1]
+                self._marks[path] = self._kept[path].mark
         return self._marks[path]
 
     def outline(self, path: str) -> Outline:
-        """Of a file that has a mark."""
         if path not in self._unpacked:
-            self._unpacked[path] = unpack(self.outlines[path][2])
+            is_there = self.mark(path)
+            self._unpacked[path] = unpack(self._kept[path].outline) if is_there else Outline()
         return self._unpacked[path]
+
+    def conditions(self, path: str, excerpt: Code | None = None) -> Conditions:
+        """Only the files around a broken use need theirs."""
+        if path not in self._conditions:
+            kept = self._kept[path] if not excerpt and self.mark(path) else None
+            if kept and kept.conditions:
+                self._conditions[path] = unpack(kept.conditions)
+            else:
+                content = self.files.read(path) or ""
+                tree = _tree(path, content, excerpt or code_in(path, content))
+                self._conditions[path] = found = conditions_in(tree) if tree else Conditions()
+                if kept:
+                    self._kept[path] = kept._replace(conditions=pickle.dumps(found))
+        return self._conditions[path]
 
     def extracted(
         self, path: str, content: bytes | str | None, code: Code | None
@@ -164,14 +188,18 @@ class Project:
         if content is not None and path in self._early:
             return self._early.pop(path)
         sites, outline = None, Outline()
-        is_whole = len(content or "") <= limit_for(path)
-        if code and is_whole and len(code.text) <= MAX_FILE_BYTES and (tree := parse(code.text)):
+        if code and (tree := _tree(path, content or "", code)):
             with suppress(RecursionError):
                 sites, outline = extract(tree, code.text, home_of(path))
         if content is not None:
-            packed = pickle.dumps(outline)
-            self.outlines[path] = digest(content), digest(packed), packed
+            followed = pickle.dumps((outline.names, outline.definitions, outline.stars))
+            self._kept[path] = Kept(digest(content), digest(followed), pickle.dumps(outline))
         return sites, outline
+
+
+def _tree(path: str, content: bytes | str, code: Code | None) -> ast.Module | None:
+    is_whole = len(content) <= limit_for(path)
+    return parse(code.text) if code and is_whole and len(code.text) <= MAX_FILE_BYTES else None
 
 
 def top_of(manifests: list[str]) -> str:

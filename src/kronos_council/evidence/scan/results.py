@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kronos_council.evidence.blame import Blame
 from kronos_council.evidence.chains import Attribute, Chain, Step
+from kronos_council.evidence.code.sites import Span
 from kronos_council.evidence.scan.links import Own
 
 
@@ -21,6 +22,8 @@ class Suspect(NamedTuple):
     by_super: bool
     through: frozenset[tuple[Own, str]]
     """The project's own attributes and variables that its object was taken from."""
+    span: Span
+    is_guarded: bool
     may_not_run: bool = False
 
     @property
@@ -50,5 +53,7 @@ class Judged:
     """Each with the cell and line of its first use."""
     undeclared: set[str] = field(default_factory=set)
     """What it imports that no declared package is known to ship."""
+    has_plugins: bool = False
+    """Whether it imports such a package for what that does to others."""
     consulted: dict[str, bytes | None] = field(default_factory=dict)
     """The digest of the outline of each file that was looked for. None if it was not there."""

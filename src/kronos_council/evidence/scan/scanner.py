@@ -16,15 +16,15 @@ from kronos_council.evidence.listing import Release
 from kronos_council.evidence.package_names import PYTHON, canonical
 from kronos_council.evidence.python_versions import published
 from kronos_council.evidence.releases import Releases, Required
-from kronos_council.evidence.scan.additions import Additions
 from kronos_council.evidence.scan.asking_ahead import ask_ahead
-from kronos_council.evidence.scan.comparing import weighed
 from kronos_council.evidence.scan.declared import Declared, declared_in
 from kronos_council.evidence.scan.judging import File, linked
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Disk, Files, Project, Target, on_disk, top_of
 from kronos_council.evidence.scan.report import Report
 from kronos_council.evidence.scan.results import Judged
+from kronos_council.evidence.scan.review import Review
+from kronos_council.evidence.scan.surroundings import Surroundings
 from kronos_council.evidence.scan.texts import decoded
 
 MAX_NAMED = 50
@@ -97,21 +97,16 @@ class Scanner:
                 judged[target.path] = mark, result
         finished = {shown: result for shown, result in results.items() if result}
         used = {name for result in finished.values() for name in result.packages}
-        additions = Additions(
-            project,
-            packages,
-            used,
-            lambda: [*(t.path for t in targets), *files.code_beside(manifests)],
+        near = (p for one in finished.values() for p, mark in one.consulted.items() if mark)
+        around = Surroundings(
+            project, lambda: [*(t.path for t in targets), *near, *files.code_beside(manifests)]
         )
-        paths = {target.shown: target.path for target in targets}
-        for shown, result in finished.items():
-            left = (suspect for suspect in result.suspects if not additions.may_supply(suspect))
-            kept = [
-                additions.doubted(one) for suspect in left if (one := weighed(suspect, packages))
-            ]
-            if kept and additions.is_conditional(paths[shown]):
-                kept = [one._replace(likely=True, may_not_run=True) for one in kept]
-            report.add(shown, result, kept)
+        review = Review(around, packages, used)
+        for_all = any(r.has_plugins for f, r in finished.items() if f.endswith("__init__.py"))
+        for target in targets:
+            result = finished[target.shown]
+            left = review.left_of(result.suspects, target, for_all or result.has_plugins)
+            report.add(target.shown, result, left)
         report.add_packages(packages, used)
         if keeps:
             packages.save()

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from kronos_council.evidence.code.parsing import parse
 
-_MAGIC = re.compile(r"(?m)^([ \t]*)(?:[%!?].*|[\w.]+\?{1,2}|[\w, ]+=[ \t]*[%!].*)$")
+_MAGIC = re.compile(r"(?m)^([ \t]*(?:\w[\w, ]*=[ \t]*(?=[%!]))?)(?:[%!?].*|[\w.]+\?{1,2})$")
+_TIMED = re.compile(r"(?m)^([ \t]*)%time +(?=\w)")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FENCED = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)")
@@ -100,4 +101,4 @@ def _runnable(source: str) -> str | None:
 
 
 def _without_magics(text: str) -> str:
-    return text if parse(text) else _MAGIC.sub(r"\1pass", text)
+    return text if parse(text) else _MAGIC.sub(r"\1...", _TIMED.sub(r"\1", text))

@@ -1,0 +1,197 @@
+"""What decides whether each part of a file runs, told by names alone.
+
+A plain test of the release is a guard. This is for the rest: the test may be several steps from
+the release, or in another file, or stand before a mention of the function that has the use.
+"""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kronos_council.evidence.code import guards
+from kronos_council.evidence.code.arguments import Definition, parameters
+from kronos_council.evidence.code.guards import last_name
+from kronos_council.evidence.code.parsing import walk
+from kronos_council.evidence.code.sites import Span, span_of
+
+RELEASE = "?"
+"""Among the names that something depends on: what is installed."""
+
+_Locals = dict[str, str]
+"""A function's variables, each by a name that is its alone. "" is the function's own name."""
+
+
+class Setting(NamedTuple):
+    tested: frozenset[str] = frozenset()
+    within: tuple[str, ...] = ()
+    """The names of the functions and classes around it."""
+
+    def given(self, names: set[str]) -> "Setting":
+        return self._replace(tested=self.tested | names)
+
+
+@dataclass(slots=True)
+class Conditions:
+    made_from: dict[str, set[str]] = field(default_factory=dict)
+    mentions: dict[str, set[Setting]] = field(default_factory=dict)
+    imports: dict[str, set[Setting]] = field(default_factory=dict)
+    """By each part of what is imported."""
+    regions: list[tuple[Span, Setting]] = field(default_factory=list)
+    """Each comes after those that it is in."""
+
+    def at(self, span: Span) -> Setting:
+        around = (s for outer, s in self.regions[::-1] if outer[:2] <= span[:2] < outer[2:])
+        return next(around, Setting())
+
+
+def conditions_in(tree: ast.Module) -> Conditions:
+    walker = _Walker()
+    walker.enter(tree.body, Setting(frozenset(["pytestmark"])), {})
+    while walker.waiting:
+        walker.visit(*walker.waiting.pop())
+    return walker.found
+
+
+class _Walker:
+    def __init__(self) -> None:
+        self.found = Conditions()
+        self.waiting: list[tuple[ast.AST, Setting, _Locals]] = []
+
+    def enter(self, nodes: Sequence[ast.stmt | ast.expr], setting: Setting, own: _Locals) -> None:
+        is_new = True
+        for node in nodes:
+            if is_new:
+                self.found.regions.append(((*span_of(node)[:2], *span_of(nodes[-1])[2:]), setting))
+            self.waiting.append((node, setting, own))
+            if is_new := isinstance(node, ast.If) and any(map(_leaves, (node.body, node.orelse))):
+                setting = setting.given(_tested(node.test, own))
+
+    def visit(self, node: ast.AST, setting: Setting, own: _Locals) -> None:
+        rest: Sequence[ast.AST | None] | None = None
+        match node:
+            case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
+                if getattr(node, "id", None) not in own:
+                    self.found.mentions.setdefault(last_name(node), set()).add(setting)
+            case ast.Call():
+                given = (*node.args, *(keyword.value for keyword in node.keywords))
+                plain = (one for one in given if not isinstance(one, ast.Call | ast.Constant))
+                self._derive([f"{last_name(node)}("], set().union(*(_names(a, own) for a in plain)))
+            case ast.Import() | ast.ImportFrom():
+                self._import(node, setting)
+            case ast.Assign(targets=targets, value=value):
+                self._assign(targets, value, setting, own)
+            case ast.AnnAssign(value=ast.expr() as value) | ast.NamedExpr(value=value):
+                self._assign([node.target], value, setting, own)
+            case ast.Return(value=ast.expr() as value) if own:
+                self._assign([ast.Name("")], value, setting, own)
+            case ast.If() if last_name(node.test) == "TYPE_CHECKING":
+                rest = node.orelse
+            case ast.If() | ast.While():
+                rest, inner = [node.test], setting.given(_tested(node.test, own))
+                for way, other in ((node.body, node.orelse), (node.orelse, node.body)):
+                    self.enter(way, setting if guards.gives_up(other) else inner, own)
+            case ast.IfExp():
+                rest = [node.test]
+                self.enter([node.body], inner := setting.given(_tested(node.test, own)), own)
+                self.enter([node.orelse], inner, own)
+            case ast.BoolOp():
+                rest, inner = node.values[:1], setting
+                for before, operand in zip(node.values, node.values[1:], strict=False):
+                    self.enter([operand], inner := inner.given(_tested(before, own)), own)
+            case ast.Subscript(value=ast.Dict() as choices):
+                rest = [node.slice]
+                self.enter([choices], setting.given(_tested(node.slice, own)), own)
+            case ast.Try():
+                rest = [*node.orelse, *node.finalbody, *(handler.type for handler in node.handlers)]
+                self._try(node, setting, own)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                rest = [one for one in ast.iter_child_nodes(node) if not isinstance(one, ast.stmt)]
+                self._definition(node, setting, own)
+        children = ast.iter_child_nodes(node) if rest is None else filter(None, rest)
+        self.waiting += ((child, setting, own) for child in children)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, setting: Setting) -> None:
+        for alias in node.names:
+            for part in f"{getattr(node, 'module', None) or ''}.{alias.name}".split("."):
+                self.found.imports.setdefault(part, set()).add(setting)
+            if alias.asname:
+                self._derive([alias.asname], _names(ast.Name(alias.name), {}))
+
+    def _assign(
+        self, targets: Sequence[ast.expr], value: ast.expr, setting: Setting, own: _Locals
+    ) -> None:
+        """A constant records the way that the code took to it."""
+        each = (one for target in targets for one in getattr(target, "elts", [target]))
+        whole = (one.value if isinstance(one, ast.Subscript) else one for one in each)
+        names = [_name(one, own) for one in whole if isinstance(one, ast.Name | ast.Attribute)]
+        is_constant = isinstance(value, ast.Constant)
+        self._derive(names, set(setting.tested) if is_constant else _names(value, own))
+
+    def _derive(self, names: list[str], sources: set[str]) -> None:
+        for name in names if sources else ():
+            self.found.made_from.setdefault(name, set()).update(sources)
+
+    def _try(self, node: ast.Try, setting: Setting, own: _Locals) -> None:
+        tried = setting
+        for handler in node.handlers:
+            kinds, is_fallback = guards.caught_by(handler, node.body), False
+            if "call" in kinds or (kinds and _imports(node.body)):
+                is_fallback = not guards.gives_up(handler.body)
+            if is_fallback and ("call" in kinds or _imports(handler.body)):
+                tried = setting.given({RELEASE})
+            self.enter(handler.body, setting.given({RELEASE}) if is_fallback else setting, own)
+        self.enter(node.body, tried, own)
+
+    def _definition(self, node: Definition | ast.ClassDef, setting: Setting, own: _Locals) -> None:
+        """A decorator that is a plain name may be a mark that skips a test."""
+        marks = {last_name(one) for one in node.decorator_list if not isinstance(one, ast.Call)}
+        if not isinstance(node, ast.ClassDef):
+            parts, given = walk(node), [parameter.arg for parameter in parameters(node.args)]
+            set_here = {
+                p.id for p in parts if isinstance(p, ast.Name) and type(p.ctx) is ast.Store
+            }.difference(*(p.names for p in parts if isinstance(p, ast.Global)))
+            own = own | {name: f"{node.lineno} {name}" for name in (*given, *set_here)}
+            own[""] = node.name
+            data = (name for name in given if name not in ("self", "cls"))
+            self._derive([own[name] for name in data], {f"{node.name}("})
+        self.enter(node.body, Setting(setting.tested | marks, (*setting.within, node.name)), own)
+
+
+def _tested(test: ast.expr, own: _Locals) -> set[str]:
+    return {RELEASE} if guards.asks_of_the_release(test, {}) else _names(test, own)
+
+
+def _names(value: ast.expr, own: _Locals) -> set[str]:
+    """What is asked of a variable is not about a release, nor is all of an object that has one."""
+    names, waiting = set(), [value]
+    for node in waiting:
+        parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+        if isinstance(node, ast.Name | ast.Attribute):
+            name = _name(node, own)
+            is_of_release = name == last_name(node) and guards.OF_THE_RELEASE.search(name)
+            names.add(RELEASE if is_of_release else name)
+            if not is_of_release and guards.root_name(node) in own:
+                parts = []
+        elif isinstance(node, ast.Call):
+            if last_name(node)[:1].isupper():
+                parts = [node.func]
+            elif node.args and guards.root_name(node.args[0]) in own:
+                names.add(last_name(node))
+                parts = node.args
+            elif isinstance(node.func, ast.Attribute):
+                parts.append(node.func.value)
+        waiting += parts
+    return names
+
+
+def _name(node: ast.Name | ast.Attribute, own: _Locals) -> str:
+    return own.get(node.id, node.id) if isinstance(node, ast.Name) else node.attr
+
+
+def _leaves(block: Sequence[ast.stmt]) -> bool:
+    return any(isinstance(last, ast.Return | ast.Continue | ast.Break) for last in block[-1:])
+
+
+def _imports(block: Sequence[ast.stmt]) -> bool:
+    return any(isinstance(statement, ast.Import | ast.ImportFrom) for statement in block)
