@@ -108,7 +108,8 @@ def test_a_hook_that_serves_only_instance_data_does_not_block_absent(statuses):
         ("", "def __getattr__(self, name):\n    return getattr(self.inner, name)", ""),
         ("", "def __getattr__(self, name):\n    return Remote(name)", ""),
         ("", "def __getattribute__(self, name):\n    return other.get(name)", ""),
-        ("", "def __init__(self, **kw):\n    self.__dict__.update(kw)", ""),
+        ("", "def __init__(self, kw):\n    self.__dict__.update(kw)", ""),
+        ("", "def __init__(self, **kw):\n    kw[other.x] = 1\n    self.__dict__.update(kw)", ""),
         (
             "",
             "def __init__(self):\n    self.fill()\ndef fill(self):\n    setattr(self, other.x, 1)",
@@ -132,6 +133,38 @@ def test_what_could_supply_a_member_makes_it_unknown(statuses, above, body, belo
 @pytest.mark.parametrize("bases", ["other.Base", "asyncio.Protocol", "metaclass=other.Meta"])
 def test_an_unread_base_or_metaclass_makes_it_unknown(statuses, bases):
     statuses(f"import asyncio, other\nclass Subject({bases}): ...", unknown="Subject.thing")
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "@other.decorate\nclass Subject:",
+        "class Subject(other.Base):",
+        "class Subject(metaclass=other.Meta):",
+        "@other.decorate\nclass Base: ...\nclass Subject(Base):",
+        "class Base:\n    __class_getitem__ = lambda *_: other.made()\nclass Subject(Base[int]):",
+    ],
+)
+def test_a_class_that_unread_code_helped_to_make_proves_nothing(statuses, opening):
+    source = f"""import other, warnings\n{opening}
+    def new(self, size=1): ...
+    def old(self): warnings.warn("old is deprecated", DeprecationWarning)
+def use(): Subject().old()"""
+    found = statuses(source, unknown="Subject.new Subject.old Subject.new(width=) Subject use")
+    assert "old is deprecated" in found["Subject.old"].reason
+    assert [found[name].exists for name in ("Subject", "Subject.old")] == [True, None]
+
+
+def test_keywords_that_a_constructor_stores_are_no_members(statuses):
+    source = """
+        class Field:
+            def __init__(self, **extras):
+                self.__dict__.update(extras)
+        class Text(Field):
+            def __init__(self):
+                super().__init__(width=1)
+    """
+    statuses(source, absent="Field.width", current="Text.width")
 
 
 def test_standard_bases(statuses):

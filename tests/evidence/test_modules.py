@@ -18,12 +18,9 @@ def test_reexports_and_stars_are_followed(statuses):
     )
 
 
-def test_a_cython_module_exports_only_names_that_its_binary_spells(statuses):
-    plain = b"\xff\0cython_runtime\0__test__\0solve\0"
-    files = {"demo/__init__.py": "from ._c import *"}
-    statuses({**files, "demo/_c.so": plain}, unknown="demo.solve", absent="demo.gone")
-    for other in (plain + b"from-import-*", plain.replace(b"__\0", b"__"), b"solve"):
-        statuses({**files, "demo/_c.so": other}, unknown="demo.gone")
+def test_a_compiled_module_may_export_a_name_that_its_binary_does_not_spell(statuses):
+    files = {"demo/__init__.py": "from ._c import *", "demo/_c.so": b"\0cython_runtime\0solve\0"}
+    statuses(files, unknown="demo.solve demo.gone")
 
 
 def test_all_made_from_dir(statuses):
@@ -145,7 +142,7 @@ def test_a_module_that_warns_on_import(statuses):
     )
 
 
-def test_a_lazy_module_is_read_as_type_checkers_see_it(statuses):
+def test_what_type_checkers_see_of_a_lazy_module_is_told_but_is_no_proof(statuses):
     files = {
         "demo/__init__.py": """
             import sys
@@ -159,7 +156,33 @@ def test_a_lazy_module_is_read_as_type_checkers_see_it(statuses):
         "demo/lazy.py": "class Lazy:\n    def __getattr__(self, n):\n        return self.load(n)",
         "demo/impl.py": "class Model: ...",
     }
-    statuses(files, current="demo.Model", unknown="demo.Other")
+    found = statuses(files, unknown="demo.Model demo.Other")["demo.Model"]
+    assert found.exists is None
+    assert "lazy loader" in found.reason
+    assert "nothing in it deprecates it" in found.reason
+
+
+def test_a_package_that_lazy_loader_serves_from_its_stub(statuses):
+    files = {
+        "demo/__init__.py": """
+            import lazy_loader as lazy
+            __getattr__, __dir__, __all__ = lazy.attach_stub(__name__, __file__)
+        """,
+        "demo/__init__.pyi": "from . import io\nfrom .impl import blur, smooth",
+        "demo/io.py": "def read(): ...",
+        "demo/impl.py": """
+            import warnings
+            def blur(sigma=1): ...
+            def smooth(): warnings.warn("smooth is deprecated", FutureWarning)
+            def hidden(): ...
+        """,
+    }
+    statuses(
+        files,
+        current="demo.blur demo.io.read",
+        deprecated="demo.smooth",
+        absent="demo.hidden demo.blur(radius=)",
+    )
 
 
 def test_a_function_that_hides_its_module(statuses):
@@ -219,9 +242,11 @@ def test_a_hooks_usual_refusal_does_not_rule_out_other_sources(statuses):
                 raise AttributeError("float was removed")
             raise AttributeError(f"no attribute {name}, but see 'bool_'")
     """
-    statuses(
-        {"demo/__init__.py": source, "demo/_c.so": b""}, absent="demo.float", unknown="demo.bool_"
+    found = statuses(
+        {"demo/__init__.py": source, "demo/_c.so": b""}, unknown="demo.float demo.bool_"
     )
+    assert "float was removed" in found["demo.float"].reason
+    assert "see 'bool_'" not in found["demo.bool_"].reason
 
 
 def test_all_extended_by_a_function(statuses):
@@ -281,7 +306,7 @@ def test_a_hook_whose_table_is_filled_by_unread_code(statuses):
         "demo/loader.py": loader,
         "demo/impl.py": "def blur(): ...",
     }
-    statuses(files, current="demo.blur", unknown="demo.sharpen")
+    statuses(files, unknown="demo.blur demo.sharpen")
 
 
 @pytest.mark.parametrize(("last", "status"), [("pass", "absent"), ("dir_of()", "unknown")])

@@ -4,6 +4,9 @@ from textwrap import dedent
 
 import pytest
 
+from kronos_council.evidence.check import check
+from tests.evidence.wheelhouse import build_wheel
+
 WARN = "warnings.warn('Use the new one', DeprecationWarning)"
 
 
@@ -33,23 +36,28 @@ def test_a_wrapper_that_is_written_as_text(statuses):
     statuses(source, deprecated="old", current="new new(strict=)", absent="new(lax=)")
 
 
-def test_a_compiled_wrapper_passes_calls_on_only_if_the_release_calls_it_one(statuses):
+@pytest.mark.parametrize("package", ["demo", "numpy"])
+def test_only_numpys_compiled_wrapper_is_known_to_pass_calls_on(tmp_path, wheelhouse, package):
     source = f"""
         import functools, warnings
-        from ._c import Dispatcher
-        def dispatched(implementation):
-            public = Dispatcher(implementation)
-            functools.update_wrapper(public, implementation)
-            return public
+        from ._c import _ArrayFunctionDispatcher
+        def dispatched(implementation, *shortcut):
+            public = _ArrayFunctionDispatcher(lambda a, axis=None: [a], implementation, *shortcut)
+            return functools.wraps(implementation)(public)
         @dispatched
         def old(a): {WARN}
         @dispatched
         def new(a, axis=None): ...
-        @Dispatcher
-        def other(a): ...
+        bypassed = dispatched(old, "sum")
     """
-    files = {"demo/__init__.py": source, "demo/_c.so": b""}
-    statuses(files, deprecated="old", current="new new(axis=)", absent="new(out=)", unknown="other")
+    wheel = tmp_path / f"{package}-1.0-py3-none-any.whl"
+    files = {f"{package}/__init__.py": source, f"{package}/_c.so": b""}
+    wheel.write_bytes(build_wheel(files, package))
+    verdict = check(str(wheel), "old", "new", "new(axis=)", "new(out=)", "bypassed")
+    known = {"old": "deprecated", "new": "current", "new(axis=)": "current", "new(out=)": "absent"}
+    assert {f.spelling: f.status for f in verdict.findings if f.status != "unknown"} == (
+        known if package == "numpy" else {}
+    )
 
 
 def test_a_class_for_each_platform_is_judged_on_all(statuses):
@@ -76,7 +84,7 @@ def test_a_class_for_each_platform_is_judged_on_all(statuses):
     )
 
 
-def test_a_hook_that_singles_a_name_out_outweighs_a_compiled_star(statuses):
+def test_beside_a_compiled_star_a_hook_is_quoted_but_proves_nothing(statuses):
     source = f"""
         import warnings
         from ._c import *
@@ -92,7 +100,9 @@ def test_a_hook_that_singles_a_name_out_outweighs_a_compiled_star(statuses):
             raise AttributeError(name)
     """
     files = {"demo/__init__.py": source, "demo/_c.so": b""}
-    statuses(files, absent="demo.float", deprecated="demo.int", unknown="demo.other")
+    found = statuses(files, unknown="demo.float demo.int demo.other")
+    assert "It is no more" in found["demo.float"].reason
+    assert "The source" in found["demo.int"].reason
 
 
 def test_a_recursion_that_repeats_itself_is_no_gap(statuses):

@@ -1,7 +1,7 @@
 """From a reading and its gaps to a status. Nothing else gives one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kronos_council.core.messages import Message
@@ -28,9 +28,23 @@ class Conclusion:
     """The places that decide it, then every other archive that it depends on."""
     replacement: str | None = None
     since: str | None = None
+    presumed: "Status" = "unknown"
+    """For an `unknown`: what it would be, if what could not be followed were as it is written."""
 
 
 def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
+    found = _as_read(reading, citing)
+    if not (gap := reading.presumed or reading.presumed_of_call):
+        return found
+    is_sure = not (reading.presumed or reading.has_keywords)
+    exists = (is_sure and found.exists) or None
+    if found.status == "unknown":
+        return replace(found, exists=exists)
+    reason = Message(f"reasons.presumed_{gap.why}", reason=found.reason)
+    return replace(found, status="unknown", exists=exists, reason=reason, presumed=found.status)
+
+
+def _as_read(reading: "Reading", citing: bool) -> Conclusion:
     def saying(
         status: "Status",
         exists: bool | None,

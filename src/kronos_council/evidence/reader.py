@@ -84,6 +84,7 @@ class Reader:
             reading.warning_gaps.append(Gap(error.why, None, error.detail))
             return
         reading.libraries |= again.libraries
+        reading.presumed_of_call = again.presumed or again.presumed_of_call
         reading.warning_gaps += again.existence_gaps
         if refusal := again.refusal:
             place = next(iter(refusal.places), None)

@@ -850,6 +850,61 @@ TRAPS = {
                 super().__init__(item=1)
                 self.__dict__ = self
     """,
+    "a decorator too deep to follow replaces the class": """
+        class Other:
+            def item(self): old_one()
+        def deep(cls, left=9): return deeper(cls, left) if left else Other
+        def deeper(cls, left): return deep(cls, left - 1)
+        @deep
+        class Thing:
+            def item(self): pass
+    """,
+    "a base too deep to follow removes a member of its subclass": """
+        class Base:
+            def __init_subclass__(cls): del cls.item
+        def deep(left=9): return deeper(left) if left else Base
+        def deeper(left): return deep(left - 1)
+        class Thing(deep()):
+            def item(self): pass
+    """,
+    "a class is registered with an abstract one": """
+        import abc
+        class Shape(abc.ABC): pass
+        @Shape.register
+        class Square: pass
+        def item():
+            if isinstance(Square(), Shape): old_one()
+    """,
+    "another module registers a class with an abstract one": """
+        import abc
+        class Shape(metaclass=abc.ABCMeta): pass
+        class Square: pass
+        from . import late
+        def item():
+            if issubclass(Square, Shape): old_one()
+        # late
+        from . import Shape, Square
+        Shape.register(Square)
+    """,
+    "a declared global is only rebound by a loop": """
+        act = lambda: None
+        def setup():
+            global act
+            for act in [old_one]: pass
+        setup()
+        def item(): act()
+    """,
+    "a module finds itself by its own name": """
+        import sys
+        def deep(left=9): deeper(left) if left else setattr(sys.modules['tiny'], 'it' + 'em', 1)
+        def deeper(left): deep(left - 1)
+        deep()
+    """,
+    "an instance sets a member of its class": """
+        class Thing:
+            def __init__(self): self.__class__.act = staticmethod(old_one)
+            def item(self): getattr(type(self), 'act', list)()
+    """,
     "a wrapper copies it": """
         def other(): pass
         other.item = 1

@@ -30,7 +30,7 @@ def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:
     def put() -> None:
         if isinstance(holder, Table):
             store(run, holder, name, value)
-            if name == "__bases__":
+            if name in ("__bases__", "__dict__"):
                 reshape(run, holder, Unknown(LOST))
         elif type(holder) is Unknown:
             for held in run.unknown(holder).holds:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from abc import ABCMeta
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
@@ -13,6 +14,7 @@ from kronos_council.evidence.reading.staleness import (
     bodies,
     changes_by_methods,
     is_stale,
+    may_register_others,
 )
 from kronos_council.evidence.reading.standard_deprecations import varying_members
 from kronos_council.evidence.reading.syntax import quotes
@@ -113,17 +115,33 @@ def is_subclass(run: Run, cls: Value, of: Value) -> Value:
         if type(cls) is Native and isinstance(cls.real, type) and of.real.__module__ != "typing":
             return issubclass(cls.real, of.real)
         return scalar(cls, usually=False)  # an abstract class goes by methods and registrations
-    if type(of) is Class and isinstance(class_member(run, of.meta, "__instancecheck__"), Function):
+    if type(of) is Class and _may_adopt(run, of):
         return scalar(cls, usually=False)
     if not all(map(is_read, line)) or not (is_read(of) or type(of) is External):
         return scalar(cls, of, usually=False)
     return type(of) is External and scalar(of, usually=False)
 
 
+def _may_adopt(run: Run, cls: Class) -> bool:
+    """Whether a class that does not inherit from it may count as one of its own."""
+    hooks = (
+        class_member(run, cls.meta, "__instancecheck__"),
+        class_member(run, cls.meta, "__subclasscheck__"),
+    )
+    if any(type(one) is Function for one in hooks):
+        return True
+    return native_class(ABCMeta) in mro_of(cls.meta) and (
+        type(class_member(run, cls, "__subclasshook__")) is not Native
+        or any(map(may_register_others, bodies(cls)[:1]))
+    )
+
+
 def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value:
     """What a class or its ancestors have under a name, not yet bound to anything."""
     if type(cls) is Either:
         return mapped(cls, lambda option: class_member(run, option, name, after))
+    if type(cls) is Class and cls.unfollowed:
+        run.presume("class", cls.unfollowed)
     line = mro_of(cls)
     found: Value = UNSET
     wild: Value = UNSET
@@ -282,6 +300,8 @@ def find(run: Run, holder: Value, name: str) -> Value:
         return run.present(rescue(run, fetch, AttributeError, lambda: UNSET), fall_back)
     if type(holder) is Super:
         subject = holder.subject
+        if name in ("__thisclass__", "__self__"):
+            return holder.after if name == "__thisclass__" else subject
         is_class = holder.after in mro_of(subject)
         cls = subject if is_class else type_of(run, subject)
         if holder.after not in mro_of(cls):

@@ -13,7 +13,7 @@ from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
-from kronos_council.evidence.reading.staleness import REFLECTS, could_warn, stirring, unsettle
+from kronos_council.evidence.reading.staleness import could_warn, reflects, stirring, unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
 from kronos_council.evidence.reading.values import (
     ASKED,
@@ -237,8 +237,12 @@ def _is_beside_the_point(run: Run, function: Function, arguments: Arguments) -> 
         and (node.end_lineno or 0) - node.lineno > 8
         and node.name not in ("__init__", "__new__", "__getattribute__", "__getattr__", "__get__")
         and any(by_caller(value) for value in given)
-        and not any(could_warn(run, each) for each in (function, *_callables(given)))
+        and not _could_warn(run, function, arguments)
     )
+
+
+def _could_warn(run: Run, function: Function, arguments: Arguments) -> bool:
+    return any(could_warn(run, each) for each in (function, *_callables(arguments.all)))
 
 
 def _callables(values: tuple[Value, ...]) -> list[Value]:
@@ -262,9 +266,7 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
     if is_minor or _is_repeat(run, function, arguments):
         result = run.unknown(scalar(*arguments.all), origin=CALLER if is_minor else 0)
     else:
-        if can_warn := any(
-            could_warn(run, each) for each in (function, *_callables(arguments.all))
-        ):
+        if can_warn := _could_warn(run, function, arguments):
             run.gap("cut_short", function.node.name)
         result = run.unknown(function, *arguments.all, origin=LOST if can_warn else OUTSIDE)
         run.blurred = True
@@ -306,7 +308,7 @@ def _may_reflect(run: Run, function: Function) -> bool:
         return False
     # All that one top-level block defines is listed together, so its own words must bear that out.
     code, bound = source.code_of(function.node), run.contents(module)
-    if function.scope.table is not module or REFLECTS.search(code):
+    if function.scope.table is not module or reflects(source, code):
         return True
     parts = walk(source.whole(function.node))
     assigned = {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
@@ -321,7 +323,8 @@ def _may_meddle(function: Function) -> bool:
     code = function.scope.source.code_of(function.node)
     names = function.scope.module.library.names
     return bool(
-        REFLECTS.search(code) or re.search("_getframe|getmodule|import_module", code)
+        reflects(function.scope.source, code)
+        or re.search("modules|_getframe|getmodule|import_module", code)
     ) or any(names.has("meddles", word) for word in words(code.partition("(")[2]))
 
 

@@ -9,7 +9,7 @@ from kronos_council.evidence.reading.attributes import bind, class_member, hook,
 from kronos_council.evidence.reading.containers import merge_into, reshape, store
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.syntax import last_name
+from kronos_council.evidence.reading.syntax import Place, last_name
 from kronos_council.evidence.reading.values import (
     CONSTANTS,
     LOST,
@@ -46,6 +46,7 @@ from kronos_council.evidence.reading.values import (
 
 MAX_METACLASS_STEPS = 2_000
 CELL = "__classcell__"
+_ONE_OF_SEVERAL = "<one of several>"
 _ENUM = attributes.native_class(enum.Enum)
 
 
@@ -89,13 +90,14 @@ def define_class(run: Run, node: ast.ClassDef, given: Arguments) -> Value:
         run.defining.pop()
 
     def at_least(result: Value) -> Value:
-        """A metaclass that was not followed is taken to keep the body, and perhaps add to it."""
+        """A metaclass that was not followed is presumed to keep the body, and perhaps add."""
         if type(result) is not Unknown or may_be_another(run, result):
             return result
         cls = new_class(run, Arguments((meta, node.name, Items(bases), as_written)))
         reshape(
             run, cls, result._replace(holds=tuple(h for h in result.holds if type(h) is not Dict))
         )
+        cls.unfollowed = cls.place
         return cls
 
     return run.each(made, at_least)
@@ -112,7 +114,20 @@ def _base(run: Run, value: Value) -> Value:
     first, *others = options(value)
     if not others and isinstance(first, Class | Native | Unknown | Function):
         return first
-    return blend(value, origin=LOST)
+    is_plain = all(_is_plain_base(run, option) for option in options(value))
+    return blend(value, origin=LOST, name=_ONE_OF_SEVERAL * is_plain)
+
+
+def _is_plain_base(run: Run, base: Value) -> bool:
+    """False if it may have Python of its own that changes a subclass as it is made."""
+    if type(base) is Unknown:
+        is_skipped = any(type(h) is Function and attributes.is_written_out(h) for h in base.holds)
+        is_unread = base.origin & LOST or "." in base.name or is_skipped
+        return base.name == _ONE_OF_SEVERAL or not is_unread
+    if type(base) is not Class or (base.body and base.body.scope.source.is_stub):
+        return True
+    hooks = base.meta, *options(class_member(run, base, "__init_subclass__"))
+    return not base.unfollowed and all(type(one) is Native for one in hooks)
 
 
 def _metaclass(run: Run, bases: tuple[Value, ...], meta: Value) -> Value:
@@ -123,7 +138,7 @@ def _metaclass(run: Run, bases: tuple[Value, ...], meta: Value) -> Value:
     return meta
 
 
-def new_class(run: Run, arguments: Arguments) -> Value:
+def new_class(run: Run, arguments: Arguments) -> Class:
     """`type.__new__`."""
     meta, name, bases, namespace = (arguments.get(position) for position in range(4))
     cell = run.get(namespace.table, CELL) if type(namespace) is Dict else UNSET
@@ -147,6 +162,7 @@ def new_class(run: Run, arguments: Arguments) -> Value:
             *[blend(listed.rest)] * (listed.rest is not UNSET),
         ],
     )
+    cls.unfollowed = next(filter(None, (_unfollowed(run, base) for base in cls.mro[1:])), None)
     if body:
         run.changing(body)["class"] = cls
     if type(meta) is Class and type(class_member(run, meta, "mro")) is Function:
@@ -169,6 +185,12 @@ def new_class(run: Run, arguments: Arguments) -> Value:
                 Arguments((), arguments.keywords),
             )
     return cls
+
+
+def _unfollowed(run: Run, base: Value) -> Place | None:
+    if type(base) is Unknown and not _is_plain_base(run, base):
+        return run.place
+    return base.unfollowed if type(base) is Class else None
 
 
 def _set_name(run: Run, cls: Class, name: str, member: Value) -> Value:
@@ -249,10 +271,6 @@ def call_class(run: Run, cls: Class, arguments: Arguments) -> Value:
 def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
     """`type.__call__`."""
     warning_calls.marked(run, cls.mark)
-    if not run.frames and any(type(c) is Class and "<unread>" in run.contents(c) for c in cls.mro):
-        run.gap("unfollowed", cls.name, cls.place)  # a decorator may have replaced its constructor
-        outside.note_forwarded(run, arguments)
-        return run.make(Instance(cls, given=True), {})
     if _ENUM in cls.mro:
         outside.note_forwarded(run, arguments)
         outside.may_call_member(run, cls, "_missing_", scalar(*arguments.all))

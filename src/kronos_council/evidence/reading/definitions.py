@@ -19,7 +19,7 @@ from kronos_council.evidence.reading import (
     variables,
 )
 from kronos_council.evidence.reading.annotations import annotated
-from kronos_council.evidence.reading.containers import reshape, store
+from kronos_council.evidence.reading.containers import reshape
 from kronos_council.evidence.reading.outcomes import PutOff
 from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.run import Run
@@ -169,7 +169,7 @@ def _decorated(run: Run, node: FunctionNode | ast.ClassDef, make: Callable[[], V
 
 
 def _applied(run: Run, decorator: Value, original: Value) -> Value:
-    """A class decorator that was not followed is taken to keep the class, and perhaps add to it."""
+    """A class decorator that was not followed is presumed to keep the class, and perhaps add."""
     result = run.invoke(decorator, original)
     if type(original) is not Class:
         return result
@@ -182,7 +182,7 @@ def _applied(run: Run, decorator: Value, original: Value) -> Value:
             original,
             option._replace(holds=tuple(h for h in option.holds if h is not original)),
         )
-        store(run, original, "<unread>", option)
+        original.unfollowed = run.decorator
         return original
 
     return mapped(result, keep)
@@ -257,11 +257,11 @@ def _stub_mark(run: Run, written: ast.Call, name: str) -> Mark | None:
 
 
 def _bases(run: Run, written: ast.expr, value: Value) -> tuple[Value, ...]:
-    """A `Base[T]` that was not followed is taken to keep the members of `Base`, and perhaps add."""
+    """A `Base[T]` that was not followed is presumed to keep the members of `Base`."""
     if isinstance(written, ast.Subscript) and type(value) in (Unknown, Either):
         generic = run.opened(run.evaluate(written.value))
         if type(generic) is Class and not classes.may_be_another(run, value):
-            return generic, Unknown(UNREAD)
+            return generic, Unknown(LOST)
     return (value,)
 
 

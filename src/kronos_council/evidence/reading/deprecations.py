@@ -77,7 +77,8 @@ def doubts_of_name(name: str, definition: Place | None, notices: list[Notice]) -
     if definition is None or definition.node is None:
         return
     parameters, node = _parameters(definition), definition.node
-    if wording.deprecation_note(_docstring(definition), parameters):
+    is_a_deprecator = wording.DEPRECATION.match(name) and name.isalpha()  # such as `Deprecated`
+    if not is_a_deprecator and wording.deprecation_note(_docstring(definition), parameters):
         yield Gap("documented", definition)
     assigned = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
     if isinstance(assigned, ast.Call) and wording.DEPRECATION.search(last_name(assigned)):

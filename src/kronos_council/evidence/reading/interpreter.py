@@ -155,6 +155,7 @@ class Interpreter(Run):
         outcome.errors = [warning_calls.failure(self, error) for error in kept]
         outcome.only_raised = all(e.kind == "raise" or type(e.value) is Unknown for e in errors)
         outcome.warned, outcome.gap = self.state.warned, self.state.gap
+        outcome.blurred = self.blurred
         for table, contents in self.state.heap.items():
             maker: Lazy | None = table.maker
             while maker and maker is not lazy:
@@ -178,6 +179,9 @@ class Interpreter(Run):
         outcome = self.world.do(value)
         self.world.circles.users[value].add(self.lazy)
         self.outcome.libraries |= outcome.libraries
+        is_self_evident = type(outcome.value) is Class and outcome.value.unfollowed
+        if outcome.presumed and value.importing and not (value.home or is_self_evident):
+            self.presume(outcome.presumed.why, outcome.presumed.place)
         return Unknown(LOST) if outcome.failed else outcome.value
 
     def depend_on(self, unfinished: Lazy) -> None:
@@ -286,7 +290,7 @@ class Interpreter(Run):
                     )
                 )
             )
-            or modules.has_stand_in(callee)
+            or modules.stand_in_for(callee.name)
             or _SPEAKS_OF_WARNING.search(callee.name)
             or not self.asked.keys().isdisjoint(arguments.keywords)
         )

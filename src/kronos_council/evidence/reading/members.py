@@ -362,6 +362,7 @@ def _by_other_means(run: Run, module: Module, name: str, value: Value, member: M
                 None if run.state.gap and run.state.gap.why != "may_warn" else run.state.gap
             )
             member.place = member.place or Place(module.source) if module.source else None
+            modules.presume_loaded(run, module, name, declared)
             return declared
     return value
 
@@ -382,17 +383,19 @@ def _served(run: Run, module: Module, name: str) -> tuple[list[Failure], bool]:
 
 
 def _heed_hook(run: Run, module: Module, name: str, own: Value, member: Member) -> Value:
-    """A hook that singles a name out, to refuse it or warn, shows that compiled code lacks it."""
+    """A hook that singles a name out, to refuse it or warn, hints that compiled code lacks it."""
     errors, warns = _served(run, module, name)
     if not (errors or warns):
         return own
     usual_errors, always_warns = _served(run, module, NONSENSE)
     if warns and not always_warns and type(if_set(own)) is Unknown:
+        run.presume("hook", None)
         run.changing(module)[name] = UNSET
         return UNSET
     usual_places = {error.place for error in usual_errors}
     is_singled_out = usual_places and all(e.raised and e.place not in usual_places for e in errors)
     if errors and is_singled_out and _is_of_lookup(errors[0]):
+        run.presume("hook", None)
         member.refusal = refusal_by(errors[0])
     return own
 

@@ -63,6 +63,7 @@ _BINDS_UNNAMED = re.compile(
     r"import \*|(?:globals|locals|vars)\(\)|exec\(|sys\.modules|_getframe|__globals__|__getattr__"
     r"|global_enum|(?<!Logger\()(?<!\.)__name__"
 )
+_STOOD_IN_FOR = ("attr", "attrs", "lazy_loader", "mypy_extensions", "numpy")
 _STAND_INS = Source(Path(__file__).with_name("stand_ins.txt").read_text("utf-8"))
 
 
@@ -261,16 +262,17 @@ def submodule(run: Run, package: Module, name: str) -> Value:
     return module_named(run, library, dotted) if library and dotted in library.modules else UNSET
 
 
-def has_stand_in(external: External) -> bool:
-    """`attrs` writes its constructors as text, which cannot be followed."""
-    top, _, name = external.name.partition(".")
-    return top in ("attr", "attrs") and f"attr_{name}" in _stand_in_names()
+def stand_in_for(name: str) -> str:
+    """The name of our own Python for this one of another distribution, if there is any."""
+    top, _, rest = name.partition(".")
+    own = f"{'attr' if top == 'attrs' else top}_{rest}"
+    return own * (top in _STOOD_IN_FOR and own in _stand_in_names())
 
 
 def opened(run: Run, external: External) -> Value:
     parts = external.name.split(".")
-    if has_stand_in(external):
-        return standard(run, f"attr.{parts[1]}")
+    if own := stand_in_for(external.name):
+        return run.get(stand_ins(run), own)
     for length in range(1, len(parts) + 1):
         name = ".".join(parts[:length])
         library = external.importer.holder(name, optional=run.thorough)
@@ -286,14 +288,19 @@ def opened(run: Run, external: External) -> Value:
 
 def from_module(run: Run, module: Value, name: str) -> Value:
     """What a `from` import that succeeds gives."""
+    is_compiled = type(module) is Module and module.name in module.library.compiled
+    if is_compiled and (own := stand_in_for(f"{module.library.archive.package}.{name}")):
+        return run.get(stand_ins(run), own)
     found = if_set(attributes.optional_attribute(run, module, name))
     if (
         type(module) is Module
         and any(type(option) is Unknown for option in options(found))
         and attributes.module_hook(run, module) is not UNSET
         and name not in module.places
+        and (told := declared(run, module, name)) is not UNSET
     ):
-        found = if_set(declared(run, module, name), found)  # a loader that was not followed
+        presume_loaded(run, module, name, told)
+        found = if_set(told, found)
     found = mapped(
         found,
         lambda o: (
@@ -396,7 +403,8 @@ def may_export(module: Module, name: str) -> bool:
     """False only if the text shows that it cannot, which saves following it."""
     library, named = module.library, _exportable(module.source) if module.source else None
     return (
-        (library.may_bind(module.name, name) if named is None else name in named)
+        named is None
+        or name in named
         or f"{module.name}.{name}" in library.modules
         or library.names.has("patches", name)
     )
@@ -472,6 +480,13 @@ def note_import(run: Run, module: Value) -> None:
 
 def scope_of(module: Module) -> Scope:
     return Scope(module, module, module.source or _STAND_INS)
+
+
+def presume_loaded(run: Run, module: Module, name: str, told: Value) -> None:
+    """An import always reaches a submodule, and a stub is how compiled code is known."""
+    is_compiled = blend(variable(run, module, name)).origin & (UNREAD | LOST) == UNREAD
+    if not is_compiled and told is not submodule(run, module, name):
+        run.presume("loader", Place(module.source) if module.source else None)
 
 
 def declared(run: Run, module: Module, name: str) -> Value:

@@ -23,7 +23,6 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     LOST,
     TYPE,
-    UNREAD,
     UNSET,
     Arguments,
     Bound,
@@ -166,7 +165,8 @@ def _dispatcher(run: Run, arguments: Arguments) -> Value:
     function = arguments.get(0)
     if type(function) is not Function:
         return UNSET
-    return blend(function, origin=LOST, name=function.node.name)
+    made = blend(function, origin=LOST, name=function.node.name)
+    return made._replace(identity=(outside.DISPATCHER, function))
 
 
 @MODELS.of("builtins.type.mro")
@@ -315,7 +315,7 @@ def _unchanged(run: Run, arguments: Arguments) -> Value:
     return arguments.get(0)
 
 
-@MODELS.of("typing.cast")
+@MODELS.of("typing.cast", "abc.ABCMeta.register")
 def _cast(run: Run, arguments: Arguments) -> Value:
     return arguments.get(1, "val")
 
@@ -328,8 +328,6 @@ def _transform(run: Run, arguments: Arguments) -> Value:
 @MODELS.of("functools.update_wrapper")
 def _update_wrapper(run: Run, arguments: Arguments) -> Value:
     wrapper, wrapped = arguments.get(0, "wrapper"), arguments.get(1, "wrapped")
-    if type(wrapper) is Unknown and type(wrapped) is Function:
-        wrapper = _compiled_wrapper(run, wrapper, wrapped)
     if isinstance(wrapper, Function | Instance | Class):
         if type(wrapped) is Function:
             copied = {k: v for k, v in run.contents(wrapped).items() if k not in _NOT_COPIED}
@@ -339,17 +337,4 @@ def _update_wrapper(run: Run, arguments: Arguments) -> Value:
         for name in ("__name__", "__qualname__", "__module__"):
             store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
         store(run, wrapper, "__wrapped__", wrapped)
-    return wrapper
-
-
-def _compiled_wrapper(run: Run, made: Unknown, wrapped: Function) -> Value:
-    """What outside code made of a function, and the release calls its wrapper, passes calls on."""
-    if made.origin & (LOST | CALLER) or not made.origin & UNREAD or wrapped not in made.holds:
-        return made
-    others = (held for held in made.holds if held is not wrapped)
-    wrapper = run.invoke(run.standard("function.wrapper"), wrapped, *others)
-    reshape(run, wrapper, Unknown(UNREAD))
-    if run.scope.function:  # the result of `update_wrapper` is often not used
-        variables = run.changing(run.scope.table)
-        variables.update({name: wrapper for name, value in variables.items() if value is made})
     return wrapper

@@ -69,6 +69,8 @@ class Outcome:
     """What came of a run. If it `failed`, every path ended in one of the `errors`."""
 
     failed: bool = False
+    blurred: bool = False
+    """Some of what it ran was not followed."""
     only_raised: bool = False
     """No path ended in an error of Python's own, which may be a sign that the reader erred."""
     value: Value = UNSET
@@ -82,6 +84,10 @@ class Outcome:
     """The parameters that took a plain call's arguments, and whether each can be positional."""
     is_watched: bool = False
     """Those arguments came through the `*args` of a function that may warn of them."""
+    presumed: Gap | None = None
+    """The first thing that was taken to be as written or declared, though that was not proved."""
+    presumed_late: Gap | None = None
+    """The same after a sure warning, where it can only decide whether the use is refused."""
     unread: Gap | None = None
     """Where a value that the caller wrote out went unseen, to code that may warn of it."""
     keywords: dict[str, set[str]] = field(default_factory=dict)

@@ -12,9 +12,9 @@ from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
-    REFLECTS,
     bodies,
     could_warn,
+    reflects,
     stirring,
     unsettle,
 )
@@ -85,6 +85,7 @@ _OF_CONTAINERS = [
     *(f"__{name}__" for name in ("iter", "next", "reversed", "aiter", "anext")),
 ]
 FRAME = Native("builtins.frame")
+DISPATCHER = "<dispatcher>"
 _MAX_REACHED = 10_000
 
 
@@ -237,8 +238,8 @@ def could_stir(callee: Value) -> bool:
 @remembered
 def _stirs(library: Library, source: Source, node: FunctionNode) -> bool:
     code = source.code_of(node)
-    return not stirring(library, source).isdisjoint(re.findall(r"\.?\w+", code)) or bool(
-        REFLECTS.search(code)
+    return not stirring(library, source).isdisjoint(re.findall(r"\.?\w+", code)) or reflects(
+        source, code
     )
 
 
@@ -309,7 +310,9 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         note_written(run, arguments, "value_compiled", callee.name)
     is_lost = callee.origin & LOST and not callee.origin & CALLER
     names = run.scope.module.library.names
-    if is_lost and names.could_warn(callee.name or "*", run.thorough):
+    # What a dispatcher picks by the caller's argument is no part of a plain use.
+    is_picked = callee.identity == (DISPATCHER, *callee.holds) and by_caller(arguments.get(0))
+    if is_lost and names.could_warn(callee.name or "*", run.thorough and not is_picked):
         run.gap("unfollowed", callee.name or "…")
     if callee.origin & UNREAD and not (
         run.importing or any(f.function.scope.source.archive for f in run.frames)

@@ -41,6 +41,10 @@ class Reading:
     """What could make a plain use warn."""
     replacement_gaps: list[Gap] = field(default_factory=list)
     """What could have put something else, which cannot warn, in the place of what was read."""
+    presumed: Gap | None = None
+    """What had to be taken as written or declared, for the chain to be followed at all."""
+    presumed_of_call: Gap | None = None
+    """The same for the call, which leaves no doubt that the name exists."""
     has_keywords: bool = False
     places: list[Place | None] = field(default_factory=list)
     libraries: set[Library] = field(default_factory=set)
@@ -53,6 +57,9 @@ def agreed(readings: list[Reading]) -> Reading:
         first.libraries |= other.libraries
         first.existence_gaps += other.existence_gaps
         first.warning_gaps += other.warning_gaps
+        first.replacement_gaps += other.replacement_gaps
+        first.presumed = first.presumed or other.presumed
+        first.presumed_of_call = first.presumed_of_call or other.presumed_of_call
         refusals = {one.refusal and one.refusal.of_name for one in (first, other)}
         if len(refusals) > 1:
             first.existence_gaps.append(Gap("conditional"))

@@ -413,6 +413,13 @@ class Run(ABC):
         if why == "may_warn" or not self.state.aside:
             self.state.gap = self.state.gap or Gap(why, place or self.place, detail)
 
+    def presume(self, why: str, place: Place | None) -> None:
+        """Go on as if something were as written. What comes of that is no proof."""
+        if self.state.warned and not (self.asked or self.importing):
+            self.outcome.presumed_late = Gap(why, place)
+        elif not self.state.aside:
+            self.outcome.presumed = self.outcome.presumed or Gap(why, place)
+
     def unknown(self, *made_from: Value, origin: int = 0, name: str = "") -> Unknown:
         """The result of an operation that is not known, and so may also have failed."""
         result = blend(*made_from, origin=origin, name=name)

@@ -58,7 +58,11 @@ from kronos_council.evidence.reading.values import (
     options,
 )
 
-REFLECTS = re.compile(r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|xec\((?<=\bexec\()")
+_REFLECTS = re.compile(
+    r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|xec\((?<=\bexec\()"
+)
+_RELABELS = re.compile(r"globals\(\)\[\w+\]\.__(?:doc|module|name|qualname|signature)__ =")
+_MODULE_BY_LITERAL = re.compile(r'sys\.modules(?:\[|\.get\()""[,)\]]|"" (?:not )?in sys\.modules')
 _DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
 _CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
 _MAY_CHANGE = re.compile(rf"{MAY_CHANGE.pattern}|del \w++\[|= \w++(?=\n)")
@@ -74,6 +78,18 @@ _OWN_SET = re.compile(
 _OWN_CHANGED = re.compile(rf"{_OF_OWN}(\w++){CHANGE}")
 _DISPATCHES = re.compile(r'getattr(?:\((?:self|cls), *+(?!""[,)])|ibute__\()')
 STANDARD_FILLERS = re.compile(r"insort|heap|setitem|delitem|shuffle|iadd|iconcat|ior|exec")
+
+
+def reflects(source: Source, code: str) -> bool:
+    """Whether this part of a file may reach the file's own namespace as a whole."""
+    if not _REFLECTS.search(code):
+        return False
+    own = source.file.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    if not re.search(
+        rf"""modules(?:\[|\.get\()\s*["'](?:[\w.]*\.)?{re.escape(own)}["']""", source.text
+    ):
+        code = _MODULE_BY_LITERAL.sub("", code)
+    return bool(_REFLECTS.search(_RELABELS.sub("", code)))
 
 
 def bodies(cls: Value) -> list[ClassBody]:
@@ -189,7 +205,7 @@ def stirring(library: Library, source: Source, only: str = "") -> set[str]:
 
     A method's begins with a dot.
     """
-    found, reflects = _pieces(source), REFLECTS.search(source.code)
+    found, may_reflect = _pieces(source), reflects(source, source.code)
     held = {
         name
         for piece in found
@@ -214,7 +230,7 @@ def stirring(library: Library, source: Source, only: str = "") -> set[str]:
             if (
                 ("global " in piece.code and only in piece.code)
                 or (named_here and named_here & _changes(library, piece.code)[1])
-                or (reflects and REFLECTS.search(piece.code))
+                or (may_reflect and reflects(source, piece.code))
             ):
                 seeds.update(names)
     return reaching(named, seeds)
@@ -230,7 +246,13 @@ def _changes(library: Library, code: str) -> tuple[set[str], set[str]]:
         for match in re.finditer(rf"{callee}(?<=\b{callee})\((?=([^()]*+))", code):
             changed |= words(match[1])
     declared = _DECLARED.findall(code) if "global " in code or "nonlocal " in code else []
-    return words(" ".join(declared)), changed
+    return {name for name in words(" ".join(declared)) if _may_bind(code, name)}, changed
+
+
+def _may_bind(code: str, name: str) -> bool:
+    """False if it is only declared, called or looked into."""
+    uses = re.finditer(rf"\b(def |class |import )?{name}\b([.(\[])?", _DECLARED.sub("", code))
+    return any(use[1] or not use[2] for use in uses)
 
 
 @remembered
@@ -251,6 +273,21 @@ def changes_by_methods(body: ClassBody) -> tuple[set[str], set[str], set[str]]:
     later = "\n".join(source.code_of(node) for node in methods if node.name != "__init__")
     assigned = [set(map("".join, _OWN_SET.findall(c))) for c in (later, source.code_of(body.node))]
     return assigned[0], set(_OWN_CHANGED.findall(later)), assigned[1]
+
+
+@remembered
+def may_register_others(body: ClassBody) -> bool:
+    """Whether the release may call `register` on an abstract class, or on an heir of it."""
+    library = body.scope.module.library
+    family = library.names.family(body.node.name)
+    files = {
+        file
+        for name in family
+        for kind in ("defines", "mentions")
+        for file, _ in library.names.find(kind, name)
+    }
+    call = re.compile(rf"\b(?:cls|{'|'.join(family)})\.register\b")
+    return any(call.search(library.source(file).code) for file in files)
 
 
 def is_stale(run: Run, table: Table, name: str) -> bool:
@@ -364,6 +401,7 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     is_patched, is_grown, is_changed, setters = (
         _changes_to(cls, name) if type(cls) is Class else (False, False, False, [])
     )
+    is_patched = is_patched or (type(holder) is Class and _is_set_by_instances(holder, name))
     is_rebound = is_patched or (is_callers and value is not UNSET)
     if setters and type(holder) is Instance:
         is_rebound = True
@@ -382,6 +420,16 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     )
     return _widened(
         run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
+    )
+
+
+@remembered
+def _is_set_by_instances(cls: Class, name: str) -> bool:
+    assigned = re.compile(rf"(?:__class__|type\(self\))\.{re.escape(name)} *=(?!=)")
+    return any(
+        name in changes_by_methods(body)[2]
+        and assigned.search(body.scope.source.code_of(body.node))
+        for body in bodies(cls)
     )
 
 

@@ -5,11 +5,14 @@ import copy
 import inspect
 import re
 from collections.abc import Sequence
+from functools import partial
 from types import CodeType
 
+from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
     calls,
     generated_classes,
+    modules,
     outside,
 )
 from kronos_council.evidence.reading.attributes import native_class
@@ -31,9 +34,11 @@ from kronos_council.evidence.reading.values import (
     Function,
     Instance,
     Items,
+    Lazy,
     Mark,
     Native,
     Suspended,
+    Unknown,
     Value,
     blend,
     join,
@@ -168,6 +173,31 @@ def _bind(run: Run, arguments: Arguments) -> Value:
 
 def _without(value: Value, default: Value) -> Value:
     return mapped(value, lambda option: UNSET if option in options(default) else option)
+
+
+@MODELS.of("stand_in.stub_imports")
+def _stub_imports(run: Run, arguments: Arguments) -> Value:
+    """What the stub beside the calling package imports from within it, by name."""
+    package = run.frames[-1].caller.module
+    file = package.library.stubs.get(package.name)
+    if not (file and package.is_package and arguments.get(0) == package.name):
+        return Unknown(LOST)
+
+    def load(home: str | None, name: str, run: Run) -> Value:
+        dotted = f"{package.name}.{home or name}"
+        if dotted not in package.library.modules:
+            return Unknown(LOST)
+        module = modules.module_named(run, package.library, dotted)
+        return modules.from_module(run, module, name) if home else module
+
+    statements = (n for n in walk(package.library.source(file).tree) if type(n) is ast.ImportFrom)
+    return run.new_dict(
+        {
+            alias.name: Lazy(partial(load, node.module, alias.name), package)
+            for node in sorted(statements, key=lambda node: not node.module)  # a module wins
+            for alias in node.names
+        }
+    )
 
 
 @MODELS.of("stand_in.may_catch")

@@ -44,6 +44,9 @@ _WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
 _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
 _LOOKS_UP = r"(?:sys\.modules(?:\[|\.get\()|import_module\()"
 _SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
+_HARMLESS = re.compile(
+    r"import (?:\((?![^)]* as )[^)]*|(?![^\n]* as )[^\n]*)|class \w+\([\w\s.,]*\):|\b\w+\("
+)
 _ONLY_PASSES_ON = {
     "__getattr__",
     "__setattr__",
@@ -141,7 +144,7 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
             "dynamic", getattr(cls, "place", None)
         )  # Python itself sets or renames such names
     for body in bodies(cls):
-        yield from _of_body(body, name)
+        yield from _of_body(body, name, _was_seen_made(run, subject))
     for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
         for file, receiver in library.names.find("patches", "*"):
             is_like = receiver not in ("self", "cls") and _resembles(receiver, cls)
@@ -150,10 +153,27 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
         for file, receiver in library.names.find("patches", name):
             if receiver != "self":
                 source, owners = library.source(file), [body.node.name for body in bodies(cls)]
-                is_near = _resembles(receiver, cls) or any(mentions(source.code, o) for o in owners)
+                is_class = receiver.removesuffix(AT_IMPORT) in ("", "__class__")
+                code = source.code if is_class else _without_harmless_mentions(source)
+                is_near = _resembles(receiver, cls) or any(mentions(code, o) for o in owners)
                 yield Gap("dynamic" if is_near or receiver == "cls" else "stored", Place(source))
     if type(subject) is Instance and not subject.exact and type(cls) is Class:
         yield from _of_subclasses(run, cls, name)
+
+
+@remembered
+def _without_harmless_mentions(source: Source) -> str:
+    """To import a class, inherit from it or call it puts it in no other variable."""
+    return _HARMLESS.sub("", source.code)
+
+
+def _was_seen_made(run: Run, subject: Instance | Class) -> bool:
+    """Whether it stands for a new object, and all of the making of one was followed."""
+    if not (type(subject) is Instance and subject.given and type(subject.cls) is Class):
+        return False
+    made = run.sample(subject)
+    outcome = subject.cls.samples[run.thorough].outcome
+    return type(made) is Instance and made.exact and bool(outcome) and not outcome.blurred
 
 
 def _by_heirs(run: Run, cls: Value) -> Iterator[Gap]:
@@ -176,7 +196,7 @@ def _resembles(variable: str, cls: Value) -> bool:
     )
 
 
-def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
+def _of_body(body: ClassBody, name: str, was_seen_made: bool) -> Iterator[Gap]:
     source, library = body.scope.source, body.scope.module.library
     code = source.code_of(body.node)
     if name in body.annotations:
@@ -201,7 +221,9 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
                     value = getattr(gap.place and gap.place.node, "args", [None])[-1:]
                     makes = _may_make_method(own, value)
                     yield (
-                        gap
+                        gap._replace(why="given")
+                        if was_seen_made and _stores_its_keywords(method, own)
+                        else gap
                         if makes or first != ["self"] or node.name in _constructing(body)
                         else gap._replace(
                             why="given" if re.search(r"\.items\(|\.update\(", own) else "stored"
@@ -215,6 +237,15 @@ def _of_body(body: ClassBody, name: str) -> Iterator[Gap]:
             ):
                 yield Gap("dynamic", Place(source, node))
     yield from _reshaping(library, source, body.node.name)
+
+
+def _stores_its_keywords(method: FunctionNode, code: str) -> bool:
+    """Whether it is a constructor whose one computed write is of its own `**keywords`."""
+    if method.name != "__init__" or not method.args.kwarg:
+        return False
+    given = method.args.kwarg.arg
+    spread = rf"\b{given}\.items\(\):\s*setattr\(|\.update\((?:\*\*)?{given}\)"
+    return len(_WRITES_OBJECT.findall(code)) == 1 and bool(re.search(spread, code))
 
 
 def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:

@@ -167,6 +167,7 @@ def read_call(
     is_plain = call is None or call == Call()
     reading.has_keywords = bool(outcome.keywords)
     reading.warning_gaps += filter(None, [outcome.unread])
+    reading.presumed_of_call = outcome.presumed
     if doubt := _doubt_of_cache(member, definition):
         reading.warning_gaps.append(doubt)
         outcome = replace(outcome, warned=None)
@@ -177,6 +178,7 @@ def read_call(
         reading.libraries |= outcome.libraries
         _read_failure(reading, member, outcome, called, call)
         if reading.refusal:
+            reading.presumed_of_call = outcome.presumed or outcome.presumed_late
             reading.existence_gaps += _doubts_of_subclasses(value, name, reading.refusal)
         if reading.refusal or reading.existence_gaps:
             return

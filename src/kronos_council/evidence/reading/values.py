@@ -32,7 +32,7 @@ EXECUTED = "<string>"
 """The file of code that the release wrote as text and handed to `exec`."""
 MAX_OPTIONS = 12
 MAX_CONSTANT_OPTIONS = 48
-MAX_HELD = 24
+MAX_HELD = 48
 
 
 class Unset(Enum):
@@ -222,6 +222,8 @@ class Class(Table):
         self.name, self.meta, self.body = name, meta, body
         self.mro: tuple[Value, ...] = (self,)
         self.mark: Mark | None = None
+        self.unfollowed: Place | None = None
+        """Where it or an ancestor met a decorator, metaclass or base that was not followed."""
         self.samples: dict[bool, Lazy] = {}
         """A plain call of it, by whether it is followed thoroughly."""
 

@@ -73,6 +73,7 @@ class Walk:
             reading.step = max(0, number - imports)
             reading.libraries |= outcome.libraries
             reading.replacement_gaps += member.replacement_gaps
+            reading.presumed = reading.presumed or outcome.presumed
             is_last = number == len(path)
             if member.holders > 1 and len(picks) < MAX_FORKS:
                 forks = ((*picks, (number - 1, pick)) for pick in range(member.holders))

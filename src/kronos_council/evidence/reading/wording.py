@@ -85,7 +85,8 @@ def keyword_note(doc: str, keyword: str) -> str:
         if DEPRECATION.search(match[0]):
             return match[0]
     for note in re.finditer(r"(?m)^\.\. deprecated::.*(?:\n(?: .*)?)*", doc):
-        if _cites(re.split(r"(?i)\buse\b", note[0])[0], keyword):
+        is_of_position = "positionally" in note[0]  # and so not of passing it by name
+        if not is_of_position and _cites(re.split(r"(?i)\buse\b", note[0])[0], keyword):
             return note[0]
     return ""
 
