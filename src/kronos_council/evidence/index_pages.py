@@ -15,6 +15,10 @@ from kronos_council.evidence.index_settings import without_credentials
 from kronos_council.evidence.listing import Release
 
 JSON = "application/vnd.pypi.simple.v1+json"
+_AFTER_THE_NAME = re.compile(
+    r"([\w.+!]{1,99})(?:-[\w.]{1,150}){3,4}\.whl|([\w.+!-]{1,99})\.(?:tar\.gz|tgz|tar\.bz2|zip)",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 class Link(NamedTuple):
@@ -54,8 +58,10 @@ def releases_in_folder(name: str, folder: Path) -> list[Release]:
 def merged(releases: Iterable[Release]) -> list[Release]:
     """Newest first, and of each version the file that is best to read."""
     best: dict[Version, Release] = {}
-    for release in sorted(releases, key=_preference):
-        best.setdefault(Version(release.version), release)
+    for release in releases:
+        other = best.setdefault(version := Version(release.version), release)
+        if other is not release:
+            best[version] = min(other, release, key=_preference)
     return [best[version] for version in sorted(best, reverse=True)]
 
 
@@ -78,15 +84,11 @@ class _Anchors(HTMLParser):
 
 
 def _releases(name: str, base: str, links: Iterable[Link]) -> list[Release]:
-    named = re.compile(
-        name.replace("-", "[-_.]+")
-        + r"-(?:([\w.+!]{1,99})(?:-[\w.]{1,150}){3,4}\.whl"
-        + r"|([\w.+!-]{1,99})\.(?:tar\.gz|tgz|tar\.bz2|zip))",
-        re.ASCII | re.IGNORECASE,
-    )
+    named = re.compile(name.replace("-", "[-_.]+") + "-", re.ASCII | re.IGNORECASE)
     by_version: dict[str, list[Link]] = {}
     for link in links:
-        if match := named.fullmatch(link.filename):
+        start = named.match(link.filename)
+        if match := start and _AFTER_THE_NAME.fullmatch(link.filename, start.end()):
             by_version.setdefault(match[1] or match[2], []).append(link)
     releases = (_release(name, base, *entry) for entry in by_version.items())
     return merged(filter(None, releases))

@@ -15,33 +15,43 @@ from kronos_council.core.messages import Message
 from kronos_council.evidence.index_settings import Index, IndexSettings, without_credentials
 from kronos_council.evidence.listing import Release, Unreachable
 
+_Listing = tuple[float, list[Release]]
+"""With when the oldest part of it was asked for."""
+
 
 class Indexes:
     def __init__(self, settings: IndexSettings, notice: Callable[[Message], None]) -> None:
         self.settings = settings
         self._notice = notice
         self._down: dict[Index, Unreachable] = {}
+        self._read: dict[str, _Listing] = {}
 
     def releases(self, name: str, max_age: float, *, stale_ok: bool = True) -> list[Release]:
         """Newest first. An answer of up to `max_age` seconds ago is reused."""
-        reserved = self.settings.reserved.get(name)
+        if name not in self._read or not 0 <= time.time() - self._read[name][0] < max_age:
+            self._read[name] = self._listing(name, max_age, stale_ok)
+        return self._read[name][1]
+
+    def _listing(self, name: str, max_age: float, stale_ok: bool) -> _Listing:
+        reserved, oldest = self.settings.reserved.get(name), time.time()
         for tier in [[reserved]] if reserved else self.settings.tiers:
-            answers = (
-                _on_disk(name, index)
+            answers = [
+                (oldest, _on_disk(name, index))
                 if index.url.startswith("file:")
                 else self._on_the_web(name, index, max_age, stale_ok)
                 for index in tier
-            )
-            found = list(filter(None, answers))
+            ]
+            oldest = min([oldest, *(asked for asked, _ in answers)])
+            found = [releases for _, releases in answers if releases]
             if len(found) == 1:
-                return found[0]
+                return oldest, found[0]
             if found:
                 from kronos_council.evidence.index_pages import merged
 
-                return merged(release for releases in found for release in releases)
-        return []
+                return oldest, merged(release for releases in found for release in releases)
+        return oldest, []
 
-    def _on_the_web(self, name: str, index: Index, max_age: float, stale_ok: bool) -> list[Release]:
+    def _on_the_web(self, name: str, index: Index, max_age: float, stale_ok: bool) -> _Listing:
         key = hashlib.sha256(without_credentials(index.url).encode()).hexdigest()[:16]
         path = cache_folder() / "listings" / key / name
         asked, remembered = 0.0, None
@@ -49,17 +59,17 @@ class Indexes:
             asked = path.stat().st_mtime
             remembered = [Release(*row) for row in json.loads(zlib.decompress(path.read_bytes()))]
         if remembered is not None and 0 <= time.time() - asked < max_age:
-            return remembered
+            return asked, remembered
         try:
             releases = self._ask(name, index)
         except Unreachable:
             if not stale_ok or remembered is None:
                 raise
             self._notice(Message("downloads.offline", package=name, date=date.fromtimestamp(asked)))
-            return remembered
+            return asked, remembered
         with suppress(SourceFailed), replacing(path) as file:
             file.write(zlib.compress(json.dumps(releases).encode(), 1))  # zlib adds a checksum
-        return releases
+        return time.time(), releases
 
     def _ask(self, name: str, index: Index) -> list[Release]:
         from kronos_council.evidence.downloads import list_releases

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kronos_council.core.errors import KronosError
 from kronos_council.core.messages import Message
 from kronos_council.evidence.blame import Blame
-from kronos_council.evidence.chains import Attribute, Operation
+from kronos_council.evidence.chains import Attribute, Chain, Operation
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.results import Suspect
@@ -50,9 +50,7 @@ def _is_a_guess_at_a_call(suspect: Suspect) -> bool:
     if suspect.missing or suspect.blame.keyword or not suspect.blame.meaning.endswith(")"):
         return False
     is_by_signature = _OF_A_SIGNATURE.search(str(suspect.blame.conclusion.reason))
-    return not is_by_signature or not all(
-        isinstance(s, Attribute) for s in suspect.chain.steps[:-1]
-    )
+    return not is_by_signature or not Chain("", suspect.chain.steps[:-1]).is_a_name
 
 
 def _advised(blame: Blame, said: list[Blame], version: str) -> Blame:

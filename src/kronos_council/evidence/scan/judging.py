@@ -240,10 +240,8 @@ def _has_unseen_keywords(site: Site) -> bool:
 
 def _is_of_a_variable(site: Site, options: list[_Option]) -> bool:
     """Not of something imported, whose name is no hint."""
-    holders = (o.chain.steps[: -len(site.member)] for o in options if o.chain)
-    return bool(site.member) and not any(
-        all(isinstance(step, Attribute) for step in steps) for steps in holders
-    )
+    holders = (Chain("", o.chain.steps[: -len(site.member)]) for o in options if o.chain)
+    return bool(site.member) and not any(holder.is_a_name for holder in holders)
 
 
 def _classes_called(variable: str, answers: Answers, by_name: bool) -> tuple[list[Chain], bool]:

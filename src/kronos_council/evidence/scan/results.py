@@ -38,7 +38,7 @@ class Suspect(NamedTuple):
         """The steps to what lacks that name, unless it is a module or a class."""
         steps = self.chain.steps
         way = steps[: -1 if isinstance(steps[-1], Attribute) else -2] if steps else ()
-        return way if self.missing and not all(isinstance(s, Attribute) for s in way) else ()
+        return way if self.missing and not Chain("", way).is_a_name else ()
 
 
 @dataclass(slots=True)

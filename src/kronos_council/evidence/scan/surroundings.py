@@ -33,4 +33,4 @@ class Surroundings:
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
-        return {path: self.project.files.data(path) for path in self._list_paths()}
+        return {path: self.project.files.data(path) for path in dict.fromkeys(self._list_paths())}
