@@ -15,13 +15,14 @@ _SHORT = MIN_DWELL * COLUMNS_PER_SECOND
 _LONG = round(MAX_DWELL * COLUMNS_PER_SECOND)
 _CLAUSE_END = re.compile(r"[,;:—–] |[，、；：]")
 _SENTENCE_END = re.compile(
-    r"""(?<![.!?؟।])[.!?؟।]++["'”’»)\]*_]*+\s++(?=\S)"""
+    r"(?=[.!?؟।。！？])"  # rules out most places at once
+    r"""(?:(?<![.!?؟।])[.!?؟।]++["'”’»)\]*_]*+\s++(?=\S)"""
     r"|(?<=[가-힣])[.!?](?=[가-힣])"
-    r"|[。！？]++[」』”）]*+\s*+(?=\S)"
+    r"|[。！？]++[」』”）]*+\s*+(?=\S))"
 )
 _MAY_END = re.compile("[.!?؟।。！？].", re.S)  # far quicker to rule out
 _KEPT_WHOLE = re.compile(
-    r'`[^`]*`?|«[^»]*»?|(?<!\w)"[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」'
+    r'`[^`]*`?|«[^»]*»?|"(?<!\w")[^"\n]*"|“[^“”\n]*”|\([^()\n]*\)|「[^「」\n]*」'
 )
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]|Mrs?|Ms|Dr|Prof|St|[Vv]s|cf|approx|Fig|bzw|ca)$"

@@ -172,8 +172,8 @@ class Meter:
 
     async def _reserve(self, call: _Try) -> None:
         """Store what is spent and under way, and keep the reservation over that and the rest."""
+        await asyncio.sleep(0)  # Calls that begin together share one write.
         async with self._reserving:
-            # Calls that begin together share one write.
             if not self._reservation or call in self._covered:
                 return
             calls, budget = self._calls.copy(), self._budget

@@ -4,8 +4,8 @@ import asyncio
 import threading
 import time
 import weakref
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +21,8 @@ from kronos_council.records import backends, erasure, forks, rewriting, schema
 
 T = TypeVar("T")
 Job = Callable[[Connection], T]
-_Write = tuple[Job[Any], Future[Any]]
+_Awaited = Future[Any] | asyncio.Future[Any]
+_Write = tuple[Job[Any], _Awaited]
 
 _GROUP = 200
 
@@ -43,7 +44,8 @@ class Database:
         self._home, self._url, self.clock = home, url, clock
         self._backend: backends.Backend | None = None
         self._opening = threading.Lock()
-        self._waiting: deque[_Write] = deque()
+        self._waiting: list[_Write] = []
+        self._queueing = threading.Lock()
         self._writer = ThreadPoolExecutor(1, "kronos-write")
         self._readers = ThreadPoolExecutor(4, "kronos-read")
 
@@ -59,13 +61,14 @@ class Database:
             raise self._explain(error) from None
 
     async def write(self, job: Job[T]) -> T:
-        return await asyncio.wrap_future(self.submit(job))
+        future: asyncio.Future[T] = asyncio.Future()
+        self._queue(job, future)
+        return await future
 
     def submit(self, job: Job[T]) -> Future[T]:
+        """`write`, for callers that run no event loop or cannot wait."""
         future: Future[T] = Future()
-        future.set_running_or_notify_cancel()  # From here on it cannot be cancelled.
-        self._waiting.append((job, future))
-        self._writer.submit(self._write_waiting)
+        self._queue(job, future)
         return future
 
     async def overwrite(self, *, any_size: bool) -> rewriting.Outcome:
@@ -112,9 +115,17 @@ class Database:
             if self._backend is not backend:
                 backend.engine.dispose()
 
+    def _queue(self, job: Job[Any], future: _Awaited) -> None:
+        with self._queueing:
+            if not self._waiting:
+                self._writer.submit(self._write_waiting)
+            self._waiting.append((job, future))
+
     def _write_waiting(self) -> None:
-        if group := [self._waiting.popleft() for _ in range(min(len(self._waiting), _GROUP))]:
-            self._commit(group)
+        with self._queueing:
+            writes, self._waiting = self._waiting, []
+        for start in range(0, len(writes), _GROUP):
+            self._commit(writes[start : start + _GROUP])
 
     def _commit(self, group: list[_Write]) -> None:
         answers: list[Any] = []
@@ -131,11 +142,7 @@ class Database:
                     self._commit([write])
                 return
             answers = [self._explain(error) for _ in group]
-        for (_, future), answer in zip(group, answers, strict=True):
-            if isinstance(answer, Exception):
-                future.set_exception(answer)
-            else:
-                future.set_result(answer)
+        _deliver(zip((future for _, future in group), answers, strict=True))
 
     def _explain(self, error: Exception) -> Exception:
         if not isinstance(error, SQLAlchemyError | OSError):
@@ -155,3 +162,26 @@ def _answer(job: Job[T], connection: Connection) -> T | KronosError:
         return job(connection)
     except KronosError as error:
         return error
+
+
+def _deliver(answers: Iterable[tuple[_Awaited, Any]]) -> None:
+    """Each event loop is woken once for all of its answers."""
+    by_loop = defaultdict(list)
+    for future, answer in answers:
+        loop = future.get_loop() if isinstance(future, asyncio.Future) else None
+        by_loop[loop].append((future, answer))
+    _resolve(by_loop.pop(None, []))
+    for loop, its_answers in by_loop.items():
+        assert loop
+        with suppress(RuntimeError):  # It has closed.
+            loop.call_soon_threadsafe(_resolve, its_answers)
+
+
+def _resolve(answers: Iterable[tuple[_Awaited, Any]]) -> None:
+    for future, answer in answers:
+        if future.cancelled():
+            continue
+        if isinstance(answer, Exception):
+            future.set_exception(answer)
+        else:
+            future.set_result(answer)

@@ -37,6 +37,10 @@ _READ = (
     .where(events.c.debate == bindparam("debate"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
 )
+_HOLD = held_turns.insert()
+_RELEASE_HELD = held_turns.delete().filter_by(
+    debate=bindparam("debate"), round=bindparam("round"), seat=bindparam("seat")
+)
 _DROP_HELD = held_turns.delete().where(held_turns.c.debate == bindparam("id"))
 
 
@@ -127,8 +131,8 @@ def append(connection: Connection, debate_id: str, batch: Batch, now: float) -> 
         connection.execute(_ADD, rows)
     for turn in held:
         key = {"debate": debate_id, "round": turn.round, "seat": turn.seat}
-        connection.execute(held_turns.delete().filter_by(**key))
-        connection.execute(held_turns.insert(), {**key, "text": printable(turn.text)})
+        connection.execute(_RELEASE_HELD, key)
+        connection.execute(_HOLD, {**key, "text": printable(turn.text)})
     if changes.get("state") == "decided":
         connection.execute(_DROP_HELD, {"id": debate_id})
 
