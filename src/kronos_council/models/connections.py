@@ -16,7 +16,7 @@ from kronos_council.core.errors import Cause, ModelFailed
 from kronos_council.core.messages import Message
 from kronos_council.core.settings import LOOPBACK
 from kronos_council.models.endpoints import Endpoint
-from kronos_council.models.read_pacer import ReadPacer
+from kronos_council.models.read_pacer import OPENING_READS, ReadPacer
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)  # silence is the caller's to time
 NOT_CONNECTED = (
@@ -30,6 +30,7 @@ NOT_CONNECTED = (
 class Connections:
     def __init__(self, *, hurried: bool = True) -> None:
         self._tick = 0.04 if hurried else 0.1
+        self._unpaced_reads = OPENING_READS  # Everyone waits for a debate's first sentence.
         self._line: list[ReadPacer] = []
         self._proxies: dict[str, str | None] = {}
 
@@ -56,7 +57,8 @@ class Connections:
     @contextmanager
     def pacer(self) -> Iterator[ReadPacer]:
         """For one stream, which takes its place behind those that are under way."""
-        self._line.append(pacer := ReadPacer(self._tick))
+        self._line.append(pacer := ReadPacer(self._tick, self._unpaced_reads))
+        self._unpaced_reads = 0
         self._line[0].is_oldest = True
         try:
             yield pacer

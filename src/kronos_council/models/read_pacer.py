@@ -5,6 +5,7 @@ import asyncio
 import aiohttp
 
 _SLOW_TICK = 0.2
+OPENING_READS = 16  # about a sentence
 
 
 class ReadPacer:
@@ -14,14 +15,16 @@ class ReadPacer:
     So the others are read less often, until they are the oldest.
     """
 
-    def __init__(self, tick: float) -> None:
+    def __init__(self, tick: float, unpaced_reads: int) -> None:
         self.is_oldest = False
-        self._tick = tick
+        self._tick, self._unpaced_reads = tick, unpaced_reads
         self._paused: tuple[asyncio.Transport, asyncio.TimerHandle] | None = None
 
     def let_tokens_gather(self, response: aiohttp.ClientResponse, *, may_end: bool) -> None:
         transport = response.connection and response.connection.transport
-        if transport and not transport.is_closing() and not self._paused:
+        if self._unpaced_reads:
+            self._unpaced_reads -= 1
+        elif transport and not transport.is_closing() and not self._paused:
             loop = asyncio.get_running_loop()
             tick = self._tick if self.is_oldest and may_end else _SLOW_TICK
             transport.pause_reading()
