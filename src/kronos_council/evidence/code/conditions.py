@@ -5,8 +5,11 @@ the release, or in another file, or stand before a mention of the function that 
 """
 
 import ast
-from collections.abc import Sequence
+import sys
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from kronos_council.evidence.code import guards
@@ -17,6 +20,7 @@ from kronos_council.evidence.code.sites import Span, span_of
 
 RELEASE = "?"
 """Among the names that something depends on: what is installed."""
+MODULE_MARKS = "pytestmark"
 
 _Locals = dict[str, str]
 """A function's variables, each by a name that is its alone. "" is the function's own name."""
@@ -37,32 +41,46 @@ class Conditions:
     mentions: dict[str, set[Setting]] = field(default_factory=dict)
     imports: dict[str, set[Setting]] = field(default_factory=dict)
     """By each part of what is imported."""
-    regions: list[tuple[Span, Setting]] = field(default_factory=list)
-    """Each comes after those that it is in."""
+    changes: list[tuple[tuple[int, int], Setting]] = field(default_factory=list)
+    """Each line and column from which a setting holds, in order."""
 
     def at(self, span: Span) -> Setting:
-        around = (s for outer, s in self.regions[::-1] if outer[:2] <= span[:2] < outer[2:])
-        return next(around, Setting())
+        after = bisect_right(self.changes, span[:2], key=itemgetter(0))
+        return self.changes[after - 1][1] if after else Setting()
 
 
 def conditions_in(tree: ast.Module) -> Conditions:
     walker = _Walker()
-    walker.enter(tree.body, Setting(frozenset(["pytestmark"])), {})
+    walker.enter(tree.body, Setting(frozenset([MODULE_MARKS])), {})
     while walker.waiting:
         walker.visit(*walker.waiting.pop())
+    walker.found.changes = list(_changes(walker.regions))
     return walker.found
+
+
+def _changes(regions: list[tuple[Span, Setting]]) -> Iterator[tuple[tuple[int, int], Setting]]:
+    """Of regions that begin together, the outer one is listed first."""
+    around: list[tuple[tuple[int, int], Setting]] = [((sys.maxsize, 0), Setting())]
+    for span, setting in sorted(regions, key=lambda region: region[0][:2]):
+        while around[-1][0] <= span[:2]:
+            yield around.pop()[0], around[-1][1]
+        around.append((span[2:], setting))
+        yield span[:2], setting
+    while around[1:]:
+        yield around.pop()[0], around[-1][1]
 
 
 class _Walker:
     def __init__(self) -> None:
         self.found = Conditions()
+        self.regions: list[tuple[Span, Setting]] = []
         self.waiting: list[tuple[ast.AST, Setting, _Locals]] = []
 
     def enter(self, nodes: Sequence[ast.stmt | ast.expr], setting: Setting, own: _Locals) -> None:
         is_new = True
         for node in nodes:
             if is_new:
-                self.found.regions.append(((*span_of(node)[:2], *span_of(nodes[-1])[2:]), setting))
+                self.regions.append(((*span_of(node)[:2], *span_of(nodes[-1])[2:]), setting))
             self.waiting.append((node, setting, own))
             if is_new := isinstance(node, ast.If) and any(map(_leaves, (node.body, node.orelse))):
                 setting = setting.given(_tested(node.test, own))
@@ -125,8 +143,8 @@ class _Walker:
         each = (one for target in targets for one in getattr(target, "elts", [target]))
         whole = (one.value if isinstance(one, ast.Subscript) else one for one in each)
         names = [_name(one, own) for one in whole if isinstance(one, ast.Name | ast.Attribute)]
-        is_constant = isinstance(value, ast.Constant)
-        self._derive(names, set(setting.tested) if is_constant else _names(value, own))
+        way = setting.tested if isinstance(value, ast.Constant) else setting.tested & {RELEASE}
+        self._derive(names, _names(value, own) | way)
 
     def _derive(self, names: list[str], sources: set[str]) -> None:
         for name in names if sources else ():
@@ -146,7 +164,11 @@ class _Walker:
     def _definition(self, node: Definition | ast.ClassDef, setting: Setting, own: _Locals) -> None:
         """A decorator that is a plain name may be a mark that skips a test."""
         marks = {last_name(one) for one in node.decorator_list if not isinstance(one, ast.Call)}
-        if not isinstance(node, ast.ClassDef):
+        if isinstance(node, ast.ClassDef):
+            set_ups = (s for s in node.body if getattr(s, "name", "").lower().startswith("setup"))
+            calls = (one for s in set_ups for one in walk(s) if isinstance(one, ast.Call))
+            marks |= {RELEASE} if any(map(guards.skips, calls)) else set()
+        else:
             parts, given = walk(node), [parameter.arg for parameter in parameters(node.args)]
             set_here = {
                 p.id for p in parts if isinstance(p, ast.Name) and type(p.ctx) is ast.Store

@@ -7,6 +7,7 @@ from kronos_council.evidence.scan.comparing import weighed
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Target
 from kronos_council.evidence.scan.reach import Reach
+from kronos_council.evidence.scan.replacements import Replacements
 from kronos_council.evidence.scan.results import Suspect
 from kronos_council.evidence.scan.surroundings import Surroundings
 
@@ -17,6 +18,7 @@ class Review:
     def __init__(self, around: Surroundings, packages: Packages, used: set[str]) -> None:
         self._packages = packages
         self._additions, self._reach = Additions(around, packages, used), Reach(around)
+        self._replacements = Replacements(around)
 
     def left_of(
         self, suspects: Iterable[Suspect], target: Target, has_plugins: bool
@@ -26,7 +28,7 @@ class Review:
         return [one if one.likely else self._doubted(one, target) for one in kept]
 
     def _doubted(self, suspect: Suspect, target: Target) -> Suspect:
-        if self._additions.may_replace(suspect, target.path):
+        if self._replacements.may_replace(suspect, target.path):
             return suspect._replace(likely=True)
         may_not_run = self._reach.is_in_doubt(suspect, target)
         return suspect._replace(likely=may_not_run, may_not_run=may_not_run)

@@ -1,36 +1,60 @@
 """The rest of the project, searched by text so that only the files that matter are read."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from kronos_council.evidence.scan.links import Links
+from kronos_council.evidence.chains import Chain
+from kronos_council.evidence.code.sites import Class
+from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.scan.links import Links, Thing
 from kronos_council.evidence.scan.project import Project
 
 
 class Surroundings:
     def __init__(self, project: Project, list_paths: Callable[[], Iterable[str]]) -> None:
         self.project, self._list_paths = project, list_paths
-        self._having: dict[str, list[str]] = {}
-        self._links: dict[str, Links] = {}
 
-    @cached_property
-    def paths(self) -> list[str]:
-        return list(self._texts)
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._texts
 
-    def having(self, word: str, pattern: str = r"{}\b") -> Iterator[str]:
+    @remembered
+    def having(self, word: str, pattern: str = r"{}\b") -> dict[str, None]:
         """The files that have a word, written as the pattern says."""
-        if word not in self._having:
-            wanted = word.encode(errors="replace")
-            self._having[word] = [path for path, data in self._texts.items() if wanted in data]
         written = re.compile(pattern.format(re.escape(word)).encode(errors="replace"))
-        return (path for path in self._having[word] if written.search(self._texts[path]))
+        return dict.fromkeys(p for p in self._with_text(word) if written.search(self._texts[p]))
 
+    @remembered
+    def holders(self, path: str, name: str) -> list[Thing]:
+        """What a file sets an attribute of this name on."""
+        chains = self.project.outline(path).patched.get(name, ())
+        return [one for chain in chains for one in self.links(path).resolve((chain,), path)]
+
+    def classes(self, path: str) -> dict[str, Class]:
+        definitions = self.project.outline(path).definitions.items()
+        return {key: one for key, one in definitions if isinstance(one, Class)}
+
+    @remembered
+    def ancestors(self, path: str, key: str) -> list[Thing]:
+        return self.links(path).ancestors(path, key)
+
+    def is_package(self, folder: str) -> bool:
+        return self.project.files.read(f"{folder}/__init__.py") is not None
+
+    @remembered
     def links(self, path: str) -> Links:
-        if path not in self._links:
-            self._links[path] = Links(self.project, path, self.project.outline(path))
-        return self._links[path]
+        return Links(self.project, path, self.project.outline(path))
+
+    @remembered
+    def _with_text(self, word: str) -> list[str]:
+        wanted = word.encode(errors="replace")
+        return [path for path, data in self._texts.items() if wanted in data]
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
         return {path: self.project.files.data(path) for path in dict.fromkeys(self._list_paths())}
+
+
+def is_from(top: str, things: Iterable[Thing]) -> bool:
+    return any(isinstance(thing, Chain) and thing.names[0] == top for thing in things)

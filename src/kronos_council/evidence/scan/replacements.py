@@ -1,0 +1,134 @@
+"""Whether a use may meet something of the project's in the place of what it was judged on."""
+
+from functools import cached_property
+
+from kronos_council.evidence.chains import Call, Chain, InstanceOf
+from kronos_council.evidence.code.sites import ANY_NAME
+from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.scan.links import Own
+from kronos_council.evidence.scan.results import Suspect
+from kronos_council.evidence.scan.surroundings import Surroundings, is_from
+
+_SET = r"""\.{0}\b[\w., )]*=[^=]|{0}["']"""
+_DEFINED = r"def {0}\b|{0}\b.*="
+_HANDED_ON = r"""\b{0}=[^=]|["']{0}["']|\n@.*\r?\ndef {0}\b"""
+_SETS_ANY_NAME = ("setattr", "__getattr__")
+_DERIVED_FROM = r"class \w+\([^)]*\b{}\b"
+
+
+class Replacements:
+    def __init__(self, around: Surroundings) -> None:
+        self._around, self._project = around, around.project
+
+    def may_replace(self, suspect: Suspect, path: str) -> bool:
+        steps, top, last = suspect.chain.steps, suspect.chain.names[0], suspect.chain.names[-1]
+        constructs = last[0].isupper() and bool(steps) and isinstance(steps[-1], Call)
+        is_of_own = suspect.by_super or any(name == last for _, name in suspect.through)
+        is_annotated = InstanceOf() in steps[-3:] and not (is_of_own or last == "__init__")
+        return (
+            any(
+                self._is_replaced(holder, name, name in (last, "__init__"), name == suspect.missing)
+                for holder, name in suspect.through
+            )
+            or any(
+                self._is_patched(name, top, name == last, name == suspect.missing)
+                for name in (*suspect.chain.names, *["__init__"] * constructs)
+            )
+            or (is_annotated and self._is_overridden(last, top))
+            or self._may_be_computed(suspect, path)
+        )
+
+    @remembered
+    def _is_patched(self, name: str, top: str, is_last: bool, is_missing: bool) -> bool:
+        """On the way to the last name, only a module's or a class's names count."""
+        for path in self._around.having(name, _SET):
+            for holder in self._around.holders(path, name):
+                is_named = isinstance(holder, Chain) and holder.is_a_name
+                if is_from(top, [holder]) and (is_named or is_last):
+                    return True
+                if is_missing and not (is_named or isinstance(holder, Own)):
+                    return True  # it may be the module, handed to a function or imported by name
+        return False
+
+    @remembered
+    def _is_overridden(self, name: str, top: str) -> bool:
+        """What is annotated with a package's class may be of a subclass of the project's."""
+        return any(
+            name in cls.members and is_from(top, self._around.ancestors(path, key))
+            for path in self._around.having(name, _DEFINED)
+            for key, cls in self._around.classes(path).items()
+        )
+
+    def _may_be_computed(self, suspect: Suspect, path: str) -> bool:
+        """By `setattr` on its module, class or very object, or in a helper that is given it."""
+        chain, way, name = suspect.chain, suspect.way_to_object, suspect.chain.names[-1]
+        if way and Chain(chain.module, way) in self._around.holders(path, ANY_NAME):
+            return True
+        for holder, other in self._given_any_name:
+            if not (suspect.missing or other in self._around.having(name)):
+                continue
+            if holder is None:
+                if way and path in self._around.having(name, _HANDED_ON):
+                    return True
+            elif holder.names[0] == chain.names[0] and (
+                holder.names[-1] in chain.names[-2:-1] or (way and holder.names[-1][0].isupper())
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _given_any_name(self) -> list[tuple[Chain | None, str]]:
+        """Modules, classes and unknown things, each with the file that does it."""
+        paths = {path for word in _SETS_ANY_NAME for path in self._around.having(word)}
+        every = ((one, path) for path in paths for one in self._around.holders(path, ANY_NAME))
+        return [
+            (one, path)
+            for one, path in every
+            if one is None or (isinstance(one, Chain) and one.is_a_name)
+        ]
+
+    @remembered
+    def _is_replaced(self, holder: Own, name: str, is_last: bool, is_missing: bool) -> bool:
+        """Whether a subclass, a star import or code from outside gives a name another value."""
+        around = self._around
+        set_on = [one for path in around.having(name, _SET) for one in around.holders(path, name)]
+        if holder.kind == "module":
+            return holder in set_on or self._is_starred(holder.path, name)
+        if set_on and holder.kind != "super":
+            return True
+        paths = around.having(holder.key.split()[-1], _DERIVED_FROM) | around.having(name, _DEFINED)
+        for other in (one for path in paths for one in self._joined_to(holder, path)):
+            if isinstance(other, Chain):
+                if is_last:
+                    return True
+            elif (cls := around.classes(other.path).get(other.key)) and (
+                name in cls.members or (is_missing and cls.is_open)
+            ):
+                return True
+        return False
+
+    def _joined_to(self, holder: Own, path: str) -> list[Chain | Own]:
+        """A file's subclasses of it, and their other bases, which alone `super()` can reach."""
+        around, base = self._around, holder._replace(kind="definition")
+        families = (around.ancestors(path, key) for key in around.classes(path))
+        joined = (one for family in families if base in family[1:] for one in family if one)
+        return [
+            one
+            for one in joined
+            if one not in around.ancestors(base.path, base.key)
+            and not (
+                holder.kind == "super"
+                and isinstance(one, Own)
+                and base in around.ancestors(one.path, one.key)
+            )
+        ]
+
+    def _is_starred(self, path: str, name: str) -> bool:
+        outline, links = self._project.outline(path), self._around.links(path)
+        stars = (links.resolve((Chain(star),), path) for star in outline.stars)
+        return any(
+            links.resolve(self._project.outline(star.path).names.get(name, ()), star.path)
+            not in ([], links.resolve(outline.names.get(name, ()), path))
+            for (star, *_) in stars
+            if isinstance(star, Own) and star.kind == "module"
+        )
