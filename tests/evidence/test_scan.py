@@ -479,6 +479,17 @@ def test_a_file_that_is_scanned_alone_has_the_shims_that_it_imports(project):
     assert scan("a.py", packages="py-tables").findings == ()
 
 
+def test_a_member_of_a_class_that_is_only_presumed_is_likely(project, wheelhouse):
+    source = dedent(OLD).replace("class Frame", "import other\n@other.shape\nclass Frame")
+    wheelhouse.publish({"tables/__init__.py": source}, "py-tables", "3.0")
+    project(
+        {"requirements.txt": "py-tables==3.0", "a.py": "import tables\ntables.Frame().append(1)"}
+    )
+    verdict = scan()
+    assert reported(verdict) == {("a.py", 2, "unknown", "tables.Frame.append")}
+    assert "append is deprecated" in verdict.findings[0].reason
+
+
 def test_a_flag_in_another_file_is_read_again_when_it_changes(project):
     project({"a.py": "import tables, b\nif b.old:\n  tables.gone", "b.py": "old = len('a')"})
     assert [found.status for found in scan().findings] == ["absent"]

@@ -306,9 +306,10 @@ def find(run: Run, holder: Value, name: str) -> Value:
         cls = subject if is_class else type_of(run, subject)
         if holder.after not in mro_of(cls):
             cls = holder.after
-        return bind(
-            run, class_member(run, cls, name, holder.after), UNSET if is_class else subject, cls
-        )
+        member = class_member(run, cls, name, holder.after)
+        if name == "__class_getitem__" and type(member) is Native:
+            return Bound(member, cls)
+        return bind(run, member, UNSET if is_class else subject, cls)
     if type(holder) is External:
         return External(f"{holder.name}.{name}", holder.importer)
     if type(holder) is Native:

@@ -403,7 +403,8 @@ def _heed_hook(run: Run, module: Module, name: str, own: Value, member: Member) 
 def _as_declared(run: Run, module: Module, name: str, value: Value, member: Member) -> Value:
     """A name that comes from compiled code is what the module's stub says."""
     is_compiled = all(
-        type(o) is Unknown and o.origin & UNREAD and not o.holds for o in options(if_set(value))
+        type(o) is Unknown and o.origin & UNREAD and all(type(h) is Module for h in o.holds)
+        for o in options(if_set(value))
     )
     if is_compiled and (stub := modules.stub_of(run, module, name)):
         member.place = stub.places.get(name)

@@ -310,6 +310,7 @@ def _super(run: Run, arguments: Arguments) -> Value:
     "functools.total_ordering",
     "enum.unique",
     "sys.intern",
+    "typing.Generic.__class_getitem__",
 )
 def _unchanged(run: Run, arguments: Arguments) -> Value:
     return arguments.get(0)

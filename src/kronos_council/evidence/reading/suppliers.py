@@ -45,7 +45,8 @@ _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
 _LOOKS_UP = r"(?:sys\.modules(?:\[|\.get\()|import_module\()"
 _SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
 _HARMLESS = re.compile(
-    r"import (?:\((?![^)]* as )[^)]*|(?![^\n]* as )[^\n]*)|class \w+\([\w\s.,]*\):|\b\w+\("
+    r"import (?:\((?![^)]* as )[^)]*|(?![^\n]* as )[^\n]*)|class \w+\([\w\s.,]*\):"
+    r"|def \w+\([^=()]*\)[^:\n]*:|\b\w+(?:\(|\[[\w ,.]*\])"
 )
 _ONLY_PASSES_ON = {
     "__getattr__",
@@ -163,7 +164,7 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
 
 @remembered
 def _without_harmless_mentions(source: Source) -> str:
-    """To import a class, inherit from it or call it puts it in no other variable."""
+    """To import a class, inherit from it, annotate with it or call it gives it no other name."""
     return _HARMLESS.sub("", source.code)
 
 
@@ -222,7 +223,7 @@ def _of_body(body: ClassBody, name: str, was_seen_made: bool) -> Iterator[Gap]:
                     makes = _may_make_method(own, value)
                     yield (
                         gap._replace(why="given")
-                        if was_seen_made and _stores_its_keywords(method, own)
+                        if was_seen_made and node.name == "__init__"
                         else gap
                         if makes or first != ["self"] or node.name in _constructing(body)
                         else gap._replace(
@@ -237,15 +238,6 @@ def _of_body(body: ClassBody, name: str, was_seen_made: bool) -> Iterator[Gap]:
             ):
                 yield Gap("dynamic", Place(source, node))
     yield from _reshaping(library, source, body.node.name)
-
-
-def _stores_its_keywords(method: FunctionNode, code: str) -> bool:
-    """Whether it is a constructor whose one computed write is of its own `**keywords`."""
-    if method.name != "__init__" or not method.args.kwarg:
-        return False
-    given = method.args.kwarg.arg
-    spread = rf"\b{given}\.items\(\):\s*setattr\(|\.update\((?:\*\*)?{given}\)"
-    return len(_WRITES_OBJECT.findall(code)) == 1 and bool(re.search(spread, code))
 
 
 def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:

@@ -88,6 +88,8 @@ class File:
             is_broken = bool(broken) and len(broken) == len(options)
             if is_broken or states == {"deprecated", "unknown"}:
                 failures.append((one, broken[-1], not is_broken or PERHAPS in things))
+            elif states == {"presumed"}:
+                failures.append((one, options[0], True))
             elif states <= {"absent", "unknown"} and _is_of_a_variable(site, every):
                 unplaced.append((one, {option.package for option in every} - {""}))
             chain = next((option.chain for option in options if option.chain), None)
@@ -107,7 +109,7 @@ class File:
         )
         self._result.uses = len(uses)
         for (line, names), states in uses.items():
-            if "unknown" in states and states.isdisjoint(BROKEN):
+            if states & {"unknown", "presumed"} and states.isdisjoint(BROKEN):
                 self._result.unsettled += 1
                 self._result.unsettled_names.setdefault(".".join(names), self._code.place(line))
         return self._result

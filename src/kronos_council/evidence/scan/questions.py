@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from kronos_council.evidence.answers import Answers
-from kronos_council.evidence.blame import Blame, blames
+from kronos_council.evidence.blame import BROKEN, Blame, blames
 from kronos_council.evidence.chains import Attribute, Call, Chain, InstanceOf, Operation
 
 if TYPE_CHECKING:
@@ -12,13 +12,15 @@ if TYPE_CHECKING:
 _MANY_EXAMPLES = 3
 _MANY_DEFINITIONS = 30
 _INITS = ("__init__.py", "__init__.pyi")
-State = Literal["deprecated", "absent", "exists", "unknown", "lost", "unreached"]
+State = Literal["deprecated", "absent", "presumed", "exists", "unknown", "lost", "unreached"]
 
 
 def state(reader: "Reader", chain: Chain) -> State:
     found = reader.conclude(chain, called=False, hunting=True, citing=False)
     if found.status == "absent" or found.status == "deprecated":
         return found.status
+    if found.presumed in BROKEN:
+        return "presumed"
     is_lost = found.reason.code == "reasons.too_much" or found.step < len(chain.steps) - 1
     return "exists" if found.exists else "lost" if is_lost else "unknown"
 
@@ -28,7 +30,7 @@ def state_of(chain: Chain, answers: Answers) -> State:
     for length, step in enumerate((None, *chain.steps[:-1])[: len(chain.steps)]):
         if not isinstance(step, InstanceOf | Operation):
             before = answers.to(state, Chain(chain.module, chain.steps[:length]))
-            if before in ("absent", "lost"):
+            if before in ("absent", "presumed", "lost"):
                 return "unreached" if before == "absent" else "unknown"
     found = answers.to(state, chain)
     return "unknown" if found == "lost" else found

@@ -116,7 +116,7 @@ class Report:
         blame = entry.suspect.blame
         finding = finding_of(blame, blame.meaning, self._language)
         uses = tuple(Use(file=f, line=n, cell=c or None) for f, c, n in sorted(entry.places))
-        if not entry.suspect.likely:
+        if not entry.suspect.likely or finding.status == "unknown":
             return finding.model_copy(update={"uses": uses})
         why = "unrun" if entry.suspect.may_not_run else finding.status
         reason = Message(f"scan.likely_{why}", reason=finding.reason)
