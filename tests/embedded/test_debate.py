@@ -1,8 +1,11 @@
+from kronos_council.models.embedded import CHAIR_SAMPLING, SPEECH_SAMPLING
 from tests.embedded.helpers import SMALL
 from tests.support.debates import hold, of_type, turns
 
 
-async def test_a_whole_debate_runs_on_a_real_model(small_gguf):
+async def test_a_whole_debate_runs_on_a_real_model(small_gguf, monkeypatch):
+    for sampling in (SPEECH_SAMPLING, CHAIR_SAMPLING):
+        monkeypatch.setitem(sampling, "seed", 1)
     events = await hold(f"local:{SMALL}", rounds=1, turn_tokens=48)
     verdict, spoken = events[-1], turns(events)
     assert verdict.type == "verdict", verdict

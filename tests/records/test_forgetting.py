@@ -7,6 +7,7 @@ import sqlite3
 import time
 from contextlib import aclosing, closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from alembic.command import upgrade
@@ -255,9 +256,8 @@ async def test_a_running_debate_is_refused_and_its_held_turns_go_with_it(store, 
 
 @pytest.mark.parametrize("table", ["debates", "shared"])
 async def test_text_that_a_reader_holds_in_the_file_is_not_called_erased(
-    councils, home, database_url, traces, monkeypatch, table
+    councils, home, database_url, traces, table
 ):
-    monkeypatch.setattr(rewriting, "READER_SECONDS", 0)
     first = await hold(council := councils(), TOPIC, files=[PLAN])
     second = await hold(council, "And the lease?", follow_up=first)
     archive = council.archive
@@ -266,7 +266,10 @@ async def test_text_that_a_reader_holds_in_the_file_is_not_called_erased(
         snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if database_url else "BEGIN"
         reader.exec_driver_sql(snapshot)
         reader.exec_driver_sql(f"SELECT * FROM {table}").all()
-        with pytest.raises(StoreFailed, match="another program is reading"):
+        with (
+            patch.object(rewriting, "READER_SECONDS", 0),  # Not later: autovacuum reads too.
+            pytest.raises(StoreFailed, match="another program is reading"),
+        ):
             await archive.forget(first)
         reader.rollback()
         forgotten = await archive.forget(await archive.resolve(first[:8]))

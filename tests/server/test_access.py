@@ -152,6 +152,20 @@ async def test_bad_bodies_are_refused_by_name(serve, visit):
     assert nested.status_code in (400, 422) and "body" in nested.json()["message"]
 
 
+@pytest.mark.parametrize(("size", "limit"), [(64_000, 60), (64_001, 10)])
+async def test_estimates_and_uploads_are_refused_from_one_past_their_rate(
+    serve, visit, own, size, limit
+):
+    visitor = visit(server := serve(visitor_attachments=True))
+    body = b'{"topic": "Why not?"}'.ljust(size)
+    asked = {"content": body, "headers": {"Content-Type": "application/json"}}
+    *taken, refused = [await visitor.post("/api/estimate", **asked) for _ in range(limit + 1)]
+    assert {response.status_code for response in taken} == {200}
+    assert problem(refused) == (429, "rate_limited")
+    assert 0 < int(refused.headers["retry-after"]) <= 60
+    assert (await own(server).post("/api/estimate", **asked)).status_code == 200
+
+
 async def test_open_requests_are_limited_but_not_the_owners(serve, visit, own):
     limit = {"server.middleware.MAX_OPEN_REQUESTS_A_NETWORK": 1}
     visitor = visit(server := serve(constants=limit, chair_model="fault-stall"))
