@@ -325,7 +325,7 @@ class Expressions:
                 held = UNKNOWN if "__setattr__" in members else value
                 members[name] = either(members.get(name, NOTHING), held)
         else:
-            self._patch(name if name and name != "__getattr__" else ANY_NAME, self.quietly(holder))
+            self._patch(name or ANY_NAME, self.quietly(holder))
 
     def _patch(self, name: str, holder: Value) -> None:
         patched = self.outline.patched

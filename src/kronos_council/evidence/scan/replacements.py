@@ -1,18 +1,15 @@
 """Whether a use may meet something of the project's in the place of what it was judged on."""
 
-from functools import cached_property
-
 from kronos_council.evidence.chains import Call, Chain, InstanceOf
 from kronos_council.evidence.code.sites import ANY_NAME
 from kronos_council.evidence.reading.remembering import remembered
-from kronos_council.evidence.scan.links import Own
+from kronos_council.evidence.scan.links import Own, Thing
 from kronos_council.evidence.scan.results import Suspect
 from kronos_council.evidence.scan.surroundings import Surroundings, is_from
 
 _SET = r"""\.{0}\b[\w., )]*=[^=]|{0}["']"""
 _DEFINED = r"def {0}\b|{0}\b.*="
 _HANDED_ON = r"""\b{0}=[^=]|["']{0}["']|\n@.*\r?\ndef {0}\b"""
-_SETS_ANY_NAME = ("setattr", "__getattr__")
 _DERIVED_FROM = r"class \w+\([^)]*\b{}\b"
 
 
@@ -60,32 +57,30 @@ class Replacements:
         )
 
     def _may_be_computed(self, suspect: Suspect, path: str) -> bool:
-        """By `setattr` on its module, class or very object, or in a helper that is given it."""
-        chain, way, name = suspect.chain, suspect.way_to_object, suspect.chain.names[-1]
-        if way and Chain(chain.module, way) in self._around.holders(path, ANY_NAME):
-            return True
-        for holder, other in self._given_any_name:
-            if not (suspect.missing or other in self._around.having(name)):
-                continue
-            if holder is None:
-                if way and path in self._around.having(name, _HANDED_ON):
-                    return True
-            elif holder.names[0] == chain.names[0] and (
-                holder.names[-1] in chain.names[-2:-1] or (way and holder.names[-1][0].isupper())
-            ):
-                return True
-        return False
+        """By `setattr` on its very object, module or class, or in a helper that is given it."""
+        around, chain, way = self._around, suspect.chain, suspect.way_to_object
+        spelling = around.having(chain.names[-1], _HANDED_ON)
 
-    @cached_property
-    def _given_any_name(self) -> list[tuple[Chain | None, str]]:
-        """Modules, classes and unknown things, each with the file that does it."""
-        paths = {path for word in _SETS_ANY_NAME for path in self._around.having(word)}
-        every = ((one, path) for path in paths for one in self._around.holders(path, ANY_NAME))
-        return [
-            (one, path)
-            for one, path in every
-            if one is None or (isinstance(one, Chain) and one.is_a_name)
-        ]
+        def is_its_own(holder: Thing) -> bool:
+            if not (isinstance(holder, Chain) and holder.is_a_name):
+                return bool(way) and holder is None and path in spelling
+            top, last = holder.names[0], holder.names[-1]
+            is_its_class = bool(way) and last[0].isupper()
+            return top == chain.names[0] and (is_its_class or last in chain.names[-2:-1])
+
+        hooks = self._set("__getattr__", "__getattr__") if suspect.missing else ()
+        setters = self._set("setattr", ANY_NAME) if spelling else ()
+        return (
+            (bool(way) and Chain(chain.module, way) in around.holders(path, ANY_NAME))
+            or any(is_its_own(holder) for holder, _ in hooks)
+            or any(is_its_own(h) for h, other in setters if suspect.missing or other in spelling)
+        )
+
+    @remembered
+    def _set(self, word: str, name: str) -> list[tuple[Thing, str]]:
+        """What the files with a word set this name on, each with its file."""
+        paths = self._around.having(word)
+        return [(holder, path) for path in paths for holder in self._around.holders(path, name)]
 
     @remembered
     def _is_replaced(self, holder: Own, name: str, is_last: bool, is_missing: bool) -> bool:
