@@ -5,6 +5,7 @@ the release, or in another file, or stand before a mention of the function that 
 """
 
 import ast
+import builtins
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -153,10 +154,11 @@ class _Walker:
     def _try(self, node: ast.Try, setting: Setting, own: _Locals) -> None:
         tried = setting
         for handler in node.handlers:
-            kinds, is_fallback = guards.caught_by(handler, node.body), False
-            if "call" in kinds or (kinds and _imports(node.body)):
-                is_fallback = not guards.gives_up(handler.body)
-            if is_fallback and ("call" in kinds or _imports(handler.body)):
+            kinds = guards.caught_by(handler, node.body)
+            is_a_probe = "call" in kinds and _probes(node.body, own)
+            is_fallback = is_a_probe or bool(kinds and _imports(node.body))
+            is_fallback &= not guards.gives_up(handler.body)
+            if is_fallback and (is_a_probe or _imports(handler.body)):
                 tried = setting.given({RELEASE})
             self.enter(handler.body, setting.given({RELEASE}) if is_fallback else setting, own)
         self.enter(node.body, tried, own)
@@ -213,6 +215,13 @@ def _name(node: ast.Name | ast.Attribute, own: _Locals) -> str:
 
 def _leaves(block: Sequence[ast.stmt]) -> bool:
     return any(isinstance(last, ast.Return | ast.Continue | ast.Break) for last in block[-1:])
+
+
+def _probes(block: Sequence[ast.stmt], own: _Locals) -> bool:
+    """Whether it is plain statements that try something other than the function's own data."""
+    names = (one.id for part in block for one in walk(part) if isinstance(one, ast.Name))
+    is_plain = not any(hasattr(statement, "body") for statement in block)
+    return is_plain and any(name not in own and not hasattr(builtins, name) for name in names)
 
 
 def _imports(block: Sequence[ast.stmt]) -> bool:
