@@ -60,6 +60,8 @@ TALKED_ABOUT = [
     "`</think>`를 기준으로 자르세요.",
     "So:\n```python\nanswer = text.split('</think>')[-1]\n```",
     '{\n  "ruling": "Cut at </think> first.",\n  "quotes": [\n    "at </think> we cut"\n  ]\n}',
+    '{"ruling": "Cut at `</think> and a space`.", "side": "Olddoc"}',
+    '```json\n{"ruling": "Use <think> and </think> both."}\n```',
     '{"ruling": "A lone ` does no harm before </think>.", "side": "Olddoc"}',
 ]
 

@@ -31,12 +31,9 @@ class Chair:
     ) -> UnverifiedVerdict:
         """The ruling reads the debate as it was spoken, and so keeps the seats' prefix cache."""
         ruling, *others = calls
-        if not others:
+        if ruling.traits.local or not others:
             verdict, reply = await self._ruling(ruling, heard)
-            second_reply = ""
-        elif ruling.traits.local:
-            verdict, reply = await self._ruling(ruling, heard)
-            second_reply = await self._second_reading(others[0], heard)
+            second_reply = await self._second_reading(others[0], heard) if others else ""
         else:
             # A task starts only at the next wait, so the ruling has first claim on the token cap.
             second = asyncio.create_task(self._second_reading(others[0], heard))

@@ -143,6 +143,8 @@ class ThoughtFilter:
         """The backtick, quote or fence within which the marker seems to stand, if any."""
         line = self._line
         in_code, in_quotes = line.count("`") % 2, len(_QUOTE.findall(line)) % 2
+        if in_quotes and not self._inside and _JSON_LINE.match(line):
+            return '"'
         if (in_code and line.endswith("`")) or (in_quotes and line.endswith('"')):
             return line[-1]
         if self._inside:
@@ -154,8 +156,6 @@ class ThoughtFilter:
                 return "```"
             if line.endswith("'"):
                 return "'"
-        if in_quotes and _JSON_LINE.match(line):
-            return '"'
         return "`" * in_code
 
 
