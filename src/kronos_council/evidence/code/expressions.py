@@ -228,7 +228,8 @@ class Expressions:
         return value
 
     def guard_of(self, test: ast.expr) -> Guard | None:
-        return Guard() if guards.asks_of_the_release(test, self.sources) else None
+        is_off = isinstance(test, ast.Constant) and not test.value
+        return Guard() if is_off or guards.asks_of_the_release(test, self.sources) else None
 
     @contextmanager
     def guarded(self, branch: Branch, kinds: frozenset[Kind] = EVERY_KIND) -> Iterator[None]:

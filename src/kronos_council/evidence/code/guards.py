@@ -61,8 +61,6 @@ def asks_of_the_release(test: ast.expr, sources: Mapping[str, ast.expr | Literal
             return True
         case ast.Compare(left=ast.Attribute(value=ast.Name(id="os"), attr="name")):
             return True
-        case ast.Constant(value=False | 0):
-            return True
     names = list(_names(test))
     given = (sources[name] for name in names if name in sources)
     return any(map(OF_THE_RELEASE.search, names)) or any(
