@@ -83,8 +83,9 @@ class _Walker:
             if is_new:
                 self.regions.append(((*span_of(node)[:2], *span_of(nodes[-1])[2:]), setting))
             self.waiting.append((node, setting, own))
-            if is_new := isinstance(node, ast.If) and any(map(_leaves, (node.body, node.orelse))):
-                setting = setting.given(_tested(node.test, own))
+            deciding = _deciding_the_rest(node, own) if isinstance(node, ast.If) else set()
+            if is_new := bool(deciding):
+                setting = setting.given(deciding)
 
     def visit(self, node: ast.AST, setting: Setting, own: _Locals) -> None:
         rest: Sequence[ast.AST | None] | None = None
@@ -213,8 +214,17 @@ def _name(node: ast.Name | ast.Attribute, own: _Locals) -> str:
     return own.get(node.id, node.id) if isinstance(node, ast.Name) else node.attr
 
 
-def _leaves(block: Sequence[ast.stmt]) -> bool:
-    return any(isinstance(last, ast.Return | ast.Continue | ast.Break) for last in block[-1:])
+def _deciding_the_rest(node: ast.If, own: _Locals) -> set[str]:
+    """A script that ends for want of some `API_KEY` has not tested the release."""
+    for last in (*node.body[-1:], *node.orelse[-1:]):
+        match last:
+            case ast.Return() | ast.Continue() | ast.Break():
+                return _tested(node.test, own)
+            case ast.Expr(value=ast.Call(args=[] | [ast.Constant(value=0)]) as call) if (
+                last_name(call) in guards.EXITS
+            ):
+                return _names(node.test, own)
+    return set()
 
 
 def _probes(block: Sequence[ast.stmt], own: _Locals) -> bool:

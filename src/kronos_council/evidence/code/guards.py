@@ -29,7 +29,7 @@ _FLAG = re.compile(r"_*(?!DEBUG$)[A-Z][A-Z\d_]+")
 _EXPECTS_FAILURE = re.compile(
     r"raises|warns|deprecated_call|catch_warnings|assert_?(?i:rais|warn|produces_warn).*"
 )
-_ENDERS = ("exit", "quit", "sys", "os", "parser", "ctx")
+EXITS = ("exit", "_exit", "quit")
 _REPORTING = re.compile(
     r"(?i)log|print|echo|write|warn|err|exception|info|debug|fail|success|rollback|close|append"
 )
@@ -77,6 +77,7 @@ def caught_by(handler: ast.ExceptHandler, tried: Sequence[ast.stmt]) -> frozense
     if any(name in _BROAD for name in names):
         # One that only logs whatever went wrong has not provided for anything but an import.
         shared = _results(handler.body) & _results(tried)
+        shared |= _receivers(handler.body) & _receivers(tried) if len(tried) == 1 else set()
         return kinds | (EVERY_KIND if shared else _CAUGHT["ImportError"])
     tries_again = not _calls(handler.body).isdisjoint(_calls(tried))
     return kinds | _CAUGHT["TypeError"] if tries_again else kinds
@@ -110,12 +111,8 @@ def gives_up(block: Sequence[ast.stmt]) -> bool:
         case [ast.Raise(exc=error)]:
             return not (error and skips(error))
         case [ast.Expr(value=ast.Call() as call)]:
-            return exits(call) and any(getattr(status, "value", 1) for status in call.args)
+            return last_name(call) in EXITS
     return False
-
-
-def exits(call: ast.Call) -> bool:
-    return last_name(call) in ("exit", "_exit", "quit") and root_name(call) in _ENDERS
 
 
 def unguarded(failures: Sequence[tuple[tuple[Branch, ...], bool]]) -> list[bool]:
@@ -151,14 +148,18 @@ def _names(node: ast.AST) -> Iterator[str]:
 
 
 def _results(block: Sequence[ast.stmt]) -> set[str]:
-    """What a block is for: what it assigns, what it calls a method of, and a call's `return`."""
+    """What a block is for: the targets that it assigns, and `return` if it returns a call."""
     results: set[str] = set()
     for statement in block:
         if isinstance(statement, ast.Assign):
             results.update(map(ast.unparse, statement.targets))
         elif isinstance(statement, ast.Return) and last_name(statement.value):
             results.add("return")
-    return results | {call.rpartition(".")[0] + "." for call in _calls(block) if "." in call}
+    return results
+
+
+def _receivers(block: Sequence[ast.stmt]) -> set[str]:
+    return {call.rpartition(".")[0] for call in _calls(block)} - {"", "self"}
 
 
 def _calls(block: Sequence[ast.stmt]) -> set[str]:

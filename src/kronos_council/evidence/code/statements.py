@@ -91,10 +91,7 @@ class _Statements(Expressions):
         match node:
             case ast.Expr():
                 self.value(node.value)
-                call = node.value
-                return not (
-                    isinstance(call, ast.Call) and (guards.skips(call) or guards.exits(call))
-                )
+                return not (isinstance(node.value, ast.Call) and guards.skips(node.value))
             case ast.Assign():
                 self._assignment(node.targets, node.value, self.value(node.value))
             case ast.AnnAssign():

@@ -4,12 +4,13 @@ import ast
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from kronos_council.evidence.code.guards import last_name
 from kronos_council.evidence.code.parsing import parse, walk
 
-_INLINE = re.compile(r"(?m)^# /// script *\r?\n((?:#.*\n)*?)# /// *\r?$")
+_INLINE = re.compile(r"(?m)^# /// script *\r?\n((?:#(?! ///).*\n)*+)# /// *\r?$")
 _LISTS = ("install_requires", "extras_require", "tests_require")
 
 
@@ -19,13 +20,16 @@ def lists_requirements(setup: bytes) -> bool:
 
 
 def has_inline_metadata(script: bytes) -> bool:
-    return b"# /// script" in script and bool(_INLINE.search(script.decode("utf-8-sig", "replace")))
+    is_likely = b"# /// script" in script
+    return is_likely and bool(inline_metadata(script.decode("utf-8-sig", "replace")))
 
 
 def inline_metadata(text: str) -> dict[str, Any]:
-    """A script's own table, by PEP 723."""
-    block = _INLINE.search(text)
-    return tomllib.loads(re.sub(r"(?m)^# ?", "", block[1])) if block else {}
+    """A script's own table, by PEP 723. One that is no TOML may be a sketch in a docstring."""
+    with suppress(ValueError, RecursionError):
+        if block := _INLINE.search(text):
+            return tomllib.loads(re.sub(r"(?m)^# ?", "", block[1]))
+    return {}
 
 
 def setup_metadata(text: str) -> dict[str, Any]:
