@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from kronos_council import BadInput, scan
 from kronos_council.council.scans import scan_sent
-from kronos_council.evidence.scan import scanner
+from kronos_council.evidence.scan import scanner, surroundings
 from kronos_council.evidence.scan.declared import declared_in
 from kronos_council.evidence.scan.diffs import changes
 
@@ -454,7 +454,7 @@ PLUGIN = """
 """
 
 
-def test_a_small_project_fails_its_scan_only_if_it_fails_when_run(project, tmp_path):
+def test_a_small_project_fails_its_scan_only_if_it_fails_when_run(project, tmp_path, monkeypatch):
     project({"../site/tables.py": NEW, "../site/plugin.py": PLUGIN})
     text = Path(__file__).with_name("small_projects.txt").read_text()
     wrong = []
@@ -468,6 +468,9 @@ def test_a_small_project_fails_its_scan_only_if_it_fails_when_run(project, tmp_p
         assert bool(run.returncode) == name.startswith("broken"), (name, run.stderr)
         Path(f"{number}/.git").mkdir()
         findings = scan(str(number), packages="py-tables==2.0").findings
+        with monkeypatch.context() as as_if_large:
+            as_if_large.setattr(surroundings, "_SEARCHES_WORTH_AN_INDEX", 0)
+            assert scan(str(number), packages="py-tables==2.0").findings == findings, name
         if any(found.status != "unknown" for found in findings) != bool(run.returncode):
             wrong.append(name)
     assert (wrong, number > 50) == ([], True)

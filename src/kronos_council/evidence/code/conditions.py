@@ -229,9 +229,11 @@ def _deciding_the_rest(node: ast.If, own: _Locals) -> set[str]:
 
 def _probes(block: Sequence[ast.stmt], own: _Locals) -> bool:
     """Whether it is plain statements that try something other than the function's own data."""
-    names = (one.id for part in block for one in walk(part) if isinstance(one, ast.Name))
+    parts = [one for statement in block for one in walk(statement)]
+    called = {one.func for one in parts if isinstance(one, ast.Call)}
+    names = (n.id for n in parts if isinstance(n, ast.Name) and (n in called or n.id not in own))
     is_plain = not any(hasattr(statement, "body") for statement in block)
-    return is_plain and any(name not in own and not hasattr(builtins, name) for name in names)
+    return is_plain and not all(hasattr(builtins, name) for name in names)
 
 
 def _imports(block: Sequence[ast.stmt]) -> bool:

@@ -13,7 +13,7 @@ _MOST_CALLERS_BACK = 2
 _MOST_FILES_AWAY = 2
 _MOST_STEPS_IN_A_FILE = 3  # by more, names alone tie nearly anything to some version
 _MENTIONED = r"{0}\b(?<!def {0})(?<!class {0})"
-_IMPORTED = r"(?:from|import) (?:.*|[^\n(]*\([^)]*)\b{}\b"
+_IMPORTED = r"(?:from|import) (?:.{{,300}}|[\w. ]{{,300}}\([^)]{{,9000}})\b{}\b"
 
 
 class Reach:

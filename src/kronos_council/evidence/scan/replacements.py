@@ -1,5 +1,8 @@
 """Whether a use may meet something of the project's in the place of what it was judged on."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from kronos_council.evidence.chains import Call, Chain, InstanceOf
 from kronos_council.evidence.code.sites import ANY_NAME
 from kronos_council.evidence.reading.remembering import remembered
@@ -7,10 +10,10 @@ from kronos_council.evidence.scan.links import Own, Thing
 from kronos_council.evidence.scan.results import Suspect
 from kronos_council.evidence.scan.surroundings import Surroundings, is_from
 
-_SET = r"""\.{0}\b[\w., )]*=[^=]|{0}["']"""
-_DEFINED = r"def {0}\b|{0}\b.*="
+_SET = r"""\.{0}\b[\w., )]{{,300}}=[^=]|{0}["']"""
+_DEFINED = r"def {0}\b|{0}\b.{{,300}}="
 _HANDED_ON = r"""\b{0}=[^=]|["']{0}["']|\n@.*\r?\ndef {0}\b"""
-_DERIVED_FROM = r"class \w+\([^)]*\b{}\b"
+_DERIVED_FROM = r"class \w+\([^)]{{,2000}}\b{}\b"
 
 
 class Replacements:
@@ -38,13 +41,12 @@ class Replacements:
     @remembered
     def _is_patched(self, name: str, top: str, is_last: bool, is_missing: bool) -> bool:
         """On the way to the last name, only a module's or a class's names count."""
-        for path in self._around.having(name, _SET):
-            for holder in self._around.holders(path, name):
-                is_named = isinstance(holder, Chain) and holder.is_a_name
-                if is_from(top, [holder]) and (is_named or is_last):
-                    return True
-                if is_missing and not (is_named or isinstance(holder, Own)):
-                    return True  # it may be the module, handed to a function or imported by name
+        for holder in self._set(name, name):
+            is_named = isinstance(holder, Chain) and holder.is_a_name
+            if is_from(top, [holder]) and (is_named or is_last):
+                return True
+            if is_missing and not (is_named or isinstance(holder, Own)):
+                return True  # it may be the module, handed to a function or imported by name
         return False
 
     @remembered
@@ -69,54 +71,61 @@ class Replacements:
             return top == chain.names[0] and (is_its_class or last in chain.names[-2:-1])
 
         hooks = self._set("__getattr__", "__getattr__") if suspect.missing else ()
-        setters = self._set("setattr", ANY_NAME) if spelling else ()
+        setters = self._set(ANY_NAME, "setattr") if spelling else {}
         return (
             (bool(way) and Chain(chain.module, way) in around.holders(path, ANY_NAME))
-            or any(is_its_own(holder) for holder, _ in hooks)
-            or any(is_its_own(h) for h, other in setters if suspect.missing or other in spelling)
+            or any(map(is_its_own, hooks))
+            or any(
+                is_its_own(holder) and (suspect.missing or not paths.isdisjoint(spelling))
+                for holder, paths in setters.items()
+            )
         )
 
     @remembered
-    def _set(self, word: str, name: str) -> list[tuple[Thing, str]]:
-        """What the files with a word set this name on, each with its file."""
-        paths = self._around.having(word)
-        return [(holder, path) for path in paths for holder in self._around.holders(path, name)]
+    def _set(self, name: str, word: str) -> dict[Thing, set[str]]:
+        """What the files with a word set this name on, each with the files that do."""
+        found: dict[Thing, set[str]] = {}
+        for path in self._around.having(word, _SET if word == name else "{}"):
+            for holder in self._around.holders(path, name):
+                found.setdefault(holder, set()).add(path)
+        return found
 
     @remembered
     def _is_replaced(self, holder: Own, name: str, is_last: bool, is_missing: bool) -> bool:
         """Whether a subclass, a star import or code from outside gives a name another value."""
-        around = self._around
-        set_on = [one for path in around.having(name, _SET) for one in around.holders(path, name)]
         if holder.kind == "module":
-            return holder in set_on or self._is_starred(holder.path, name)
-        if set_on and holder.kind != "super":
+            return holder in self._set(name, name) or self._is_starred(holder.path, name)
+        if holder.kind != "super" and self._set(name, name):
             return True
-        paths = around.having(holder.key.split()[-1], _DERIVED_FROM) | around.having(name, _DEFINED)
-        for other in (one for path in paths for one in self._joined_to(holder, path)):
+        for other in self._joined_to(holder, name):
             if isinstance(other, Chain):
                 if is_last:
                     return True
-            elif (cls := around.classes(other.path).get(other.key)) and (
+            elif (cls := self._around.classes(other.path).get(other.key)) and (
                 name in cls.members or (is_missing and cls.is_open)
             ):
                 return True
         return False
 
-    def _joined_to(self, holder: Own, path: str) -> list[Chain | Own]:
-        """A file's subclasses of it, and their other bases, which alone `super()` can reach."""
-        around, base = self._around, holder._replace(kind="definition")
-        families = (around.ancestors(path, key) for key in around.classes(path))
-        joined = (one for family in families if base in family[1:] for one in family if one)
-        return [
-            one
-            for one in joined
-            if one not in around.ancestors(base.path, base.key)
-            and not (
-                holder.kind == "super"
-                and isinstance(one, Own)
-                and base in around.ancestors(one.path, one.key)
-            )
-        ]
+    def _joined_to(self, holder: Own, name: str) -> Iterator[Chain | Own]:
+        """Its subclasses and their other bases, which alone `super()` can reach."""
+        ancestors, base = self._around.ancestors, holder._replace(kind="definition")
+        for word, pattern in ((holder.key.split()[-1], _DERIVED_FROM), (name, _DEFINED)):
+            for one in (one for family in self._families(word, pattern)[base] for one in family):
+                is_derived = isinstance(one, Own) and base in ancestors(one.path, one.key)
+                is_passed = is_derived and holder.kind == "super"
+                if one and not is_passed and one not in ancestors(base.path, base.key):
+                    yield one
+
+    @remembered
+    def _families(self, word: str, pattern: str) -> defaultdict[Thing, list[list[Thing]]]:
+        """The ancestors of each class in the files with a word, under each of its bases."""
+        found = defaultdict(list)
+        for path in self._around.having(word, pattern):
+            for key in self._around.classes(path):
+                for base in (family := self._around.ancestors(path, key))[1:]:
+                    found[base].append(family)
+        return found
 
     def _is_starred(self, path: str, name: str) -> bool:
         outline, links = self._project.outline(path), self._around.links(path)

@@ -10,10 +10,15 @@ from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.scan.links import Links, Thing
 from kronos_council.evidence.scan.project import Project
 
+_SEARCHES_WORTH_AN_INDEX = 100
+_LETTER = rb"[\w\x80-\xff]"
+_WORD = re.compile(_LETTER + b"+")
+
 
 class Surroundings:
     def __init__(self, project: Project, list_paths: Callable[[], Iterable[str]]) -> None:
         self.project, self._list_paths = project, list_paths
+        self._searches = 0
 
     @property
     def paths(self) -> Iterable[str]:
@@ -48,8 +53,23 @@ class Surroundings:
 
     @remembered
     def _with_text(self, word: str) -> list[str]:
+        """Either way gives the same files."""
         wanted = word.encode(errors="replace")
-        return [path for path, data in self._texts.items() if wanted in data]
+        self._searches += 1
+        if not _WORD.fullmatch(wanted):
+            return []
+        if self._searches > _SEARCHES_WORTH_AN_INDEX:
+            return self._by_word.get(wanted, [])
+        whole = re.compile(b"%b(?<!%b%b)(?!%b)" % (wanted, _LETTER, wanted, _LETTER))
+        return [path for path, data in self._texts.items() if wanted in data and whole.search(data)]
+
+    @cached_property
+    def _by_word(self) -> dict[bytes, list[str]]:
+        found: dict[bytes, list[str]] = {}
+        for path, data in self._texts.items():
+            for word in set(_WORD.findall(data)):
+                found.setdefault(word, []).append(path)
+        return found
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
