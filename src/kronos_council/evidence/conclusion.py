@@ -51,7 +51,8 @@ def _as_read(reading: "Reading", citing: bool) -> Conclusion:
         why: str,
         detail: str,
         places: "Iterable[Place | None]",
-        *advice: str | None,
+        replacement: str | None = None,
+        since: str | None = None,
     ) -> Conclusion:
         detail = one_line(detail)
         clipped = detail[:MAX_QUOTED_CHARS] + "…" * (len(detail) > MAX_QUOTED_CHARS)
@@ -63,7 +64,8 @@ def _as_read(reading: "Reading", citing: bool) -> Conclusion:
             reason,
             reading.step,
             evidence,
-            *(text and one_line(text) for text in advice),
+            replacement and one_line(replacement),
+            since and one_line(since),
         )
 
     for gap in reading.existence_gaps:

@@ -7,6 +7,7 @@ with the forms' prelude and a function `old_one` that warns.
 import re
 from textwrap import dedent
 
+from tests.evidence.generated import traps_of_existence, traps_of_warnings
 from tests.evidence.generated.forms import PRELUDE
 from tests.evidence.generated.grammar import Package
 
@@ -23,6 +24,8 @@ def package_of(trap):
 
 
 TRAPS = {
+    **traps_of_existence.TRAPS,
+    **traps_of_warnings.TRAPS,
     "a recursion that outside code ends counts its turns": """
         turns = []
         def walk(text):

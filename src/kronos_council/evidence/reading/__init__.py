@@ -6,8 +6,8 @@ Nothing here gives a status. No file imports from a later line:
                             standard_deprecations
     the machine             values, outcomes, paths, circles, run,
                             staleness (what unfollowed code may do)
-    objects                 containers, attributes, attribute_setting,
-                            outside, item_access, operators, warning_calls,
+    objects                 containers, attributes, outside,
+                            attribute_setting, item_access, operators, warning_calls,
                             annotations, borrowed
     calls                   calls, classes, modules, generated_classes, container_methods
     the standard library    models, *_models, stand_ins.txt, stdlib_calls

@@ -1,5 +1,6 @@
 """Setting and deleting attributes, as Python's own rules have it."""
 
+from kronos_council.evidence.reading import outside
 from kronos_council.evidence.reading.attributes import class_member, type_of, use_hook
 from kronos_council.evidence.reading.containers import reshape, store
 from kronos_council.evidence.reading.run import Run
@@ -7,11 +8,13 @@ from kronos_council.evidence.reading.values import (
     LOST,
     UNSET,
     Class,
+    Function,
     Instance,
     Module,
     Table,
     Unknown,
     Value,
+    by_caller,
     options,
     scalar,
 )
@@ -42,11 +45,12 @@ def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:
                         value,
                     )
 
-    member = (
-        class_member(run, type_of(run, holder), name)
-        if isinstance(name, str) and type(holder) is Instance
-        else UNSET
-    )
+    is_known = isinstance(name, str) and isinstance(holder, Instance | Class | Module)
+    if not is_known:
+        outside.may_set(run, holder, name, value)
+    if type(holder) is Unknown and not by_caller(holder) and type(value) is Function:
+        outside.may_call(run, value, scalar())
+    member = class_member(run, type_of(run, holder), str(name)) if is_known else UNSET
     how = ("__delete__", holder) if value is UNSET else ("__set__", holder, value)
     if any(type(option) is Instance for option in options(member)):
         run.each(member, lambda one: use_hook(run, one, *how, otherwise=put))

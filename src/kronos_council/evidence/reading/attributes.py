@@ -13,7 +13,9 @@ from kronos_council.evidence.reading.staleness import (
     attribute_now,
     bodies,
     changes_by_methods,
+    function_attribute_now,
     is_stale,
+    may_be_patched,
     may_register_others,
 )
 from kronos_council.evidence.reading.standard_deprecations import varying_members
@@ -50,6 +52,7 @@ from kronos_council.evidence.reading.values import (
     any_of,
     blend,
     by_caller,
+    could_be,
     if_set,
     join,
     mapped,
@@ -60,6 +63,7 @@ from kronos_council.evidence.reading.values import (
 
 _METHODS = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
 _SPECIAL = re.compile(r"__(?:[a-z]+|init_subclass|set_name|class_getitem)__")
+_MAKERS = ("__init__", "__new__", "__call__")
 _REAL_TYPES = {Items: tuple, Dict: dict, Function: FunctionType, Module: type(ast)}
 
 
@@ -153,7 +157,10 @@ def class_member(run: Run, cls: Value, name: str, after: Value = UNSET) -> Value
             own = run.get(owner, name) if name in contents or may_be_computed else UNSET
             if own is not UNSET and name not in contents and WRAPPED not in contents:
                 own, wild = UNSET, any_of((wild, own))  # a computed name hides no definition
-            if not name.startswith("__") and is_stale(run, owner, name):
+            is_watched = not name.startswith("__") or (
+                name in _MAKERS and may_be_patched(owner, name)
+            )
+            if is_watched and is_stale(run, owner, name):
                 own = attribute_now(run, owner, name, own)
         elif type(owner) is Native and isinstance(owner.real, type):
             own = _native_member(owner, name) if name in vars(owner.real) else UNSET
@@ -327,6 +334,8 @@ def find(run: Run, holder: Value, name: str) -> Value:
     if real or type(holder) is List:
         return Method(holder, name) if not real or hasattr(real, name) else UNSET
     found = run.unknown(holder, name=name)
+    if name == "get" and type(holder) is Unknown and holder.origin == OUTSIDE and holder.identity:
+        return found._replace(identity=(holder.identity, name))  # an import may have filled it
     return scalar(found) if name in ("__doc__", "__name__", "__qualname__", "__module__") else found
 
 
@@ -373,7 +382,7 @@ def _of_instance(run: Run, instance: Instance, name: str, member: Value) -> Valu
         return run.get(by, name) if member is UNSET or name in run.contents(by) else UNSET
 
     own = held(instance)
-    if is_stale(run, instance, name):
+    if is_stale(run, instance, name) and not (instance.given and own is UNSET):
         own = attribute_now(run, instance, name, own)
     if not may_be_unset(own):
         return own
@@ -390,6 +399,8 @@ def _of_instance(run: Run, instance: Instance, name: str, member: Value) -> Valu
                 attribute_now(run, made, name, held(made)) if type(made) is Instance else UNSET
             ),
         )
+    if name == run.sought and own is UNSET and instance.maker.importing:
+        run.lacking[instance] = None
     is_callers = instance.given or not (instance.maker.importing or instance.maker is run.lazy)
     if is_callers and member is UNSET and may_be_unset(own) and name != run.sought:
         own = join(own, Unknown(CALLER, name=name), aside=True)
@@ -417,6 +428,8 @@ def may_hide(cls: Value, name: str) -> bool:
 
 
 def _of_class(run: Run, cls: Class | Native, name: str) -> Value:
+    if name == "__name__" and type(cls) is Class and isinstance(new := run.get(cls, name), str):
+        return new
     if name in ("__name__", "__qualname__"):
         return scalar(text=cls.name) if GAP in cls.name else cls.name.rpartition(".")[2]
     if name in ("__mro__", "__bases__"):
@@ -430,9 +443,29 @@ def _of_class(run: Run, cls: Class | Native, name: str) -> Value:
     if name == "__dict__" and type(cls) is Native and cls.name.startswith("builtins."):
         return run.new_dict({own: class_member(run, cls, own) for own in vars(cls.real)})
     found = bind(run, class_member(run, cls, name), UNSET, cls)
+    if found is UNSET and name != run.sought and slot_holders(run, cls, name):
+        return join(scalar(), UNSET)
     if found is UNSET and type(cls) is Native:
         return bind(run, class_member(run, type_of(run, cls), name), cls, TYPE)
     return found
+
+
+def members_of(run: Run, cls: Class) -> list[Instance]:
+    """Some of an enumeration's members, to stand for whichever is looked up."""
+    listed = run.get(cls, "__members__")
+    held = run.contents(listed.table).values() if type(listed) is Dict else ()
+    return [member for member in held if type(member) is Instance][:2]
+
+
+def slot_holders(run: Run, cls: Value, name: str) -> list[Class]:
+    """The classes of a line whose `__slots__` may have this name."""
+    return [
+        owner
+        for owner in mro_of(cls)
+        if type(owner) is Class
+        and type(slots := run.get(owner, "<slots>")) is Items
+        and any(could_be(slot, name) for slot in (*slots.values, slots.rest) if slot is not UNSET)
+    ]
 
 
 def _of_module(run: Run, module: Module, name: str) -> Value:
@@ -509,4 +542,4 @@ def _of_function(run: Run, holder: Function | Bound, name: str) -> Value:
             return Bound(Native("builtins.function.__get__"), holder)
         return scalar() if name in dir(FunctionType) else UNSET
 
-    return run.present(run.get(holder, name), built_in)
+    return run.present(function_attribute_now(run, holder, name, run.get(holder, name)), built_in)

@@ -86,7 +86,10 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
             Suspended(lambda run, _: _enter(run, scope, lambda: run.execute(node.body))), {}
         )
     if not run.importing or run.frames or run.guarded:
-        return _enter(run, scope, lambda: run.execute(node.body))
+        result = _enter(run, scope, lambda: run.execute(node.body))
+        if is_cached(run, function):
+            unsettle(run, result)  # earlier calls were given the same one
+        return result
     before, left = run.split(run.state), len(run.exits)
     try:
         return _enter(run, scope, lambda: run.execute(node.body))
@@ -94,6 +97,10 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
         run.state, run.exits[left:] = before, []
         run.gap("may_raise", GAP)
         return _skip(run, function, arguments)
+
+
+def is_cached(run: Run, function: Value) -> bool:
+    return type(function) is Function and "cache_parameters" in run.contents(function)
 
 
 def has_own_code(run: Run, function: Function) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import enum
+import re
 from functools import partial
 
 from kronos_council.evidence.reading import attributes, outside, warning_calls
@@ -11,7 +12,6 @@ from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Place, last_name
 from kronos_council.evidence.reading.values import (
-    CONSTANTS,
     LOST,
     OBJECT,
     OUTSIDE,
@@ -37,6 +37,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     blend,
     if_set,
+    is_exact,
     join,
     mapped,
     options,
@@ -163,6 +164,9 @@ def new_class(run: Run, arguments: Arguments) -> Class:
         ],
     )
     cls.unfollowed = next(filter(None, (_unfollowed(run, base) for base in cls.mro[1:])), None)
+    for base in listed.values:
+        if type(base) is Class and base.mark and base.mark.warns:
+            warning_calls.marked(run, base.mark)
     if body:
         run.changing(body)["class"] = cls
     if type(meta) is Class and type(class_member(run, meta, "mro")) is Function:
@@ -204,14 +208,21 @@ def _may_name_itself(run: Run, cls: Class, key: object, member: Value) -> bool:
     if not (cls.body and isinstance(key, str) and (place := cls.body.places.get(key))):
         return False
     names = cls.body.scope.module.library.names
+    written = getattr(place.node, "decorator_list", None) or [
+        getattr(place.node, "value", place.node)
+    ]
+    callees = [getattr(node, "func", node) for node in written]
     makers = {
-        last_name(n)
-        for n in getattr(place.node, "decorator_list", None)
-        or [getattr(place.node, "value", place.node)]
+        last_name(part)
+        for node in callees
+        for part in (node, getattr(node, "value", None))
+        if isinstance(part, ast.AST)
     }
     homes = {file for maker in makers for file, owner in names.find("defines", maker) if not owner}
     return any(
-        makers & names.family(owner) or file in homes
+        makers & names.family(owner)
+        or file in homes
+        or any(other in homes for other, _ in names.find("mentions", owner))
         for file, owner in names.find("defines", "__set_name__")
     )
 
@@ -242,18 +253,27 @@ def _make_members(run: Run, cls: Class) -> None:
             continue
         if "_ignore_" in run.contents(cls):
             store(run, cls, name, join(scalar(), UNSET))
+            members[name] = join(scalar(), UNSET)
             continue
-        held = value if type(value) in CONSTANTS else blend(value)
+        if place and isinstance(getattr(place.node, "value", None), ast.Tuple):
+            value = run.force(value)
+        held = value if is_exact(value) else blend(value)
         member = run.make(
             Instance(cls), {"name": name, "_name_": name, "value": held, "_value_": held}
         )
         if isinstance(class_member(run, cls, "__init__"), Function) or isinstance(
             class_member(run, cls, "__new__"), Function
         ):
+            for maker in ("__new__", "__init__"):
+                outside.may_call_member(run, member, maker, scalar())
             member.initial.clear()
             member.initial.update({"name": name, WILD_KEYS: scalar(), WILD_VALUES: scalar()})
-        members[name] = by_value.setdefault(held, member) if type(held) in CONSTANTS else member
-    run.changing(cls).update({**members, "__members__": run.new_dict(members)})
+        members[name] = by_value.setdefault(held, member) if is_exact(held) else member
+    listed = run.new_dict(members.copy())
+    code = cls.body.scope.source.code_of(cls.body.node) if cls.body else ""
+    if WILD_KEYS in run.contents(cls) or re.search(r"@[\w.]*\bmember\b", code):
+        store(run, listed.table, scalar(), Unknown(LOST))
+    run.changing(cls).update({**members, "__members__": listed})
 
 
 def call_class(run: Run, cls: Class, arguments: Arguments) -> Value:
@@ -274,13 +294,15 @@ def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
     if _ENUM in cls.mro:
         outside.note_forwarded(run, arguments)
         outside.may_call_member(run, cls, "_missing_", scalar(*arguments.all))
-        return run.unknown(scalar(*arguments.all), origin=OUTSIDE)
+        return run.unknown(scalar(*arguments.all), *attributes.members_of(run, cls), origin=OUTSIDE)
     new, init = (class_member(run, cls, name) for name in ("__new__", "__init__"))
 
     def create(maker: Value) -> Value:
         if type(maker) is Class or (type(maker) is Unknown and not maker.holds):
             return run.make(Instance(cls), {})
-        return run.call(bind(run, maker, UNSET, cls), arguments.after(cls))
+        given = Arguments(arguments.positional, more=arguments.more)
+        given = given if type(maker) is Native and TYPE not in cls.mro else arguments
+        return run.call(bind(run, maker, UNSET, cls), given.after(cls))
 
     def initialise(made: Value) -> Value:
         if type(made) is Unknown and TYPE not in cls.mro:
@@ -294,9 +316,20 @@ def instantiate(run: Run, cls: Class, arguments: Arguments) -> Value:
             outside.touch(run, [made], "__del__")
         return made
 
-    if not _is_objects(new) and type(new) is Native and _is_objects(init):
+    if not _is_objects(new) and type(new) is Native and (_is_objects(init) or _is_immutable(new)):
         outside.note_forwarded(run, arguments)
     return run.each(run.each(new, create), initialise)
+
+
+def makes_only_itself(run: Run, cls: Class) -> bool:
+    new, call = class_member(run, cls, "__new__"), class_member(run, cls.meta, "__call__")
+    return type(new) is Native and type(call) is Native
+
+
+def _is_immutable(new: Native) -> bool:
+    """Whether it is the `__new__` of a class that takes its arguments there."""
+    owner = getattr(new.real, "__self__", None)
+    return isinstance(owner, type) and "__init__" not in vars(owner)
 
 
 def _is_objects(member: Value) -> bool:

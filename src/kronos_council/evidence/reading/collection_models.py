@@ -1,6 +1,6 @@
 """Models of the built-in functions that work on collections and text."""
 
-from functools import reduce
+from functools import partial, reduce
 
 from kronos_council.evidence.reading import (
     operators,
@@ -52,6 +52,7 @@ def _len(run: Run, arguments: Arguments) -> Value:
                 else items_of(run, value)
             )
             return len(items.values) if items.rest is UNSET else scalar(items.rest)
+        outside.touch(run, [value] * (type(value) is Unknown), "__len__")
         return use_hook(run, value, "__len__", otherwise=lambda: scalar(run.unknown(value)))
 
     return run.each(arguments.get(0), measure)
@@ -75,6 +76,8 @@ MODELS["builtins.repr"] = lambda run, arguments: operators.as_text(
 def _collecting(kind: str) -> Model:
     def collect(run: Run, arguments: Arguments) -> Value:
         items = iterate(run, arguments.get(0, default=Items()), partly=kind == "iterator")
+        if kind in ("list", "tuple") and type(arguments.get(0)) is Instance:
+            outside.touch(run, [arguments.get(0)], "__len__")
         if kind == "set":
             outside.touch(run, [items], "__hash__", "__eq__")
         return (
@@ -180,8 +183,8 @@ def _enumerate(run: Run, arguments: Arguments) -> Value:
     )
 
 
-@MODELS.of("sorted", "reversed")
-def _reordered(run: Run, arguments: Arguments) -> Value:
+@MODELS.of("sorted")
+def _sorted(run: Run, arguments: Arguments) -> Value:
     if "key" in arguments.keywords:
         return UNSET
     items = iterate(run, arguments.get(0))
@@ -195,12 +198,13 @@ def _reordered(run: Run, arguments: Arguments) -> Value:
     return run.new_list(Items((), element(items)))
 
 
-MODELS["builtins.reversed"] = lambda run, arguments: run.new_list(
-    Items(items.values[::-1])
-    if (items := iterate(run, arguments.get(0))).rest is UNSET
-    else Items((), element(items)),
-    "iterator",
-)
+@MODELS.of("reversed")
+def _reversed(run: Run, arguments: Arguments) -> Value:
+    if type(source := arguments.get(0)) is Instance:
+        outside.touch(run, [source], "__reversed__", "__len__", "__getitem__")
+    items = iterate(run, source)
+    turned = Items(items.values[::-1]) if items.rest is UNSET else Items((), element(items))
+    return run.new_list(turned, "iterator")
 
 
 @MODELS.of("copy.copy", "copy.deepcopy")
@@ -213,14 +217,17 @@ def _copy(run: Run, arguments: Arguments) -> Value:
     )
     if is_flat:
         return call_method(run, Method(value, "copy"), Arguments())
+    whole = run.each(value, partial(_with_members, run))
+    outside.touch(run, [value], "__copy__", "__getattr__")
     outside.touch(
-        run,
-        [value],
-        "__copy__",
-        "__deepcopy__",
-        "__reduce__",
-        "__reduce_ex__",
-        "__getstate__",
-        "__setstate__",
+        run, [whole], "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"
     )
     return run.unknown(value)
+
+
+def _with_members(run: Run, value: Value) -> Value:
+    made = (
+        run.sample(value) if type(value) is Instance and value.given and not run.hunting else value
+    )
+    members = run.contents(made).values() if type(made) is Instance else ()
+    return Items((value, *(member for member in members if type(member) is Instance)))

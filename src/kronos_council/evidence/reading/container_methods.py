@@ -129,6 +129,8 @@ def _of_constant(run: Run, subject: Value, name: str, arguments: Arguments) -> V
         except NotPlain:
             pass
     run.unknown(*arguments.all)
+    if name == "format_map":
+        outside.touch(run, [first], "__getitem__", "__missing__")
     if name == "format" and isinstance(subject, str):
         return scalar(*arguments.all, text="".join(_formatted(run, subject, arguments)) or GAP)
     if name == "join" and isinstance(subject, str) and type(first) is Items:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import is_warning_wrapper
+from kronos_council.evidence.reading.staleness import is_amended, is_warning_wrapper
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -125,7 +125,9 @@ def element(items: Items) -> Value:
 
 def further(items: Items) -> Value:
     """Any one of those whose places are not known."""
-    return mapped(items.rest, lambda o: o._replace(name="") if type(o) is Unknown else o)
+    return mapped(
+        items.rest, lambda o: o._replace(name="", usually=True) if type(o) is Unknown else o
+    )
 
 
 def concatenated(first: Items, second: Items) -> Items:
@@ -163,6 +165,8 @@ def entries(run: Run, table: Table, part: str = "items") -> Items:
             else:
                 is_chosen = len(usual(value)) < len(options(value))
                 unsure.append(join(found, Unknown(CALLER), aside=True) if is_chosen else found)
+    if type(table) is Class and table.maker not in run.inside and is_amended(table):
+        unsure.append(entry(scalar(), Unknown(LOST)))
     if WILD_KEYS in contents:
         unsure.append(entry(contents[WILD_KEYS], contents[WILD_VALUES]))
     return Items(tuple(sure), any_of(unsure))

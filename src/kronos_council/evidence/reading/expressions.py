@@ -20,6 +20,7 @@ from kronos_council.evidence.reading.containers import (
     as_set,
     computed,
     concatenated,
+    disturb,
     element,
     further,
     items_of,
@@ -30,12 +31,14 @@ from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.operators import NAMES, truth
 from kronos_council.evidence.reading.paths import Exit
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.syntax import FunctionNode, words
+from kronos_council.evidence.reading.syntax import FunctionNode, last_name, words
 from kronos_council.evidence.reading.values import (
     CONSTANTS,
     GAP,
     ITEMS,
     KNOWN_USUALLY,
+    LOST,
+    OUTSIDE,
     UNSET,
     WILD_KEYS,
     WILD_VALUES,
@@ -413,11 +416,16 @@ def _give(run: Run, scope: Scope, items: Items) -> Value:
 def _yield(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
     value = run.evaluate(node.value) if node.value else None
     partly = run.get(run.scope.table, calls.PARTLY) is not False
-    return _give(
-        run,
-        run.scope,
-        Items((value,)) if isinstance(node, ast.Yield) else iterate(run, value, partly=partly),
-    )
+    if isinstance(node, ast.YieldFrom):
+        _give(run, run.scope, iterate(run, value, partly=partly))
+        return blend(origin=LOST)
+    sent, function = _give(run, run.scope, Items((value,))), run.scope.function
+    if function and any("contextmanager" in last_name(d) for d in function.node.decorator_list):
+        run.risks |= OUTSIDE  # the body of the `with` may fail, or change what it shares with this
+        for shared in (value, *run.scope.table.initial.values()):
+            if type(shared) is Dict:
+                disturb(run, shared, scalar(), removes=False, deep=False)
+    return sent
 
 
 def awaited(run: Run, value: Value) -> Value:

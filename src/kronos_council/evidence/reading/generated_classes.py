@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kronos_council.evidence.reading import attributes, classes, modules
+from kronos_council.evidence.reading import attributes, classes, modules, outside
+from kronos_council.evidence.reading.containers import store
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import FunctionNode, Source
@@ -23,6 +24,7 @@ from kronos_council.evidence.reading.values import (
     Items,
     Scope,
     Table,
+    Unknown,
     Value,
     blend,
     if_set,
@@ -45,10 +47,11 @@ class Field(NamedTuple):
 
 def make_dataclass(run: Run, cls: Value, options: dict[str, Value]) -> Value:
     """As `dataclasses` would, or with the option `attrs`, as that library would."""
-    if type(cls) is not Class or not cls.body or "these" in options:
-        return blend(cls)
-    if not set(cls.body.annotations.values()) <= set(cls.body.node.body):
-        return blend(cls, origin=UNREAD)  # its fields depend on a condition
+    if type(cls) is not Class or not cls.body or not _has_plain_fields(run, cls, cls.body, options):
+        for one in outside.reached(run, [cls]):
+            if type(one) is Class:
+                one.unfollowed = run.place
+        return blend(cls, origin=UNREAD)
     fields: dict[str, Field] = {}
     for owner in reversed(cls.mro[1:]):
         if type(owner) is Class and type(inherited := run.get(owner, _FIELDS)) is Items:
@@ -82,6 +85,17 @@ def make_dataclass(run: Run, cls: Value, options: dict[str, Value]) -> Value:
     return cls
 
 
+def _has_plain_fields(run: Run, cls: Class, body: ClassBody, options: dict[str, Value]) -> bool:
+    """Whether its own annotations and those of known bases are all that decides them."""
+    return (
+        set(body.annotations.values()) <= set(body.node.body)
+        and all(type(options.get(name, False)) is bool for name in ("init", "kw_only"))
+        and not ("these" in options or "__annotations__" in run.contents(cls))
+        and "ClassVar as" not in body.scope.source.code
+        and not any(type(base) is Unknown and base.origin != UNREAD for base in cls.mro)
+    )
+
+
 def _own_fields(
     run: Run, cls: Class, body: ClassBody, options: dict[str, Value]
 ) -> Iterator[Field]:
@@ -94,22 +108,24 @@ def _own_fields(
         annotation = ast.unparse(annotated[name].annotation) if name in annotated else ""
         by_keyword |= "KW_ONLY" in annotation
         default = run.contents(cls).get(name, UNSET)
-        made = (
-            run.force(default) if isinstance(getattr(statement, "value", None), ast.Call) else UNSET
-        )
+        is_made = isinstance(getattr(statement, "value", None), ast.Call | ast.Name | ast.Attribute)
+        made = run.force(default) if is_made else UNSET
         is_field = type(made) is Instance and run.standard(
             "dataclasses.Field"
         ) in attributes.mro_of(made.cls)
-        if re.search("ClassVar|KW_ONLY", annotation) or not (annotation or is_field):
+        if re.match(r"['\"]?[\w.]*\b(?:ClassVar|KW_ONLY)\b", annotation) or not (
+            annotation or is_field
+        ):
             continue
         field = Field(
             name,
-            default,
+            attributes.bind(run, made, UNSET, cls) if type(made) is Instance else default,
             "passing" if "InitVar" in annotation else "keyword" if by_keyword else "plain",
             name.lstrip("_") if is_attrs else name,
         )
         if is_field and type(made) is Instance and type(given := run.get(made, "options")) is Dict:
-            run.changing(cls)[name] = scalar()
+            has_default = is_attrs or "default" in run.contents(given.table)
+            store(run, cls, name, scalar() if has_default else UNSET)
             kind = (
                 "own"
                 if run.get(given.table, "init") is False
@@ -138,10 +154,10 @@ def _constructor(
     known: Contents = {}
     for number, (name, default, kind, parameter, hooks) in enumerate(fields):
         known |= {f"__default{number}": default, f"__hooks{number}": hooks}
+        if kind == "own" and default is UNSET:
+            continue
         if kind == "own":
-            lines.append(
-                f"{parameter} = " + ("outside()" if default is UNSET else f"__default{number}")
-            )
+            lines.append(f"{parameter} = __default{number}")
         if type(default) is Instance and run.get(default, "default") is default:  # it has a factory
             lines.append(f"if {parameter} is __default{number}: {parameter} = {parameter}.make()")
         if hooks:
@@ -170,9 +186,9 @@ def make_named_tuple(run: Run, cls: Class, fields: list[Field]) -> Class:
     values = "".join(f"{field.name}, " for field in fields)
     last = f"object.__setattr__(__self, '_values', ({values})); return __self"
     constructor = _constructor(run, "__new__(__cls", fields, "__self = tuple.__new__(__cls)", last)
-    for method in ("__getitem__", "__iter__", "__len__", "_asdict", "_replace"):
+    for method in ("__getitem__", "__iter__", "__len__", "_asdict", "_make", "_replace"):
         run.changing(cls).setdefault(method, run.standard(f"namedtuple.{method.strip('_')}"))
-    helpers = ("_field_defaults", "_make", "__match_args__")
+    helpers = ("_field_defaults", "__match_args__")
     run.changing(cls).update(dict.fromkeys((*helpers, *(field.name for field in fields)), scalar()))
     run.changing(cls).update(
         {"__new__": constructor, "_fields": Items(tuple(f.name for f in fields))}

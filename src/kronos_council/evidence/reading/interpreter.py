@@ -155,7 +155,7 @@ class Interpreter(Run):
         outcome.errors = [warning_calls.failure(self, error) for error in kept]
         outcome.only_raised = all(e.kind == "raise" or type(e.value) is Unknown for e in errors)
         outcome.warned, outcome.gap = self.state.warned, self.state.gap
-        outcome.blurred = self.blurred
+        outcome.blurred |= self.blurred
         for table, contents in self.state.heap.items():
             maker: Lazy | None = table.maker
             while maker and maker is not lazy:

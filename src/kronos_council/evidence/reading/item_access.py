@@ -72,7 +72,7 @@ def subscript(run: Run, holder: Value, key: Value) -> Value:
                 return (
                     holder
                     if type_of(run, holder) != run.standard("enum.EnumMeta")
-                    else run.unknown(holder)
+                    else run.unknown(holder, *attributes.members_of(run, holder))
                 )
             return (
                 run.invoke(special, holder, key)
@@ -85,7 +85,7 @@ def subscript(run: Run, holder: Value, key: Value) -> Value:
             return subscript(run, run.opened(holder), key)
         touch(run, [holder], "__getitem__", "__missing__")
         if type(holder) is Unknown and any(
-            type(held).__name__ in ("Function", "Bound") for held in holder.holds
+            type(held).__name__ in ("Function", "Bound", "Class") for held in holder.holds
         ):
             run.invoke(holder)  # as a defaultdict would
         return taken_from(run, holder, scalar(key) if type(key) is Unknown else None)
@@ -192,6 +192,7 @@ def iterate(run: Run, value: Value, *, partly: bool = False) -> Items:
     if type(value) is External and run.importing:
         return iterate(run, run.opened(value), partly=partly)
     if type(value) is Class and type(members := run.get(value, "__members__")) is Dict:
+        touch(run, [value], "__iter__")
         values, rest = entries(run, members.table, "values")
         return Items(tuple(dict.fromkeys(values)), rest)
     if type(value) in CONSTANTS and not isinstance(value, str | bytes):

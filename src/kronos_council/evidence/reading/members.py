@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -9,6 +10,7 @@ from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.classes import makes_only_itself
 from kronos_council.evidence.reading.containers import may_replace
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.outcomes import Failure, Gap
@@ -119,6 +121,9 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     member.warning_gaps += () if run.hunting else suppliers.alterations(subject, name)
     if member.place and not member.place.source.is_stub and _may_be_replaced(run, subject, name):
         member.replacement_gaps.append(Gap("altered", member.place))
+    if member.place:
+        member.replacement_gaps += suppliers.replacements(subject)
+        member.existence_gaps += suppliers.removals(subject, name)
     if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)
     serves_data = own is UNSET and _serves_only_data(run, subject, name)
@@ -132,6 +137,8 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
             return other
     if type(holder) is Module and own is not UNSET:
         value = _as_declared(run, holder, name, value, member)
+        if type(value) is Function and value.scope.module is not holder:
+            member.replacement_gaps += suppliers.replacements(value.scope.module)
     if value is UNSET:
         _explain_failure(run, subject, name, own, errors, member)
         member.existence_gaps += [Gap("stored")] * serves_data
@@ -149,6 +156,8 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         and type(own) is not Unknown
         and type(holder) is not Module
     )
+    if is_defined and (refused := next((e for e in failures if e.raised), None)):
+        member.warning_gaps.append(Gap("may_raise", refused.place, refusal_by(refused).detail))
     if not is_defined and (
         UNSET in usual(value)
         or (may_be_unset(value) and type(usual(value)[0]) is Unknown)
@@ -302,12 +311,18 @@ def _weigh_constructor(run: Run, cls: Class, own: Value, member: Member) -> None
         member.warning_gaps.append(Gap("owner_deprecated", cls.place))
     for kind in (type_of(run, one) for one in usual(made) if type(one) is Instance):
         for other in options(kind):
-            if (
-                other is not cls
-                and class_member(run, other, member.name) != own
-                and (own is UNSET or cls not in mro_of(other))
-            ):
-                member.existence_gaps.append(Gap("subclass", cls.place))
+            if other is not cls and class_member(run, other, member.name) != own:
+                is_override = own is not UNSET and cls in mro_of(other)
+                gaps = member.replacement_gaps if is_override else member.existence_gaps
+                gaps.append(Gap("subclass", cls.place))
+    is_vague = any(type(one) is not Instance or not one.exact for one in usual(made))
+    if (
+        own is UNSET
+        and is_vague
+        and not (outcome and outcome.failed)
+        and not makes_only_itself(run, cls)
+    ):
+        member.existence_gaps.append(Gap("subclass", cls.place))
 
 
 def _serves_only_data(run: Run, subject: Module | Instance, name: str) -> bool:
@@ -336,7 +351,8 @@ def _serves_only_data(run: Run, subject: Module | Instance, name: str) -> bool:
     return (
         any(text.startswith("self[") for text in returned)
         and all(re.fullmatch(r"self\[\w+\]|.*\.__getattribute__\(.*", text) for text in returned)
-        and not (is_mapping or is_own_key or "warn" in source.code_of(serve.node))
+        and bool(re.search(r"\bif\b[^:]*\bself\b", code := source.code_of(serve.node)))
+        and not (is_mapping or is_own_key or "warn" in code)
     )
 
 
@@ -469,16 +485,18 @@ def _explain_failure(
             "undefined", name, (home, *(error.place for error in errors[:1] if error.raised))
         )
     if own is UNSET:
-        found = (
-            suppliers.of_module(run, subject, name)
-            if isinstance(subject, Module)
-            else suppliers.of_object(run, subject, name)
-        )
-        for gap in found:
+        for gap in _suppliers(run, subject, name):
             member.existence_gaps.insert(0, gap)
             if gap.why not in ("stored", "given"):
                 break
-        replaced = run.contents(subject).get("<replaced>", UNSET)
-        for other_one in options(replaced):
-            if type(other_one) is Module:
-                member.existence_gaps += islice(suppliers.of_module(run, other_one, name), 1)
+        replaced = options(run.contents(subject).get("<replaced>", UNSET))
+        for asked in dict.fromkeys((*replaced, *run.lacking)):
+            if asked is not subject and (type(asked) is Module or asked in run.lacking):
+                member.existence_gaps += islice(_suppliers(run, asked, name), 1)
+
+
+def _suppliers(run: Run, holder: Value, name: str) -> Iterator[Gap]:
+    if isinstance(holder, Module):
+        yield from suppliers.of_module(run, holder, name)
+    elif isinstance(holder, Instance):
+        yield from suppliers.of_object(run, holder, name)

@@ -288,8 +288,11 @@ def opened(run: Run, external: External) -> Value:
 
 def from_module(run: Run, module: Value, name: str) -> Value:
     """What a `from` import that succeeds gives."""
-    is_compiled = type(module) is Module and module.name in module.library.compiled
-    if is_compiled and (own := stand_in_for(f"{module.library.archive.package}.{name}")):
+    if (
+        type(module) is Module
+        and module.name in module.library.compiled
+        and (own := stand_in_for(f"{module.library.archive.package}.{name}"))
+    ):
         return run.get(stand_ins(run), own)
     found = if_set(attributes.optional_attribute(run, module, name))
     if (
@@ -327,9 +330,12 @@ def variable(
         for star in (*reversed(stars.values), *options(stars.rest)):
             found = starred(run, star, name, visited | {module})
             if found is not UNSET:
-                value = if_set(value, found if star in stars.values else join(found, UNSET))
+                is_sure = star in stars.values and not _may_come_too_early(module, star, name)
+                value = if_set(value, found if is_sure else join(found, UNSET))
             if not may_be_unset(value):
                 break
+    if name == run.sought and value is UNSET and module.source:
+        run.lacking[module] = None
     if may_be_unset(value) and module.maker.run and module.maker not in run.inside:
         value = if_set(value, join(run.force(module.maker), UNSET))  # it may yet be bound
     if isinstance(value, Dict | List) and hasattr(value.table, "home"):
@@ -341,6 +347,19 @@ def variable(
     if type(value) is not Unknown and type(value) is not Either:
         return value
     return mapped(value, lambda option: identified(option, (module, name)))
+
+
+def _may_come_too_early(module: Module, star: Value, name: str) -> bool:
+    """Whether the star's module imports this one before it binds the name, in a circle."""
+    if type(star) is not Module or star.name.startswith(f"{module.name}.") or not star.source:
+        return False
+    line = getattr(star.places[name].node, "lineno", 0) if name in star.places else 0
+    for node in star.source.tree.body:
+        if isinstance(node, ast.ImportFrom) and node.lineno < line:
+            home = absolute(star, node.module or "", node.level)
+            if module.name in (home, *(f"{home}.{alias.name}" for alias in node.names)):
+                return True
+    return False
 
 
 def starred(run: Run, star: Value, name: str, visited: frozenset[Module] = frozenset()) -> Value:

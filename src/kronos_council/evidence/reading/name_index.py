@@ -10,6 +10,7 @@ from collections import Counter
 from kronos_council.evidence.reading.remembering import remembered
 
 AT_IMPORT = "^"
+HIDDEN = "hidden"
 
 
 class NameIndex:
@@ -23,7 +24,9 @@ class NameIndex:
     `patches`: an attribute set or deleted on the detail; the name is `*` if it is computed.
     `grows`: a container that is changed: an attribute of the detail, or else an imported name.
     `reshapes`: a name that importing the file hands to code which sets computed attributes. The
-        detail is `warns` if that code can also warn.
+        detail is `warns` if that code can also warn, or `HIDDEN` if to follow it would not show it.
+    `lends`: a name that it hands to code which `alters`. `amends`: one that it patches itself.
+    `deletes`: an attribute that is deleted from the detail.
     The detail of a patch or a growth ends in `AT_IMPORT` if it is outside any function.
 
     These have no file or detail, and name functions:

@@ -1,6 +1,7 @@
 """Models of the built-in functions and methods that work on objects and classes."""
 
 import ast
+from collections import OrderedDict
 
 from kronos_council.evidence.reading import (
     attribute_setting,
@@ -18,6 +19,7 @@ from kronos_council.evidence.reading.containers import (
 )
 from kronos_council.evidence.reading.models import Model, Models
 from kronos_council.evidence.reading.run import Run
+from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -63,6 +65,7 @@ def _new(run: Run, arguments: Arguments) -> Value:
             return classes.new_class(
                 run, arguments._replace(positional=(cls, *arguments.positional[1:]))
             )
+        outside.note_forwarded(run, arguments)
         given = Items(arguments.positional[1:])
         is_error = attributes.native_class(BaseException) in attributes.mro_of(cls)
         return (
@@ -128,6 +131,7 @@ def _getattr(run: Run, arguments: Arguments) -> Value:
     def fetch(name: Value) -> Value:
         if not isinstance(name, str):
             return any_of((_computed_attribute(run, holder, name), default))
+        outside.may_fetch(run, holder, name)
         if default is UNSET:
             return attributes.attribute(run, holder, name)
         return if_set(optional_attribute(run, holder, name), default)
@@ -139,7 +143,28 @@ def _computed_attribute(run: Run, holder: Value, name: Value) -> Value:
     """It may be any attribute, unless the caller is the one who names it."""
     is_ours = isinstance(holder, Table) or (type(holder) is Native and holder.name == "warnings")
     outside.touch(run, [holder], "__getattr__", "__getattribute__")
-    return run.unknown(holder, scalar(name), origin=LOST * is_ours)
+    outside.may_fetch_any(run, holder, name)
+    found = run.unknown(holder, scalar(name), origin=LOST * is_ours)
+    return found._replace(origin=scalar(name).origin | LOST) if is_ours else found
+
+
+@MODELS.of("inspect.getmembers")
+def _getmembers(run: Run, arguments: Arguments) -> Value:
+    outside.may_fetch_any(run, arguments.get(0), scalar())
+    return UNSET
+
+
+@MODELS.of("typing.get_type_hints")
+def _type_hints(run: Run, arguments: Arguments) -> Value:
+    """It evaluates text, which may name what a module's hook serves."""
+    if run.scope.module.library.names.could_warn("__getattr__", run.thorough):
+        run.gap("unfollowed", "get_type_hints")
+    return UNSET
+
+
+@MODELS.of("pkgutil.resolve_name", "pydoc.locate")
+def _located(run: Run, arguments: Arguments) -> Value:
+    return run.unknown(scalar(*arguments.all), origin=LOST)
 
 
 @MODELS.of("hasattr")
@@ -189,11 +214,18 @@ def _isinstance(run: Run, arguments: Arguments) -> Value:
             )
             return not is_default and scalar(value, usually=False)
         answer = attributes.is_subclass(run, type_of(run, value), arguments.get(1))
-        is_open = answer is False and type(value) is Instance and not value.exact
+        is_open = answer is False and _may_pass_for(value, arguments.get(1))
         return scalar(value, usually=False) if is_open or type(answer) is Unknown else answer
 
     outside.touch(run, [arguments.get(1)], "__instancecheck__", "__subclasscheck__")
     return mapped(arguments.get(0), test)
+
+
+def _may_pass_for(value: Value, kinds: Value) -> bool:
+    if type(value) is Instance:
+        return not value.exact or any("__class__" in body.places for body in bodies(value.cls))
+    listed = kinds.values if type(kinds) is Items else (kinds,)
+    return type(value) is Dict and attributes.native_class(OrderedDict) in listed
 
 
 @MODELS.of("issubclass")
@@ -224,14 +256,12 @@ def _is_callable(run: Run, arguments: Arguments) -> Value:
 
 
 def _is_a(*kinds: type) -> Model:
-    def test(value: Value) -> Value:
-        return (
-            scalar(value, usually=False)
-            if isinstance(value, Unknown | Native | External)
-            else isinstance(value, kinds)
-        )
+    def test(run: Run, value: Value) -> Value:
+        if isinstance(value, Unknown | Native | External):
+            return scalar(value, usually=False)
+        return isinstance(value, kinds) and not calls.is_cached(run, value)
 
-    return lambda _, arguments: mapped(arguments.get(0), test)
+    return lambda run, arguments: mapped(arguments.get(0), lambda value: test(run, value))
 
 
 MODELS.update(
@@ -307,9 +337,9 @@ def _super(run: Run, arguments: Arguments) -> Value:
     "typing.overload",
     "typing.runtime_checkable",
     "typing.no_type_check",
-    "functools.total_ordering",
     "enum.unique",
     "sys.intern",
+    "weakref.proxy",
     "typing.Generic.__class_getitem__",
 )
 def _unchanged(run: Run, arguments: Arguments) -> Value:
@@ -333,8 +363,10 @@ def _update_wrapper(run: Run, arguments: Arguments) -> Value:
         if type(wrapped) is Function:
             copied = {k: v for k, v in run.contents(wrapped).items() if k not in _NOT_COPIED}
             merge_into(run, wrapper, run.new_dict(copied).table)
-        elif type(wrapped) is Unknown and by_caller(wrapped):
-            reshape(run, wrapper, wrapped)
+        elif isinstance(wrapped, Class | Instance) or (
+            type(wrapped) is Unknown and by_caller(wrapped)
+        ):
+            reshape(run, wrapper, wrapped if type(wrapped) is Unknown else scalar())
         for name in ("__name__", "__qualname__", "__module__"):
             store(run, wrapper, name, if_set(optional_attribute(run, wrapped, name), scalar()))
         store(run, wrapper, "__wrapped__", wrapped)

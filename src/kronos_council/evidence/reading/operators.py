@@ -18,15 +18,17 @@ from kronos_council.evidence.reading.containers import (
 )
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.outside import touch
+from kronos_council.evidence.reading.outside import touch, use_as_container
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
     GAP,
     KNOWN_USUALLY,
+    LATER,
     REQUIRED,
     UNSET,
+    Bound,
     Class,
     Dict,
     Either,
@@ -82,6 +84,8 @@ def truth(run: Run, value: Value) -> bool | Unknown:
         value = entries(run, value.table, "keys")
     if isinstance(value, Items | List) and getattr(value, "kind", "") != "iterator":
         items = items_of(run, value)
+        if items.rest is LATER:
+            return bool(items.values) or LATER
         return bool(items.values) or (
             items.rest is not UNSET and scalar(items.rest, usually=items.rest is not REQUIRED)
         )
@@ -164,7 +168,7 @@ def identical(left: Value, right: Value) -> Value:
                 return False
             return scalar(one, other, usually=False)
     if same(left, right):
-        return type(left) not in (str, bytes, float, Items) or scalar()
+        return type(left) not in (str, bytes, float, Items, Bound) or scalar()
     for one, other in ((left, right), (right, left)):
         if type(one) is External or (type(one) is Native and one.real is None):
             may_be = type(other) in (Native, External, bool, type(None)) or (
@@ -264,10 +268,19 @@ def _by_hooks(
         return run.each(answer, lambda one: otherwise() if same(one, NOT_IMPLEMENTED) else one)
 
     touch(run, [value for value in (left, right) if type(value) is Unknown], name, mirrored)
+    for one, other in ((left, right), (right, left)):
+        if type(one) is Instance and type(other) is Unknown and not by_caller(other):
+            touch(run, [one], "__fspath__", "__index__", "__float__")
+        if type(one) is Instance and any(_is_abstract(base) for base in mro_of(one.cls)):
+            use_as_container(run, one)
     if type(left) is Instance and type(right) is Instance and left.cls in mro_of(right.cls)[1:]:
         # A subclass is asked first, if it has its own method.
         touch(run, [right], mirrored)
     return tried(left, name, right, lambda: tried(right, mirrored, left, by_default))
+
+
+def _is_abstract(base: Value) -> bool:
+    return type(base) is Native and base.name.startswith("collections.abc.")
 
 
 def _contains(run: Run, holder: Value, item: Value) -> Value:
@@ -287,6 +300,8 @@ def _contains(run: Run, holder: Value, item: Value) -> Value:
         ]
         if True in answers[: min(len(open_to), 30)]:
             return True
+        if items.rest is LATER and not open_to:
+            return LATER
         unsure = (
             any(answer is not False for answer in answers)
             or len(open_to) > 30

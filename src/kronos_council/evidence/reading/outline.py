@@ -16,6 +16,7 @@ CHANGE = rf"(?:\[[^\n]{{0,99}}?\])?(?:\.(?:{MUTATORS})\b|(?<=\])[ \t]*+[-+|]?=(?
 """What follows the name of a container that is being changed."""
 MAY_CHANGE = re.compile(rf"\.(?:{MUTATORS})\b|\][ \t]*+[-+|]?=|\+=|\|=")
 """Every line with a `CHANGE` has this, which is far quicker to find."""
+SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
 HANDED = re.compile(r"\b(\w++)\((?=([^()]*+))")
 """A call, and its first arguments."""
 # Each alternative begins with a rare letter and looks back, since `re` can skip to those quickly.

@@ -46,6 +46,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     blend,
     by_caller,
+    could_be,
     if_set,
     options,
     scalar,
@@ -79,6 +80,7 @@ _ONLY_PROTOCOLS = {
 }
 """All that these call. What they give holds nothing of what they were given."""
 _STOWS = re.compile(r"append(?:left)?|extend(?:left)?|add|put(?:_nowait)?|insert|set(?:default)?")
+_LOGS = re.compile("debug|info|warning|error|exception|critical|log")
 _MAKE_TEXT = ("lower", "upper", "strip", "casefold")
 _OF_CONTAINERS = [
     *(f"__{name}__" for name in ("getitem", "setitem", "delitem", "contains", "len", "le", "ge")),
@@ -125,6 +127,16 @@ def touch(run: Run, values: Iterable[Value], *methods: str, by_unread: bool = Fa
             for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
                 if not (is_callers and type(cls) is Class) or _complains(cls, name):
                     _may_use(run, value, cls, name, scalar(*values))
+            if type(value) is Instance and not is_callers:
+                _may_fetch_fields(run, value)
+
+
+def _may_fetch_fields(run: Run, subject: Instance) -> None:
+    """What Python writes for a data class goes through all of its fields."""
+    if type(subject.cls) is Class and "__dataclass_fields__" in run.contents(subject.cls):
+        for name in (name for body in bodies(subject.cls) for name in body.annotations):
+            _may_use(run, subject, subject.cls, name, None)
+        _may_use(run, subject, subject.cls, "__getattribute__", scalar())
 
 
 @remembered
@@ -165,6 +177,8 @@ def _calls_own(base: object, name: str) -> bool:
     codes = [member.__code__ for member in members if hasattr(member, "__code__")]
     if name.startswith("__"):
         return bool(codes) and name in ("__setitem__", "__delitem__")
+    if getattr(base, "__module__", "") in ("io", "_io"):  # compiled, and built on one another
+        return hasattr(base, name) or name == "readinto"
     start = name.partition("_")[0] + "_"
     return any(
         name in code.co_names or (start != "_" and start in code.co_consts) for code in codes
@@ -176,7 +190,8 @@ def _may_use(run: Run, subject: Value, cls: Value, name: str, given: Unknown | N
 
     def use(member: Value) -> Value:
         found = attributes.bind(run, member, subject, cls)
-        return found if given is None else finish(run, run.call(found, Arguments(more=given)))
+        result = found if given is None else finish(run, run.call(found, Arguments(more=given)))
+        return hand_over(run, (result,), OUTSIDE, changes=False) if "reduce" in name else result
 
     for member in options(attributes.class_member(run, cls, name)):
         is_code = type(member) is Instance or (given and isinstance(member, Function | Class))
@@ -189,6 +204,39 @@ def may_fetch(run: Run, holder: Value, name: str) -> None:
     for held in _behind(run, holder):
         if type(held) is Instance:
             _may_use(run, held, held.cls, name, None)
+
+
+def may_fetch_any(run: Run, holder: Value, name: Value) -> None:
+    """A name that is not known may be that of a property, or be served by a module's hook."""
+    if type(holder) is Module and not by_caller(name):
+        may_call(run, attributes.module_hook(run, holder), scalar(name))
+    elif type(holder) is Instance:
+        for member in _warning_members(run, holder, name):
+            _may_use(run, holder, holder.cls, member, None)
+
+
+def may_set(run: Run, holder: Value, name: Value, value: Value) -> None:
+    """An assignment that is not followed may reach a setter of the holder, or of what it may be."""
+    for held in (holder, *_behind(run, holder)):
+        for member in _warning_members(run, held, name) if type(held) is Instance else ():
+            found = attributes.class_member(run, attributes.type_of(run, held), member)
+            way = partial(
+                attributes.use_hook, run, found, "__set__", held, value, otherwise=lambda: None
+            )
+            _may_follow(run, (found, held, "__set__"), way)
+
+
+def _warning_members(run: Run, subject: Instance, name: Value) -> list[str]:
+    """Those members of its class that could warn, and that a name of the release's may be."""
+    if run.importing or run.hunting or run.state.aside or by_caller(name):
+        return []
+    return [
+        member
+        for body in bodies(subject.cls)
+        for member in body.places
+        if could_be(name, member)
+        and body.scope.module.library.names.could_warn(member, run.thorough)
+    ]
 
 
 def _behind(run: Run, value: Value) -> list[Value]:
@@ -206,7 +254,8 @@ def may_call(run: Run, callee: Value, given: Unknown) -> None:
 
 def _matters(run: Run, callee: Value, given: Unknown | None) -> bool:
     if not run.importing:
-        return not run.hunting and could_warn(run, callee)
+        subject = callee.subject if type(callee) is Bound else None
+        return not run.hunting and (could_warn(run, callee) or _holds_warning(run, subject))
     return bool(run.lazy.home and given and not given.origin & UNREAD and could_stir(callee))
 
 
@@ -263,6 +312,8 @@ def hand_over(
     run.spend(len(inner) // 5)
     flags = scalar(*(value for value in inner if type(value) is Unknown), Unknown(result.origin))
     result = result._replace(origin=result.origin | flags.origin & (CALLER | ASKED))
+    made = [value for value in inner if type(value) is Instance and not value.given]
+    flags = flags._replace(holds=blend(*made).holds)
     for value in inner if calls else ():
         if type(value) is Suspended:
             run.maybe(partial(finish, run, value))
@@ -271,6 +322,12 @@ def hand_over(
         elif type(value) is Method:
             disturb(run, value, result, deep=False)
         elif isinstance(value, Function | Bound | Class) and not run.state.aside:
+            _note_enclosed(run, value)
+            may_call(run, value, flags)
+            unsettle(run, value)
+            if type(value) is Class and any(name[0] != "_" for name in _called_unasked(value)):
+                touch(run, [run.make(Instance(value, given=True), {})])
+        elif _is_a_wrapper(run, value) and not run.state.aside:
             may_call(run, value, flags)
     if calls:
         touch(run, values, *_ONLY_PROTOCOLS.get(to, ()), by_unread=bool(origin & UNREAD))
@@ -289,6 +346,12 @@ def hand_over(
     return scalar(result) if to in _ONLY_PROTOCOLS else result
 
 
+def _is_a_wrapper(run: Run, value: Value) -> bool:
+    """Whether it is a callable object of a stand-in's, such as a `partial`."""
+    is_stand_in = type(value) is Instance and not bodies(value.cls)
+    return is_stand_in and attributes.hook(run, value, "__call__") is not UNSET
+
+
 def note_forwarded(run: Run, arguments: Arguments) -> None:
     """Note a keyword in question that goes, still under its name, where it cannot be followed."""
     for name in run.outcome.keywords:
@@ -296,6 +359,15 @@ def note_forwarded(run: Run, arguments: Arguments) -> None:
             run.keyword_was("forwarded", name, arguments.keywords[name])
         if blend(arguments.more_keywords).origin & ASKED:
             run.outcome.keywords[name].add("forwarded")
+
+
+def _note_enclosed(run: Run, closure: Value) -> None:
+    """A closure may pass on the `**keywords` of the function around it."""
+    if run.asked and type(closure) is Function and closure.scope.function:
+        for held in run.contents(closure.scope.table).values():
+            if type(held) is Dict:
+                for name in run.outcome.keywords.keys() & run.contents(held.table).keys():
+                    run.outcome.keywords[name].add("forwarded")
 
 
 def note_written(run: Run, arguments: Arguments, why: str, name: str) -> None:
@@ -312,8 +384,11 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     names = run.scope.module.library.names
     # What a dispatcher picks by the caller's argument is no part of a plain use.
     is_picked = callee.identity == (DISPATCHER, *callee.holds) and by_caller(arguments.get(0))
+    run.outcome.blurred |= bool(is_lost)
     if is_lost and names.could_warn(callee.name or "*", run.thorough and not is_picked):
         run.gap("unfollowed", callee.name or "…")
+    elif _may_be_another_of_ours(run, callee) or _may_reach_a_handler(run, callee):
+        run.gap("unfollowed", callee.name)
     if callee.origin & UNREAD and not (
         run.importing or any(f.function.scope.source.archive for f in run.frames)
     ):
@@ -321,6 +396,8 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     given = scalar(callee, *arguments.all)
     for held in _behind(run, callee) if callee.name else ():
         may_call_member(run, held, callee.name, given)
+    for value in arguments.all if re.fullmatch(r"parse_\w*args", callee.name) else ():
+        reshape(run, value, Unknown(OUTSIDE))  # `argparse` fills a namespace
     if _STOWS.fullmatch(callee.name) and not by_caller(callee):
         stow(run, arguments.all)
     for held in () if run.state.aside or by_caller(callee) else callee.holds:
@@ -344,6 +421,8 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
                 )
         elif type(held) is Suspended:
             run.maybe(partial(finish, run, held))
+            if callee.name in ("send", "throw") and could_warn(run, run.get(held, "function")):
+                run.gap("unfollowed", callee.name)
         elif type(held) is Lazy:
             if names.could_warn(callee.name or "*", run.thorough):
                 run.gap("unfollowed", callee.name or "…")
@@ -359,7 +438,33 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         calls=not is_callers,
         to=callee.name,
     )
-    return blend(result, callee)._replace(text=GAP * (callee.name in _MAKE_TEXT))
+    is_shared = callee.name == "get" and callee.identity and not run.importing
+    return blend(result, callee, origin=LOST * bool(is_shared))._replace(
+        text=GAP * (callee.name in _MAKE_TEXT)
+    )
+
+
+def _may_be_another_of_ours(run: Run, method: Unknown) -> bool:
+    """What came of an object of the release may be some other one, whose method warns."""
+    names, name = run.scope.module.library.names, method.name
+    if run.importing or by_caller(method) or not names.could_warn(name, False):
+        return False
+    classes = [held.cls for held in method.holds if type(held) is Instance and bodies(held.cls)]
+    return (
+        bool(classes)
+        and all(attributes.class_member(run, cls, name) is UNSET for cls in classes)
+        and any(owner for _, owner in names.find("defines", name))
+        and not any(hasattr(kind, name) for kind in (str, list, dict, set))
+    )
+
+
+def _may_reach_a_handler(run: Run, method: Unknown) -> bool:
+    """A logger calls the handlers that an import gave it."""
+    names = run.scope.module.library.names
+    return bool(_LOGS.fullmatch(method.name)) and any(
+        owner in names.family("Handler") | names.family("StreamHandler")
+        for _, owner in names.find("defines", "emit") * names.has("warns", "emit")
+    )
 
 
 def taken_from(run: Run, container: Value, *others: Value) -> Unknown:

@@ -66,7 +66,11 @@ def can_wait(run: Run, *parts: ast.AST) -> bool:
         named & _ACTS
         or own & staleness.stirring(library, scope.source)
         or _holds_what_stirs(run, own)
-        or any(_changes_argument(scope, part) for part in parts)
+        or any(
+            _changes_argument(scope, call)
+            for part in parts
+            for call in (part, *getattr(part, "decorator_list", ()))
+        )
         or any(
             staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
             for name in named

@@ -195,7 +195,7 @@ def _unfollowed_text(run: Run, arguments: Arguments) -> Value:
 @MODELS.of("sys._getframe", "inspect.currentframe")
 def _frame(run: Run, arguments: Arguments) -> Value:
     scopes = [frame.caller for frame in run.frames] + [run.scope]
-    frame: Value = Unknown(OUTSIDE if run.importing else CALLER)
+    frame: Value = Unknown(OUTSIDE)
     found: list[Value] = []
     for scope in scopes[0 if run.importing else 1 :][-6:]:
         contents: Contents = {"f_back": frame, WILD_KEYS: scalar(), WILD_VALUES: scalar()}
@@ -206,18 +206,14 @@ def _frame(run: Run, arguments: Arguments) -> Value:
         found.insert(0, frame := run.make(Instance(outside.FRAME), contents))
     depth = arguments.get(0, default=0)
     if isinstance(depth, int):
-        return (
-            found[depth]
-            if 0 <= depth < len(found)
-            else Unknown(OUTSIDE if run.importing else CALLER)
-        )
+        return found[depth] if 0 <= depth < len(found) else Unknown(OUTSIDE)
     return _stack(run, arguments)
 
 
 @MODELS.of("inspect.stack", "inspect.getmodule")
 def _stack(run: Run, arguments: Arguments) -> Value:
     first = run.frames[0].caller if run.frames else run.scope
-    return blend(first.module, Dict(first.module)) if run.importing else Unknown(CALLER)
+    return blend(first.module, Dict(first.module)) if run.importing else Unknown(OUTSIDE)
 
 
 @MODELS.of("importlib.import_module", "importlib.__import__")

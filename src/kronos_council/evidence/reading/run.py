@@ -90,6 +90,8 @@ class Run(ABC):
         """Code that was not followed may have changed even this run's own variables."""
         self.sought = ""
         """The attribute in question."""
+        self.lacking: dict[Value, None] = {}
+        """The modules and shared objects in which it was looked for in vain."""
         self.written: set[str] = set()
         """The strings that the caller wrote out as arguments."""
         self.asked: dict[str, Value] = {}

@@ -2,12 +2,13 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import standard_deprecations
 from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.name_index import AT_IMPORT, HIDDEN
 from kronos_council.evidence.reading.outline import (
     CHANGE,
     MAY_CHANGE,
@@ -31,6 +32,7 @@ from kronos_council.evidence.reading.values import (
     CONSTANTS,
     EXECUTED,
     ITEMS,
+    LATER,
     LOST,
     OUTSIDE,
     STIRRED,
@@ -63,9 +65,10 @@ _REFLECTS = re.compile(
 )
 _RELABELS = re.compile(r"globals\(\)\[\w+\]\.__(?:doc|module|name|qualname|signature)__ =")
 _MODULE_BY_LITERAL = re.compile(r'sys\.modules(?:\[|\.get\()""[,)\]]|"" (?:not )?in sys\.modules')
+_SET_IN_GLOBALS = re.compile(r"""globals\(\)\[["'](\w+)["']\] *=(?!=)""")
 _DECLARED = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
-_CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|= (\w++)\n")
-_MAY_CHANGE = re.compile(rf"{MAY_CHANGE.pattern}|del \w++\[|= \w++(?=\n)")
+_CHANGED = re.compile(rf"(?<![\w.])(\w++){CHANGE}|del (\w++)\[|(?:=|return) (\w++)\n")
+_MAY_CHANGE = re.compile(rf"{MAY_CHANGE.pattern}|del \w++\[|(?:=|return) \w++(?=\n)")
 _CALLED_BACKWARDS = re.compile(r"\((\w++)")
 _CONTAINER = re.compile(
     r"(?im)^(?: {4})?\w++(?::[^=\n]*+)? *+= *+(?:[\[{]|[\w.]*(?:dict|list|set|deque)\(|\w++$)"
@@ -260,7 +263,8 @@ def changes_by_functions(
     library: Library, source: Source, within: FunctionNode | None
 ) -> tuple[set[str], set[str]]:
     if within is None:
-        return _changes(library, source.function_code)
+        rebound, changed = _changes(library, source.function_code)
+        return rebound.union(_SET_IN_GLOBALS.findall(source.text)), changed
     inner = (n for n in walk(source.whole(within)) if isinstance(n, FunctionNode | ast.Lambda))
     return _changes(library, "\n".join([source.code_of(node) for node in inner][1:]))
 
@@ -312,12 +316,13 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
     if not (is_rebound or is_changed or patched or grown):
         return value
     is_unseen = (
-        (patched and _may_be_patched_at_import(library, holder, name))
+        (patched and _may_be_patched_at_import(library, scope.source, holder, name))
         or grown
         or (run.blurred and scope.table.maker in run.inside)
         or STIRRED in run.contents(scope.table)
         or _may_be_stirred(library, scope.source, "" if within else name)
         or (within and run.importing)
+        or (not within and _is_stirred_by_making(run, scope, name))
     )
     return _widened(
         run,
@@ -329,7 +334,7 @@ def variable_now(run: Run, scope: Scope, name: str, value: Value) -> Value:
 
 
 @remembered
-def _may_be_patched_at_import(library: Library, holder: str, name: str) -> bool:
+def _may_be_patched_at_import(library: Library, home: Source, holder: str, name: str) -> bool:
     """False if only functions that no import runs set this variable of another module."""
     for file, detail in library.names.find("patches", name):
         if detail.removesuffix(AT_IMPORT) == holder:
@@ -344,7 +349,7 @@ def _may_be_patched_at_import(library: Library, holder: str, name: str) -> bool:
             )
             if not (naming and is_idle) or f"{holder} as " in source.code:
                 return True
-        elif _is_looped(library, file, detail, holder):
+        elif library.names.has("lends", holder) or _is_looped(library, home, file, detail, holder):
             return True
     return False
 
@@ -365,6 +370,14 @@ def _is_own_flag(run: Run, scope: Scope, name: str) -> bool:
     ):
         return False
     return scope.function is not None or len(declaration.findall(code)) == 1
+
+
+def _is_stirred_by_making(run: Run, scope: Scope, variable: str) -> bool:
+    """Whether a method is being used whose object's constructor changes the variable."""
+    method = run.frames[0].function if run.frames else None
+    if not (method and method.scope.body) or method.node.name in ("__init__", "__new__"):
+        return False
+    return method.scope.body.node.name in stirring(scope.module.library, scope.source, variable)
 
 
 @remembered
@@ -401,7 +414,12 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     is_patched, is_grown, is_changed, setters = (
         _changes_to(cls, name) if type(cls) is Class else (False, False, False, [])
     )
-    is_patched = is_patched or (type(holder) is Class and _is_set_by_instances(holder, name))
+    if type(holder) is Class:
+        is_patched = is_patched or _is_set_by_instances(holder, name)
+    elif type(holder) is Instance:
+        is_patched = is_patched or _is_set_at_import(holder, name)
+    if type(holder) is Class and value is UNSET and not run.importing:
+        is_patched = is_patched or bool(reshapers_of(holder))
     is_rebound = is_patched or (is_callers and value is not UNSET)
     if setters and type(holder) is Instance:
         is_rebound = True
@@ -420,6 +438,26 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
     )
     return _widened(
         run, value, is_rebound, is_changed, LOST if is_unseen and not is_callers else CALLER
+    )
+
+
+def function_attribute_now(run: Run, function: Function, name: str, value: Value) -> Value:
+    """The same for an attribute of a function."""
+    scope = function.scope
+    if value is UNSET or not scope.source.archive or not is_stale(run, function, name):
+        return value
+    _, grown = _from_outside(scope.module.library, scope.source, function.node.name, name)
+    return _widened(run, value, False, grown, LOST)
+
+
+def _is_set_at_import(instance: Instance, name: str) -> bool:
+    """Whether another file's import, or one through a call, sets this on an object like it."""
+    home = instance.maker.owner if instance.maker.importing else None
+    file_of_its_own = home and home.source and home.source.file
+    return any(
+        detail == AT_IMPORT or (home and detail.endswith(AT_IMPORT) and file != file_of_its_own)
+        for body in bodies(instance.cls)[:1]
+        for file, detail in body.scope.module.library.names.find("patches", name)
     )
 
 
@@ -449,10 +487,27 @@ def _changes_to(cls: Class, name: str) -> tuple[bool, bool, bool, list[Source]]:
         library, source = body.scope.module.library, body.scope.source
         later, changed, _ = changes_by_methods(body)
         patched, grown = _from_outside(library, source, body.node.name, name)
+        grown = grown or _is_a_registry(body, cls, name)
         is_patched, is_grown = is_patched or patched, is_grown or grown
         is_changed |= grown or name in changed
         setters += [source] * (name in later)
     return is_patched, is_grown, is_changed, setters
+
+
+def _is_a_registry(body: ClassBody, cls: Class, name: str) -> bool:
+    """Whether a container of a class's own is changed by a constructor, metaclass or neighbour."""
+    if name not in body.places or not body.scope.module.library.names.has("grows", name):
+        return False
+    source, changed = body.scope.source, re.compile(rf"\b(\w+)\.{name}{CHANGE}")
+    _, by_methods, assigned = changes_by_methods(body)
+    own = source.code_of(body.node)
+    if name not in by_methods | assigned and changed.search(own):
+        return True
+    around = [
+        source.code.replace(own, ""),
+        *(b.scope.source.code_of(b.node) for b in bodies(cls.meta)),
+    ]
+    return bool(set(changed.findall(" ".join(around))) - {"self", body.node.name})
 
 
 @remembered
@@ -486,11 +541,22 @@ def changed_through(run: Run, value: Value) -> list[Value]:
 
 
 def unsettle(run: Run, value: Value) -> None:
-    """Let any of an object's own methods have been called, unseen."""
+    """Let any of an object's own methods, or a closure, have been called unseen."""
     if type(value) is Instance and value.maker is run.lazy:
-        for name, held in list(run.contents(value).items()):
+        assigned = (
+            name for body in bodies(value.cls) for name in sorted(changes_by_methods(body)[0])
+        )
+        for name, held in (dict.fromkeys(assigned, UNSET) | run.contents(value)).items():
             if isinstance(name, str) and (now := attribute_now(run, value, name, held)) is not held:
                 run.changing(value)[name] = now
+    elif type(value) is Function and value.scope.function and value.scope.source.archive:
+        scope = value.scope
+        rebound, changed = _changes(scope.module.library, scope.source.code_of(value.node) + "\n")
+        for name in sorted((rebound | changed) & run.contents(scope.table).keys()):
+            held = run.get(scope.table, name)
+            run.changing(scope.table)[name] = _widened(
+                run, held, name in rebound, name in changed, LOST
+            )
 
 
 @remembered
@@ -501,20 +567,78 @@ def _from_outside(library: Library, home: Source, holder: str, name: str) -> tup
         return any(
             (
                 detail.removesuffix(AT_IMPORT) in receivers
-                or _is_looped(library, file, detail, holder)
+                and (file != home.file or not detail.endswith(AT_IMPORT))
             )
-            and (file != home.file or not detail.endswith(AT_IMPORT))
+            or _is_looped(library, home, file, detail, holder)
             for file, detail in library.names.find(kind, name)
         )
 
-    return found("patches", holder), found("grows", holder, "")
+    is_lent = any(file != home.file for file, _ in library.names.find("lends", holder)) and any(
+        detail != "self" and not detail.endswith(AT_IMPORT)
+        for _, detail in library.names.find("patches", name)
+    )
+    return is_lent or found("patches", holder), found("grows", holder, "")
 
 
-def _is_looped(library: Library, file: str, receiver: str, holder: str) -> bool:
-    """Whether importing the file changes each of some things, and the holder may be one."""
+def may_be_patched(cls: Value, name: str) -> bool:
+    """Whether code that is not followed with a class sets this name on it, or on an ancestor."""
+    return type(cls) is Class and _changes_to(cls, name)[0]
+
+
+@remembered
+def reshapers(library: Library, home: Source, holder: str) -> list[Source]:
+    """The files that may set computed names on a holder, unseen by one who follows its own."""
+    files = [
+        file
+        for file, detail in library.names.find("reshapes", holder)
+        if file != home.file or detail == HIDDEN
+    ]
+    own = re.compile(rf"attr\(\s*{holder}\b|{holder}\.__dict__")
+    naming = {home.file, *(file for file, _ in library.names.find("mentions", holder))}
+    files += (
+        file
+        for file, receiver in library.names.find("patches", "*")
+        if (receiver == holder and (file != home.file or own.search(home.function_code)))
+        or (file in naming and _is_looped(library, home, file, receiver, holder))
+    )
+    return [library.source(file) for file in files]
+
+
+def reshapers_of(cls: Value) -> list[Source]:
+    """The same of a class and its ancestors."""
+    homes = ((b.scope.module.library, b.scope.source, b.node.name) for b in bodies(cls))
+    return [source for home in homes for source in reshapers(*home)]
+
+
+def is_amended(cls: Class) -> bool:
+    """Whether another file adds to a class's own members."""
+    if not (body := cls.body):
+        return False
+    files = {file for file, _ in body.scope.module.library.names.find("amends", body.node.name)}
+    return bool(files - {body.scope.source.file} or reshapers_of(cls))
+
+
+def _is_looped(library: Library, home: Source, file: str, receiver: str, holder: str) -> bool:
+    """Whether the file changes each of some things, and the holder may be one."""
     variable = receiver.removesuffix(AT_IMPORT)
-    code = library.source(file).code if variable and variable != receiver else ""
-    return re.search(rf"for {variable} in [^:]*\b{holder}\b", code) is not None
+    if variable in ("", "self", "cls"):
+        return False
+    for things in looped_over(library.source(file)).get(variable, ()):
+        is_seen = file == home.file and "__subclasses__" not in things
+        is_in_function = variable == receiver and things in home.function_code
+        if (not is_seen or is_in_function) and re.search(rf"\b{holder}\b(?!\()", things):
+            return True
+    return False
+
+
+@remembered
+def looped_over(source: Source) -> dict[str, list[str]]:
+    """What each variable of a `for` goes through, as written."""
+    found = defaultdict(list)
+    for variables, things in re.findall(r"for ([\w, ]+?) in ([^:]*)", source.code):
+        for variable in words(variables):
+            found[variable].append(things)
+    return found
 
 
 def _widened(run: Run, value: Value, is_rebound: bool, is_changed: bool, origin: int) -> Value:
@@ -537,7 +661,9 @@ def _loosen(run: Run, value: Value, origin: int) -> None:
     for option in options(value):
         if type(option) is List and type(items := run.contents(option.table)[ITEMS]) is Items:
             if items.rest is UNSET:
-                run.changing(option.table)[ITEMS] = Items(items.values, Unknown(origin))
+                run.changing(option.table)[ITEMS] = Items(
+                    items.values, LATER if origin == CALLER else Unknown(origin)
+                )
         elif type(option) is Dict and WILD_KEYS not in run.contents(option.table):
             contents = run.changing(option.table)
             for key, held in list(contents.items()):

@@ -213,9 +213,12 @@ def _may_catch(run: Run, arguments: Arguments) -> Value:
 def mark(run: Run, arguments: Arguments) -> Value:
     def marked(thing: Value) -> Value:
         message, category = arguments.get(1), arguments.get(2)
-        made = Mark(text_of(message), run.decorator or run.place, category is not None)
+        is_other = type(category) is Native and not re.search("Deprec|Future|User", category.name)
+        made = Mark(
+            text_of(message), run.decorator or run.place, not (is_other or category is None)
+        )
         if type(thing) is Function:
-            thing = run.make(copy.copy(thing), run.contents(thing).copy())
+            thing = run.make(copy.copy(thing), {**run.contents(thing), "__wrapped__": thing})
         elif type(thing) is Class and thing.maker is not run.lazy:
             return blend(thing, origin=LOST)
         if isinstance(thing, Function | Class):

@@ -133,7 +133,9 @@ def _raise(run: Run, node: ast.Raise) -> None:
     error = run.evaluate(node.exc) if node.exc else if_set(run.get(run.settings, _HANDLED), blend())
     error = run.each(error, lambda one: run.invoke(one) if isinstance(one, Class | Native) else one)
     if node.cause:
-        run.evaluate(node.cause)
+        run.each(
+            run.evaluate(node.cause), lambda one: run.invoke(one) if type(one) is Class else one
+        )
     run.node = node
     run.leave("raise", error)
 
@@ -188,6 +190,8 @@ def _try(run: Run, node: ast.Try) -> None:
                 if handler.type and any(type(e.value) is not Unknown for e in errors)
                 else blend()
             )
+            for error in errors if run.state.gap is not errors[0].state.gap else ():
+                error.state.gap = error.state.gap or run.state.gap  # to name the class may warn
             named = getattr(handler.type, "id", "") if handler.type else "BaseException"
             is_all = named == "BaseException" or (
                 named == "Exception" and not any(_is_exit(error.value) for error in errors)
@@ -208,8 +212,19 @@ def _is_exit(error: Value) -> bool:
     return any(attributes.native_class(Exception) not in line for line in lines)
 
 
+def _stow_one_of(run: Run, kinds: ast.expr) -> None:
+    """An error that is not known may be of a class of the release that the handler names."""
+    for kind in outside.reached(run, [run.evaluate(kinds)]):
+        if type(kind) is Class:
+            outside.stow(run, [run.make(Instance(kind, given=True), {})])
+
+
 def _handle(run: Run, handler: ast.ExceptHandler, caught: list[Exit]) -> None:
     error = run.meet([(exit.state, exit.value) for exit in caught])
+    if not (run.importing or run.hunting or run.state.aside):
+        outside.stow(run, [error])  # `sys.exc_info` may give it back
+        if handler.type and Unknown in map(type, options(error)):
+            run.maybe(partial(_stow_one_of, run, handler.type))
     outer = run.get(run.settings, _HANDLED)
     run.changing(run.settings)[_HANDLED] = error
     if name := handler.name:
@@ -301,6 +316,7 @@ def enter(run: Run, manager: Value, *, is_async: bool) -> Value:
                 "__aenter__",
                 "__aexit__",
             )
+            outside.touch(run, [subject] * (type(subject) is Instance))  # it inherits them
             return run.unknown(subject)
 
         result = attributes.use_hook(

@@ -24,8 +24,9 @@ from kronos_council.evidence.reading.containers import (
     store,
 )
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import STANDARD_FILLERS
+from kronos_council.evidence.reading.staleness import STANDARD_FILLERS, bodies
 from kronos_council.evidence.reading.values import (
+    GAP,
     OUTSIDE,
     UNSET,
     Arguments,
@@ -41,6 +42,8 @@ from kronos_council.evidence.reading.values import (
     Value,
     blend,
     if_set,
+    join,
+    scalar,
 )
 
 _MODELS = (
@@ -55,7 +58,7 @@ _COMPUTED = {
 } | {"textwrap.dedent"}
 # These only look at what they are given, and call none of it.
 _INSPECTING = re.compile(
-    r"(?:inspect|typing|weakref|abc|types|sys|gc|traceback)\.|builtins\.(?:id|slice|type)$"
+    r"(?:inspect|typing|weakref|abc|types|sys|gc|traceback)\.(?!finalize)|builtins\.(?:id|slice|type)$"
 )
 
 
@@ -93,6 +96,8 @@ def call_native(run: Run, callee: Native, arguments: Arguments) -> Value:
             pass
     _note_keywords(run, real, arguments)
     warning_calls.overhear(run, arguments)
+    if name.startswith("unittest.mock.") or ("." in owner and _sets_attributes(real)):
+        reshape(run, arguments.get(0), scalar(*arguments.all))
     if owner.startswith("collections.abc.") and type(first := arguments.get(0)) is Instance:
         outside.use_as_container(run, first)
         return blend(outside.hand_over(run, arguments.all[1:], OUTSIDE, changes=False), first)
@@ -121,6 +126,11 @@ def _note_keywords(run: Run, real: object, arguments: Arguments) -> None:
     outside.note_forwarded(run, arguments._replace(keywords=others))
 
 
+def _sets_attributes(real: object) -> bool:
+    code = getattr(real, "__code__", None)
+    return bool(code and {"setattr", "__dict__"} & set(code.co_names))
+
+
 def _dedent(text: str) -> str:
     import textwrap
 
@@ -146,11 +156,21 @@ def _initialise(
         store(run, subject, "__name__", arguments.get(0, "name"))
     if type(subject) is Instance:
         _note_keywords(run, real, arguments)
-        if code := getattr(real, "__code__", None):
-            if owner.startswith("collections."):
-                outside.touch(run, [subject], "__setitem__")
-            if {"setattr", "__dict__"} & set(code.co_names):
-                reshape(run, subject, blend(*arguments.all))
+        code = getattr(real, "__code__", None)
+        if owner.startswith("collections."):
+            outside.touch(run, [subject], "__setitem__")
+        for name in code.co_names if code else ():
+            if any(name in body.places and name[:2] != "__" for body in bodies(subject.cls)):
+                outside.touch(run, [subject], name)
+                outside.may_set(run, subject, name, scalar())
+        outside.stow(run, outside.reached(run, arguments.all) * (not run.importing))
+        if _sets_attributes(real):
+            reshape(run, subject, blend(*arguments.all))
+        elif not code and not issubclass(
+            getattr(real, "__objclass__", object), dict | BaseException
+        ):
+            for name, value in arguments.keywords.items():
+                store(run, subject, name, join(value, run.get(subject, name)))
         for value in arguments.all:
             if isinstance(value, Function | Bound):
                 outside.hand_over(run, (value,), OUTSIDE)
@@ -165,6 +185,7 @@ _MODELS["warnings.simplefilter"] = lambda run, given: warning_calls.set_filter(
 _MODELS["warnings.filterwarnings"] = lambda run, given: warning_calls.set_filter(
     run, given, simple=False
 )
+_MODELS["warnings.showwarning"] = lambda run, _: run.gap("may_warn", GAP)
 _MODELS["warnings.resetwarnings"] = warning_calls.reset_filters
 _MODELS["collections.namedtuple"] = generated_classes.namedtuple
 for _name in ("types.MethodType", "functools.update_wrapper", "warnings.simplefilter"):

@@ -10,13 +10,16 @@ from kronos_council.evidence.reading import attributes, modules
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outcomes import Gap
-from kronos_council.evidence.reading.outline import Users
+from kronos_council.evidence.reading.outline import SETS_ON_BASE, Users
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.staleness import (
     bodies,
     changes_by_functions,
     changes_by_methods,
+    looped_over,
+    may_be_patched,
+    reshapers,
 )
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
@@ -28,11 +31,9 @@ from kronos_council.evidence.reading.syntax import (
 )
 from kronos_council.evidence.reading.values import (
     GAP,
-    UNSET,
     Class,
     ClassBody,
     Instance,
-    Items,
     Module,
     Native,
     Unknown,
@@ -43,7 +44,9 @@ from kronos_council.evidence.reading.values import (
 _WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
 _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")
 _LOOKS_UP = r"(?:sys\.modules(?:\[|\.get\()|import_module\()"
-_SETS_ON_BASE = re.compile(r"(?i)setattr\([^,]*(?:base|parent|mro)")
+_HANDS_ITSELF = (
+    r"(?<![\w.])(?<!def )(\w+)\((?:[^()]*, *)?(?:self|cls|self\.__class__|type\(self\))\s*[,)]"
+)
 _HARMLESS = re.compile(
     r"import (?:\((?![^)]* as )[^)]*|(?![^\n]* as )[^\n]*)|class \w+\([\w\s.,]*\):"
     r"|def \w+\([^=()]*\)[^:\n]*:|\b\w+(?:\(|\[[\w ,.]*\])"
@@ -93,7 +96,7 @@ def of_module(run: Run, module: Module, name: str) -> Iterator[Gap]:
                 or re.search(rf"[(,=] *{short} *[,)\n]", other.code)
             ):
                 yield Gap("dynamic", Place(other))
-    yield from _reshaping(library, source, short)
+    yield from (Gap("dynamic", Place(other)) for other in reshapers(library, source, short))
     yield from _named_to_others(run, module, source, name)
     yield from _looking_up(library, source, module.name)
 
@@ -133,31 +136,39 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
         is_stand_in = type(owner) is Class and owner.body and not owner.body.scope.source.archive
         if is_stand_in or attributes.may_hide(owner, name):
             yield Gap("unread_base", getattr(cls, "place", None))
-        if (
-            type(owner) is Class
-            and type(slots := run.get(owner, "<slots>")) is Items
-            and any(could_be(s, name) for s in (*slots.values, slots.rest) if s is not UNSET)
-        ):
-            yield Gap("declared", owner.place)
+    for owner in attributes.slot_holders(run, cls, name):
+        yield Gap("declared", owner.place)
+    yield from _by_hooks(run, cls)
     yield from _by_heirs(run, cls)
     if name.startswith("_") and "__" in name:
         yield Gap(
             "dynamic", getattr(cls, "place", None)
         )  # Python itself sets or renames such names
+    is_shared = type(subject) is Instance and subject.maker.importing
+    was_seen_made = _was_seen_made(run, subject)
     for body in bodies(cls):
-        yield from _of_body(body, name, _was_seen_made(run, subject))
+        yield from _of_body(body, name, was_seen_made)
     for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
         for file, receiver in library.names.find("patches", "*"):
             is_like = receiver not in ("self", "cls") and _resembles(receiver, cls)
             if is_like and mentions(library.source(file).code, cls.name):
                 yield Gap("given", Place(library.source(file)))
+            elif is_shared and any(
+                not owner for _, owner in library.names.find("defines", receiver)
+            ):
+                yield Gap("dynamic", Place(library.source(file)))
         for file, receiver in library.names.find("patches", name):
             if receiver != "self":
                 source, owners = library.source(file), [body.node.name for body in bodies(cls)]
-                is_class = receiver.removesuffix(AT_IMPORT) in ("", "__class__")
-                code = source.code if is_class else _without_harmless_mentions(source)
-                is_near = _resembles(receiver, cls) or any(mentions(code, o) for o in owners)
-                yield Gap("dynamic" if is_near or receiver == "cls" else "stored", Place(source))
+                code = _without_harmless_mentions(source)
+                is_near = (
+                    receiver in ("cls", "", "__class__")
+                    or receiver.endswith(AT_IMPORT)
+                    or _resembles(receiver, cls)
+                    or any(mentions(code, owner) for owner in owners)
+                    or may_be_patched(cls, name)
+                )
+                yield Gap("stored" if was_seen_made and not is_near else "dynamic", Place(source))
     if type(subject) is Instance and not subject.exact and type(cls) is Class:
         yield from _of_subclasses(run, cls, name)
 
@@ -177,13 +188,23 @@ def _was_seen_made(run: Run, subject: Instance | Class) -> bool:
     return type(made) is Instance and made.exact and bool(outcome) and not outcome.blurred
 
 
+def _by_hooks(run: Run, cls: Value) -> Iterator[Gap]:
+    """Hooks and bases that it was given later, or that are the standard library's own methods."""
+    is_borrowed = type(attributes.class_member(run, cls, "__getattr__")) is Native and any(
+        "__getattr__" in body.places for body in bodies(cls)
+    )
+    names = ("__getattr__", "__getattribute__", "__bases__")
+    if is_borrowed or any(may_be_patched(cls, name) for name in names):
+        yield Gap("dynamic", getattr(cls, "place", None))
+
+
 def _by_heirs(run: Run, cls: Value) -> Iterator[Gap]:
     """Making a subclass, which was not followed, may set a computed name on its base."""
     hooks = [(cls, "__init_subclass__")]
     hooks += ((attributes.type_of(run, cls), name) for name in ("__new__", "__init__"))
     for owner, name in hooks:
         for place in filter(None, (body.places.get(name) for body in bodies(owner))):
-            if place.node and _SETS_ON_BASE.search(place.source.code_of(place.node)):
+            if place.node and SETS_ON_BASE.search(place.source.code_of(place.node)):
                 yield Gap("dynamic", place)
 
 
@@ -231,13 +252,28 @@ def _of_body(body: ClassBody, name: str, was_seen_made: bool) -> Iterator[Gap]:
                         )
                     )
             if not setters.isdisjoint(words(own)) and any(
-                callee in setters
-                for callee in re.findall(
-                    r"(?<![\w.])(?<!def )(\w+)\((?:[^()]*, *)?(?:self|cls)\s*[,)]", own
-                )
+                callee in setters for callee in re.findall(_HANDS_ITSELF, own)
             ):
                 yield Gap("dynamic", Place(source, node))
-    yield from _reshaping(library, source, body.node.name)
+    yield from (
+        Gap("dynamic", Place(other)) for other in reshapers(library, source, body.node.name)
+    )
+    yield from _in_loops(body)
+
+
+def _in_loops(body: ClassBody) -> Iterator[Gap]:
+    """A loop may set computed names on all that a decorator listed, or that a module holds."""
+    library, short = body.scope.module.library, body.scope.module.name.rpartition(".")[2]
+    listing = {
+        file
+        for written in body.node.decorator_list
+        for file, _ in library.names.find("defines", last_name(written))
+    }
+    for file, receiver in library.names.find("patches", "*"):
+        if file in listing or library.names.has("reshapes", short):
+            loops = " ".join(looped_over(library.source(file)).get(receiver, ()))
+            if loops and (file in listing or mentions(loops, short)):
+                yield Gap("dynamic", Place(library.source(file)))
 
 
 def _may_make_method(code: str, values: list[ast.expr | None]) -> bool:
@@ -259,7 +295,7 @@ def _constructing(body: ClassBody) -> set[str]:
     for node in walk(body.node):
         if isinstance(node, FunctionNode):
             users.add(re.findall(r"\.(\w+)\(", body.scope.source.code_of(node)), [node.name])
-    return users.reaching(["__init__", "__new__", "__post_init__"])
+    return users.reaching(["__init__", "__new__", "__post_init__", "__setitem__"])
 
 
 def _of_subclasses(run: Run, cls: Class, name: str) -> Iterator[Gap]:
@@ -287,29 +323,30 @@ def _of_subclasses(run: Run, cls: Class, name: str) -> Iterator[Gap]:
 
 def alterations(holder: Value, name: str) -> Iterator[Gap]:
     """What could wrap or remove a name that was found."""
-    if type(holder) is Module and holder.source:
-        homes = [(holder.library, holder.source, holder.name.rpartition(".")[2])]
-    else:
-        cls = holder.cls if type(holder) is Instance else holder
-        homes = [
-            (body.scope.module.library, body.scope.source, body.node.name) for body in bodies(cls)
-        ]
-    for library, source, owner in homes:
+    for library, source, owner in _homes(holder):
         for file, detail in library.names.find("reshapes", owner):
             if file != source.file and detail == "warns":
                 yield Gap("altered", Place(library.source(file)))
 
 
-def _reshaping(library: Library, home: Source, owner: str) -> Iterator[Gap]:
-    for file, _ in library.names.find("reshapes", owner):
-        if file != home.file:
-            yield Gap("dynamic", Place(library.source(file)))
-    for file, receiver in library.names.find("patches", "*"):
-        if receiver == owner and (
-            file != home.file
-            or re.search(rf"attr\(\s*{owner}\b|{owner}\.__dict__", home.function_code)
-        ):
-            yield Gap("dynamic", Place(library.source(file)))
+def removals(holder: Value, name: str) -> Iterator[Gap]:
+    """The other files that delete a name that was found."""
+    for library, source, owner in _homes(holder):
+        for file, receiver in library.names.find("deletes", name):
+            if receiver == owner and file != source.file:
+                yield Gap("altered", Place(library.source(file)))
+
+
+def replacements(holder: Value) -> Iterator[Gap]:
+    """The other files that set computed names on a holder."""
+    return (Gap("altered", Place(other)) for home in _homes(holder) for other in reshapers(*home))
+
+
+def _homes(holder: Value) -> list[tuple[Library, Source, str]]:
+    if type(holder) is Module and holder.source:
+        return [(holder.library, holder.source, holder.name.rpartition(".")[2])]
+    cls = holder.cls if type(holder) is Instance else holder
+    return [(body.scope.module.library, body.scope.source, body.node.name) for body in bodies(cls)]
 
 
 def _is_this_module(node: ast.expr) -> bool:

@@ -10,18 +10,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kronos_council.core.cores import shared_out
 from kronos_council.core.errors import SourceFailed
 from kronos_council.core.messages import Message
 from kronos_council.evidence.package_names import is_standard
 from kronos_council.evidence.reading import standard_deprecations
-from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.name_index import AT_IMPORT, HIDDEN
 from kronos_council.evidence.reading.outline import (
     CHANGE,
     HANDED,
     MAY_CHANGE,
+    SETS_ON_BASE,
     WARNS,
     Piece,
     Users,
@@ -77,9 +78,11 @@ _GIVES_MODULE = re.compile(r"return [^\n]*(?:_getframe\([^\n.]*|f_globals|f_loca
 _WRITES = re.compile(rf"(?:set|del)attr\(|exec\(|\.__\w+__ *=(?!=)|[\w)]{CHANGE}(?!(?<=\+=) \d)")
 _TYPED = re.compile(r"(?m)^ ++(?!else|try|finally|except)\w++: [\w.]++\[[^=\n]*+(?==)")
 _SETS = re.compile(
-    rf"(?:set|del)attr\((?!\s*(?:self\b|[\w.]+,\s*\"\"\s*[,)]))"
+    rf"(?:(?:set|del)attr|type\.__setattr__)\((?!\s*(?:self\b(?!\.\w)|[\w.]+,\s*\"\"\s*[,)]))"
     rf"|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
 )
+_SETS_ON_HELD = re.compile(r"(?s)def (?!__\w+attr__).*setattr\(\s*self\.(?!__)")
+_PATCHED_BY_ANNOTATION = re.compile(r"(?m)^def \w++\(\s*+(?:self|cls): (\w++)")
 _ANNOUNCES = re.compile(r"(?m)^[ \t]*+[\w.]*(?:\bwarn|[dD]eprecat\w*)\(")
 _BARE = re.compile(r"\b(\w++)\s*+(?:[,)\]]|\.__dict__)")
 _CALLED = re.compile(r"\b(\w++)\(")
@@ -87,9 +90,23 @@ _INNER_FUNCTION = re.compile(r"(?m)^( ++)(?:async )?def .*+\n(?:\1[ )].*+\n|\x01
 _RUN = re.compile(r"(?:(?<=@)|(?<=\.)|\b(?=\w++\())(\w++)")
 _HEADER = re.compile(r"(?:def|class) \w++\(([^)]*+)")
 _CLASS_HEADER = re.compile(r"(?m)^class [^:]*")
+_CLASS_KEYWORD = re.compile(r"\b(?!metaclass)\w++=(\w++)")
 _BASES = re.compile(r"class (\w++)\(([^)]*+)")
 
 Fact = tuple[str, str, str]
+
+
+class _Action(NamedTuple):
+    """Something that importing a file does with names."""
+
+    file: int
+    handed: set[str]
+    called: set[str]
+    sets: bool = False
+    kind: str = "sets"
+    """What a callee must be, to set computed attributes on what is handed over."""
+    is_hidden: bool = False
+    """Following the file would not show it."""
 
 
 @dataclass
@@ -103,8 +120,7 @@ class _Notes:
     seeds: defaultdict[str, set[str]] = field(default_factory=partial(defaultdict, set))
     users: defaultdict[str, Users] = field(default_factory=partial(defaultdict, Users))
     """By kind: a name is of it if it is one of the seeds, or uses one in this way."""
-    actions: list[tuple[int, set[str], set[str], bool]] = field(default_factory=list)
-    """Calls on import: the file, what is handed over, what is called, and whether it sets."""
+    actions: list[_Action] = field(default_factory=list)
 
     def add(self, number: int, facts: Iterable[Fact]) -> None:
         for kind, name, detail in dict.fromkeys(facts):
@@ -158,10 +174,16 @@ def _conclude(notes: _Notes) -> None:
     reached["complains"] = users["warns"].reaching(seeds["warns"], through="_")
     reached["announces"] = seeds["announces"]
     notes.add(0, ((kind, name, "") for kind, names in reached.items() for name in names))
-    for number, handed, called, sets in notes.actions:
-        if (setters := called & reached["sets"]) or sets:
-            detail = "warns" * bool((called if sets else setters) & seeds["warns"])
+    reached["reopens"] = seeds["reopens"]
+    for number, handed, called, sets, kind, is_hidden in notes.actions:
+        if (setters := called & reached[kind]) or sets:
+            is_loud = (called if sets else setters) & seeds["warns"]
+            detail = "warns" if is_loud else HIDDEN * is_hidden
             notes.add(number, (("reshapes", name, detail) for name in handed))
+        if called & reached["alters"]:
+            notes.add(number, (("lends", name, "") for name in handed))
+        if called & reached["fills"]:
+            notes.add(number, (("grows", name, AT_IMPORT) for name in handed))
 
 
 def _read(notes: _Notes, number: int, file: str, text: str) -> None:
@@ -213,6 +235,8 @@ class _File:
         names = [piece.owner if piece.owner and n.startswith("__") else n for n in piece.names]
         if code.startswith("@"):  # a function that dispatches may call those registered with it
             self._notes.users["warns"].add(_REGISTERS.findall(code), names)
+        elif not piece.is_function and ".register(" in code:
+            names += re.findall(r"(\w+)\.register\(", code)
         self._notes.users["warns"].add(names, used)
         if WARNS.search(code):
             seeds["warns"].update(names)
@@ -225,7 +249,9 @@ class _File:
         if piece.is_function:
             patched = {receiver for kind, _, receiver in changes if kind == "patches"}
             self._function(piece, names, used, {name for of, name in changed if not of}, patched)
-            code = code[: code.find("def ")]
+            header, code = _PATCHED_BY_ANNOTATION.search(code), code[: code.find("def ")]
+            if header and code and not piece.owner:
+                self._act({header[1]}, words(code), is_hidden=True)
         elif not piece.owner and "def " not in code and _ANNOUNCES.search(code):
             seeds["announces"].add(self._file)
         if "." in code or "(" in code or "@" in code:
@@ -242,6 +268,10 @@ class _File:
             seeds["meddles"].update(names)
         if _sets(code):
             seeds["sets"].update(names)
+            seeds["sets"].update(
+                [piece.owner] if piece.owner and _SETS_ON_HELD.search(code) else ()
+            )
+            seeds["reopens"].update(names if SETS_ON_BASE.search(code) else ())
         if piece.owner and not changed:
             return
         given = words(header[1]) if (header := _HEADER.search(code)) else set()
@@ -260,13 +290,21 @@ class _File:
     def _on_import(self, code: str, used: set[str]) -> None:
         run = referred_to(code, self._imported).intersection(_RUN.findall(code))
         self._notes.seeds["runs"].update(map(self._real, run))
-        code = _CLASS_HEADER.sub("", code) if "class " in code else code
+        for header in _CLASS_HEADER.findall(code) if "class " in code else ():
+            name, *given = re.findall(r"\w+", header)[1:]
+            self._notes.users["meddles"].add([name], map(self._real, given))
+            if "=" in header:
+                self._act(set(given), set(given), kind="reopens")
+                self._act(set(_CLASS_KEYWORD.findall(header)), set(given))
+            code = code.replace(header, "")
         if "(" in code and not code.startswith("from "):
-            handed, called = (
-                set(map(self._real, used.intersection(p.findall(code)))) for p in (_BARE, _CALLED)
-            )
-            if handed:
-                self._notes.actions.append((self._number, handed, called, _sets(code)))
+            handed, called = (used.intersection(p.findall(code)) for p in (_BARE, _CALLED))
+            self._act(handed, called, sets=_sets(code))
+
+    def _act(self, handed: set[str], called: set[str], **how: Any) -> None:
+        if handed:
+            handed, called = ({*map(self._real, names)} for names in (handed, called))
+            self._notes.actions.append(_Action(self._number, handed, called, **how))
 
     def _changes(self, piece: Piece, changed: list[tuple[str, str]]) -> Iterator[Fact]:
         code, real = "\n" + piece.code, self._real
@@ -276,6 +314,10 @@ class _File:
             if "." in (target := deleted or assigned * (not is_argument)):
                 for receiver, name in _TARGET.findall(_ANNOTATION.sub("", target).rstrip()):
                     yield "patches", name, real(receiver) + when
+                    if deleted:
+                        yield "deletes", name, real(receiver)
+                    if when:
+                        yield "amends", real(receiver), ""
         for receiver, name in changed:
             if receiver or name in self._imported:
                 yield "grows", real(name), real(receiver) + when
@@ -300,7 +342,7 @@ def _borrowed(code: str, tops: set[str]) -> Iterator[str]:
 
 
 def _sets(code: str) -> bool:
-    may_set = "tattr(" in code or "lattr(" in code or "__dict__" in code or "vars(" in code
+    may_set = "tattr" in code or "lattr(" in code or "__dict__" in code or "vars(" in code
     return may_set and bool(_SETS.search(code))
 
 

@@ -88,6 +88,10 @@ KNOWN_USUALLY = "<known usually>"
 """The name of a truth that is known in a plain use, and that only the caller can change."""
 
 
+LATER = Unknown(CALLER, name=KNOWN_USUALLY, usually=False)
+"""As the rest of a list: what other uses may add to it. As a truth: only they make it so."""
+
+
 class Either(NamedTuple):
     """The first `usual` options arise in a plain use, and the rest only if the caller chooses."""
 

@@ -15,6 +15,7 @@ from kronos_council.evidence.reading import (
     statements,
     uses,
 )
+from kronos_council.evidence.reading.classes import makes_only_itself
 from kronos_council.evidence.reading.containers import element
 from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.library import Library
@@ -290,7 +291,7 @@ def _take(
         member.declared = results.declared_result(run, holder, step)
         if member.declared is not UNSET and not results.is_async(before.member):
             return member.declared
-        if type(holder) is Class and _makes_only_itself(run, holder):
+        if type(holder) is Class and makes_only_itself(run, holder):
             member.declared = run.make(Instance(holder, given=True), {})
             if run.hunting:
                 return member.declared
@@ -304,11 +305,3 @@ def _take(
     if step.kind == "subscript":
         return item_access.subscript(run, holder, Unknown(CALLER))
     return if_set(element(item_access.iterate(run, holder)), Unknown(LOST))
-
-
-def _makes_only_itself(run: Run, cls: Class) -> bool:
-    new, call = (
-        attributes.class_member(run, cls, "__new__"),
-        attributes.class_member(run, cls.meta, "__call__"),
-    )
-    return type(new) is Native and type(call) is Native

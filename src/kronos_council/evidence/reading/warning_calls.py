@@ -29,6 +29,7 @@ FAREWELL = re.compile(
 HUSHED = "hushed"
 _DEPRECATIONS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _SUSPECT_CATEGORY = re.compile("Deprecat|Future|Remov|Obsolete|Legacy")
+_SAYS_SO = re.compile(r"(?i)(?<!not )(?<!no longer )deprecated")
 _ANNOUNCES = re.compile(r"(?i)(?:is|are|been|was) deprecated|^\W*deprecated|will be removed")
 
 
@@ -85,14 +86,15 @@ def warn(run: Run, arguments: Arguments) -> None:
         is_unclear = not all(map(attributes.is_read, line)) or (
             UserWarning in reals and len(said) < 5
         )
-        says_so = "deprecated" in said.lower() or "DeprecationWarning" in names
+        says_so = _SAYS_SO.search(said) or "DeprecationWarning" in names
         if is_deprecation or (UserWarning in reals and says_so):
             notice(run, said, formal="experimental" not in said.lower() or "deprecat" in said)
         elif is_unclear or _SUSPECT_CATEGORY.search(names) or FAREWELL.search(said):
             notice(run, said, formal=False)
         return None
 
-    message, category = arguments.get(0, "message"), arguments.get(1, "category", None)
+    unnamed = None if arguments.more_keywords is UNSET else blend(arguments.more_keywords)
+    message, category = arguments.get(0, "message"), arguments.get(1, "category", unnamed)
     if all(type(option) is not Instance for option in options(message)):
         run.each(category, lambda kind: give(message, kind))
     else:
@@ -118,15 +120,21 @@ def set_filter(run: Run, arguments: Arguments, *, simple: bool) -> None:
         k for k in line if not attributes.is_read(k) or getattr(k, "real", None) in _DEPRECATIONS
     )
     is_all = getattr(category, "real", None) is Warning
-    # A class of the release's may be a base of one that deprecates.
+    # Any class may be a base of one of the release's that deprecates.
     names = run.scope.module.library.names
-    if is_all or any(related) or (type(category) is Class and names.find("extends", category.name)):
+    is_base = isinstance(category, Class | Native) and (
+        category.name == "builtins.UserWarning"
+        or names.find("extends", category.name.rpartition(".")[2])
+    )
+    if is_all or any(related) or is_base:
         action = arguments.get(0, "action")
         count = len(arguments.positional) + len(arguments.keywords)
         is_narrow = not is_all or count > 1 + (simple and "append" not in arguments.keywords)
         hushed: Value = {"ignore": True, "always": False, "default": False}.get(
             text_of(action), blend()
         )
+        if hushed is True and run.get(run.settings, "caught") is not True:
+            hushed = blend()  # its end, if it has one, is not followed
         if hushed is False and run.get(run.settings, "recorded") is True:
             return
         before = run.get(run.settings, HUSHED)
