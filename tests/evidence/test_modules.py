@@ -18,9 +18,12 @@ def test_reexports_and_stars_are_followed(statuses):
     )
 
 
-def test_a_compiled_module_may_export_a_name_that_its_binary_does_not_spell(statuses):
-    files = {"demo/__init__.py": "from ._c import *", "demo/_c.so": b"\0cython_runtime\0solve\0"}
-    statuses(files, unknown="demo.solve demo.gone")
+def test_a_cython_module_exports_only_names_that_its_binary_spells(statuses):
+    plain = b"\xff\0cython_runtime\0__test__\0solve\0"
+    files = {"demo/__init__.py": "from ._c import *"}
+    statuses({**files, "demo/_c.so": plain}, unknown="demo.solve", absent="demo.gone")
+    for other in (plain + b"from-import-*", plain.replace(b"__\0", b"__"), b"solve"):
+        statuses({**files, "demo/_c.so": other}, unknown="demo.gone")
 
 
 def test_all_made_from_dir(statuses):

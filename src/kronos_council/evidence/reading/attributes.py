@@ -17,6 +17,7 @@ from kronos_council.evidence.reading.staleness import (
     is_stale,
     may_be_patched,
     may_register_others,
+    reshapers_of,
 )
 from kronos_council.evidence.reading.standard_deprecations import varying_members
 from kronos_council.evidence.reading.syntax import quotes
@@ -241,6 +242,9 @@ def optional_attribute(run: Run, holder: Value, name: str) -> Value:
 
     def fetch(option: Value) -> Value:
         found = rescue(run, lambda: find(run, option, name), AttributeError, lambda: UNSET)
+        cls = option.cls if type(option) is Instance else option
+        if found is UNSET and not (run.importing or name.startswith("_")) and reshapers_of(cls):
+            return join(UNSET, Unknown(LOST, name=name))
         if isinstance(option, Instance | Class | Module | Function) or type(found) not in (
             Unknown,
             External,

@@ -60,6 +60,7 @@ MAX_ASIDE_DEPTH = 2
 MAX_ASIDE_STEPS = 2_000
 YIELDED, PARTLY, CODE_OF = "<yielded>", "<partly>", "<code of>"
 _REMOVES_GLOBAL = re.compile(r"del globals\(\)|globals\(\)\.(?:pop|clear)")
+_SETS = re.compile(rf"(?<!def __)setattr|__dict__{CHANGE}")
 _REMOVES = re.compile(r"\bdel |\.(?:pop|remove|clear)")
 
 
@@ -279,7 +280,7 @@ def _skip(run: Run, function: Function, arguments: Arguments) -> Value:
         run.blurred = True
     code, names = function.scope.source.code_of(function.node), function.scope.module.library.names
     removes = not is_minor and bool(_REMOVES.search(code))
-    sets = not run.state.aside and (names.has("sets", function.node.name) or "setattr" in code)
+    sets = not run.state.aside and (names.has("sets", function.node.name) or _SETS.search(code))
     for each in (function, *_callables(arguments.all)):
         let_stir(run, each.function if type(each) is Bound else each, result)
     if run.importing and names.has("meddles", function.node.name) and _may_meddle(function):

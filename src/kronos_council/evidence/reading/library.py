@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kronos_council.evidence.archives import Archive
     from kronos_council.evidence.dependencies import Dependencies
 
+MAX_BINARY_BYTES = 2_000_000
 _MODULE_FILE = re.compile(r"([^.]+?)(?:/__init__)?\.(pyi?|pyc|(?:[^/.]+\.)?(?:so|pyd))")
 
 
@@ -53,6 +54,7 @@ class Library:
         self.modules.discard(hollow_package(archive))
         self.is_standard = archive.package == "python"
         self._sources: dict[str, Source] = {}
+        self._binaries: dict[str, str | None] = {}
 
     @cached_property
     def index(self) -> NameIndex:
@@ -81,6 +83,17 @@ class Library:
         if file not in self._sources:
             self._sources[file] = Source(self.archive.read(file), file, self.archive)
         return self._sources[file]
+
+    def may_bind(self, module: str, name: str) -> bool:
+        """False for a name that is nowhere in a binary which spells out all that it binds."""
+        if module not in self._binaries:
+            file = module not in self.python and self.compiled.get(module)
+            is_small = file and self.archive.size(file) <= MAX_BINARY_BYTES
+            text = self.archive.read(file) if file and is_small else ""
+            # Cython's does, unless it packs its strings or has a star import of its own.
+            is_plain = "cython_runtime\0" in text and "__test__\0" in text
+            self._binaries[module] = text if is_plain and "from-import-*" not in text else None
+        return (binary := self._binaries[module]) is None or name in binary
 
     def exclusion(self, module: str) -> "Evidence | None":
         """The line which shows that this version of Python has no such module."""

@@ -90,7 +90,7 @@ def _is_too_long(run: Run, turns: int) -> bool:
 
 def repeat(run: Run, test: Callable[[], bool | Unknown], turn: Way) -> None:
     def follow() -> Value:
-        unknown_turns, is_settled = 0, False
+        unknown_turns, is_settled, began = 0, False, run.time
         for number in count():
             going = test()
             forks = run.forks
@@ -108,7 +108,8 @@ def repeat(run: Run, test: Callable[[], bool | Unknown], turn: Way) -> None:
                 or (number > 20 and run.forks > forks)
             ):
                 unknown_turns += 1
-                is_settled = not _widen(run, before, going)
+                # After a few turns, what one makes for the next is like what those before it made.
+                is_settled = not _widen(run, before, going, began if unknown_turns > 3 else None)
         return None
 
     run.until(follow, "done")
@@ -125,8 +126,11 @@ def _code_in(value: Value) -> set[object]:
     return {one.place for one in found if isinstance(one, Function | Class)}
 
 
-def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
-    """Let whatever a turn changed be changed again by later ones. False if nothing need be."""
+def _widen(run: Run, before: State, going: bool | Unknown, began: int | None) -> bool:
+    """Let whatever a turn changed be changed again by later ones. False if nothing need be.
+
+    It is not new for a list that was made since `began` to grow.
+    """
     is_new = False
     parted, changed = parting(before, run.state)
     for table in changed:
@@ -146,7 +150,7 @@ def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
             elif key is ITEMS and type(was) is Items and type(value) is Items:
                 kept = was.values if value.values[: len(was.values)] == was.values else ()
                 if was.rest is UNSET or kept != was.values:
-                    is_new = True
+                    is_new |= began is None or table.maker is not run.lazy or table.born < began
                     rest = element(
                         Items((*was.values[len(kept) :], *value.values[len(kept) :]), value.rest)
                     )
@@ -157,5 +161,9 @@ def _widen(run: Run, before: State, going: bool | Unknown) -> bool:
                 is_new = True
                 is_data = all(type(o) in CONSTANTS for o in (*options(was), *options(value)))
                 wide = scalar(going) if is_data else blend(was, value, going)
+                run.changing(table)[key] = join(value, wide, aside=by_caller(wide))
+            elif not any(type(option) is Unknown for option in options(value)):
+                # It stays as wide as it was, or the next turn would find it new again.
+                wide = next(option for option in options(was) if type(option) is Unknown)
                 run.changing(table)[key] = join(value, wide, aside=by_caller(wide))
     return is_new

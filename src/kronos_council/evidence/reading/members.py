@@ -122,7 +122,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     if member.place and not member.place.source.is_stub and _may_be_replaced(run, subject, name):
         member.replacement_gaps.append(Gap("altered", member.place))
     if member.place:
-        member.replacement_gaps += suppliers.replacements(subject)
+        member.replacement_gaps += suppliers.replacements(subject, name)
         member.existence_gaps += suppliers.removals(subject, name)
     if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)
@@ -138,7 +138,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
     if type(holder) is Module and own is not UNSET:
         value = _as_declared(run, holder, name, value, member)
         if type(value) is Function and value.scope.module is not holder:
-            member.replacement_gaps += suppliers.replacements(value.scope.module)
+            member.replacement_gaps += suppliers.replacements(value.scope.module, name)
     if value is UNSET:
         _explain_failure(run, subject, name, own, errors, member)
         member.existence_gaps += [Gap("stored")] * serves_data

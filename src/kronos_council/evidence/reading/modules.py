@@ -422,8 +422,7 @@ def may_export(module: Module, name: str) -> bool:
     """False only if the text shows that it cannot, which saves following it."""
     library, named = module.library, _exportable(module.source) if module.source else None
     return (
-        named is None
-        or name in named
+        (library.may_bind(module.name, name) if named is None else name in named)
         or f"{module.name}.{name}" in library.modules
         or library.names.has("patches", name)
     )

@@ -13,7 +13,10 @@ from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
     bodies,
+    changes_by_methods,
     could_warn,
+    has_quiet_form,
+    has_warning_handler,
     reflects,
     stirring,
     unsettle,
@@ -86,6 +89,7 @@ _OF_CONTAINERS = [
     *(f"__{name}__" for name in ("getitem", "setitem", "delitem", "contains", "len", "le", "ge")),
     *(f"__{name}__" for name in ("iter", "next", "reversed", "aiter", "anext")),
 ]
+_CONTAINERS = {attributes.native_class(kind) for kind in (list, dict, set)}
 FRAME = Native("builtins.frame")
 DISPATCHER = "<dispatcher>"
 _MAX_REACHED = 10_000
@@ -384,10 +388,13 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
     names = run.scope.module.library.names
     # What a dispatcher picks by the caller's argument is no part of a plain use.
     is_picked = callee.identity == (DISPATCHER, *callee.holds) and by_caller(arguments.get(0))
+    is_quiet = is_picked and has_quiet_form(run, callee.holds[0])
     run.outcome.blurred |= bool(is_lost)
-    if is_lost and names.could_warn(callee.name or "*", run.thorough and not is_picked):
+    if is_lost and not is_quiet and names.could_warn(callee.name or "*", run.thorough):
         run.gap("unfollowed", callee.name or "…")
-    elif _may_be_another_of_ours(run, callee) or _may_reach_a_handler(run, callee):
+    elif _may_be_another_of_ours(run, callee) or (
+        _LOGS.fullmatch(callee.name) and has_warning_handler(run.scope.module.library)
+    ):
         run.gap("unfollowed", callee.name)
     if callee.origin & UNREAD and not (
         run.importing or any(f.function.scope.source.archive for f in run.frames)
@@ -438,7 +445,7 @@ def call_unknown(run: Run, callee: Unknown, arguments: Arguments) -> Value:
         calls=not is_callers,
         to=callee.name,
     )
-    is_shared = callee.name == "get" and callee.identity and not run.importing
+    is_shared = callee.name == "get" and callee.identity and names.has("runs", "set")
     return blend(result, callee, origin=LOST * bool(is_shared))._replace(
         text=GAP * (callee.name in _MAKE_TEXT)
     )
@@ -450,20 +457,13 @@ def _may_be_another_of_ours(run: Run, method: Unknown) -> bool:
     if run.importing or by_caller(method) or not names.could_warn(name, False):
         return False
     classes = [held.cls for held in method.holds if type(held) is Instance and bodies(held.cls)]
+    classes = [cls for cls in classes if _CONTAINERS.isdisjoint(attributes.mro_of(cls))]
     return (
         bool(classes)
         and all(attributes.class_member(run, cls, name) is UNSET for cls in classes)
+        and not any(name in changes_by_methods(body)[2] for cls in classes for body in bodies(cls))
         and any(owner for _, owner in names.find("defines", name))
         and not any(hasattr(kind, name) for kind in (str, list, dict, set))
-    )
-
-
-def _may_reach_a_handler(run: Run, method: Unknown) -> bool:
-    """A logger calls the handlers that an import gave it."""
-    names = run.scope.module.library.names
-    return bool(_LOGS.fullmatch(method.name)) and any(
-        owner in names.family("Handler") | names.family("StreamHandler")
-        for _, owner in names.find("defines", "emit") * names.has("warns", "emit")
     )
 
 

@@ -55,9 +55,10 @@ from kronos_council.evidence.reading.values import (
     Unknown,
     Value,
     any_of,
+    choice,
     join,
-    mapped,
     options,
+    usual,
 )
 
 _REFLECTS = re.compile(
@@ -151,6 +152,24 @@ def _may_dispatch_to_warning(scope: Scope, method: FunctionNode, borrowing: bool
     ):
         return False
     return any(scope.module.library.names.could_warn(name, borrowing) for name in scope.body.places)
+
+
+def has_quiet_form(run: Run, dispatcher: Value) -> bool:
+    """Whether it, or a function that is registered beside it, returns and cannot warn."""
+    assert type(dispatcher) is Function
+    scope, name = dispatcher.scope, dispatcher.node.name
+    registered = [
+        node
+        for node in scope.source.tree.body
+        if isinstance(node, FunctionNode)
+        and any(f"@{name}.register" in scope.source.code_of(d) for d in node.decorator_list)
+    ]
+    borrowing = run.thorough and not registered  # what only some arguments run is not followed
+    return any(
+        not isinstance(form.body[-1], ast.Raise)
+        and not any(code_could_warn(scope, part, borrowing=borrowing) for part in form.body)
+        for form in map(scope.source.whole, (dispatcher.node, *registered))
+    )
 
 
 def is_warning_wrapper(run: Run, value: Value) -> bool:
@@ -418,15 +437,13 @@ def attribute_now(run: Run, holder: Class | Instance, name: str, value: Value) -
         is_patched = is_patched or _is_set_by_instances(holder, name)
     elif type(holder) is Instance:
         is_patched = is_patched or _is_set_at_import(holder, name)
-    if type(holder) is Class and value is UNSET and not run.importing:
-        is_patched = is_patched or bool(reshapers_of(holder))
     is_rebound = is_patched or (is_callers and value is not UNSET)
     if setters and type(holder) is Instance:
         is_rebound = True
     elif setters and type(value) in CONSTANTS:
         is_rebound |= any(f"cls.{name}" in source.code for source in setters)
     if is_callers:  # what its constructor lost track of is as good as the caller's
-        value = mapped(value, lambda one: Unknown(CALLER) if _is_lost(run, one) else one)
+        value = _with_lost_as_callers(run, value)
     is_rebound &= value is not UNSET or name != run.sought
     if not (is_rebound or is_changed):
         return value
@@ -469,6 +486,12 @@ def _is_set_by_instances(cls: Class, name: str) -> bool:
         and assigned.search(body.scope.source.code_of(body.node))
         for body in bodies(cls)
     )
+
+
+def _with_lost_as_callers(run: Run, value: Value) -> Value:
+    known = [one for one in usual(value) if not _is_lost(run, one)]
+    every = [Unknown(CALLER) if _is_lost(run, one) else one for one in options(value)]
+    return choice(known or [Unknown(CALLER)], every)
 
 
 def _is_lost(run: Run, value: Value) -> bool:
@@ -543,9 +566,7 @@ def changed_through(run: Run, value: Value) -> list[Value]:
 def unsettle(run: Run, value: Value) -> None:
     """Let any of an object's own methods, or a closure, have been called unseen."""
     if type(value) is Instance and value.maker is run.lazy:
-        assigned = (
-            name for body in bodies(value.cls) for name in sorted(changes_by_methods(body)[0])
-        )
+        assigned = (n for b in bodies(value.cls) for n in b.places if n in changes_by_methods(b)[0])
         for name, held in (dict.fromkeys(assigned, UNSET) | run.contents(value)).items():
             if isinstance(name, str) and (now := attribute_now(run, value, name, held)) is not held:
                 run.changing(value)[name] = now
@@ -602,6 +623,34 @@ def reshapers(library: Library, home: Source, holder: str) -> list[Source]:
         or (file in naming and _is_looped(library, home, file, receiver, holder))
     )
     return [library.source(file) for file in files]
+
+
+@remembered
+def may_set_at_import(library: Library, source: Source) -> bool:
+    """False if only functions that no import runs call `setattr` in this file."""
+    setting = [piece for piece in _pieces(source) if "setattr(" in piece.code]
+    return any(
+        not piece.is_function
+        or _may_run_at_import(library, piece.names)
+        or re.search(rf"(?m)^ *@{piece.names[0]}\b|^{piece.names[0]}\(", source.code)
+        for piece in setting
+    )
+
+
+@remembered
+def has_warning_handler(library: Library) -> bool:
+    """Whether it has a handler of logs that warns, or calls a function that does so itself."""
+    names = library.names
+    handlers = names.family("Handler") | names.family("StreamHandler")
+    files = [file for file, owner in names.find("defines", "emit") if owner in handlers]
+    codes = (
+        piece.code
+        for file in files
+        for piece in _pieces(library.source(file))
+        if piece.owner in handlers and piece.names == ("emit",)
+    )
+    called = (name for code in codes for name in re.findall(r"(?<![.\w])(\w+)\(", code))
+    return any(names.has("complains", name) for name in called)
 
 
 def reshapers_of(cls: Value) -> list[Source]:

@@ -19,6 +19,7 @@ from kronos_council.evidence.reading.staleness import (
     changes_by_methods,
     looped_over,
     may_be_patched,
+    may_set_at_import,
     reshapers,
 )
 from kronos_council.evidence.reading.syntax import (
@@ -337,13 +338,20 @@ def removals(holder: Value, name: str) -> Iterator[Gap]:
                 yield Gap("altered", Place(library.source(file)))
 
 
-def replacements(holder: Value) -> Iterator[Gap]:
-    """The other files that set computed names on a holder."""
-    return (Gap("altered", Place(other)) for home in _homes(holder) for other in reshapers(*home))
+def replacements(holder: Value, name: str) -> Iterator[Gap]:
+    """The files whose import sets computed names on a holder, if this may be one of them."""
+    for library, source, owner in _homes(holder):
+        names = library.names
+        is_loose = names.has("mentions", name) or any(
+            not of for _, of in names.find("defines", name)
+        )
+        for other in reshapers(library, source, owner) if is_loose else ():
+            if names.has("reshapes", owner) or may_set_at_import(library, other):
+                yield Gap("altered", Place(other))
 
 
 def _homes(holder: Value) -> list[tuple[Library, Source, str]]:
-    if type(holder) is Module and holder.source:
+    if type(holder) is Module and holder.source and holder.source.archive:
         return [(holder.library, holder.source, holder.name.rpartition(".")[2])]
     cls = holder.cls if type(holder) is Instance else holder
     return [(body.scope.module.library, body.scope.source, body.node.name) for body in bodies(cls)]

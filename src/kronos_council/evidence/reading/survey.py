@@ -121,6 +121,8 @@ class _Notes:
     users: defaultdict[str, Users] = field(default_factory=partial(defaultdict, Users))
     """By kind: a name is of it if it is one of the seeds, or uses one in this way."""
     actions: list[_Action] = field(default_factory=list)
+    loans: list[tuple[int, str, str]] = field(default_factory=list)
+    """Each imported name that an import hands to a function: the file, it and the function."""
 
     def add(self, number: int, facts: Iterable[Fact]) -> None:
         for kind, name, detail in dict.fromkeys(facts):
@@ -134,6 +136,7 @@ class _Notes:
         for kind, users in later.users.items():
             self.users[kind].merge(users)
         self.actions += later.actions
+        self.loans += later.loans
 
 
 def survey(archive: "Archive") -> str:
@@ -180,10 +183,9 @@ def _conclude(notes: _Notes) -> None:
             is_loud = (called if sets else setters) & seeds["warns"]
             detail = "warns" if is_loud else HIDDEN * is_hidden
             notes.add(number, (("reshapes", name, detail) for name in handed))
-        if called & reached["alters"]:
-            notes.add(number, (("lends", name, "") for name in handed))
-        if called & reached["fills"]:
-            notes.add(number, (("grows", name, AT_IMPORT) for name in handed))
+    for number, name, callee in notes.loans:
+        notes.add(number, [("lends", name, "")] * (callee in reached["alters"]))
+        notes.add(number, [("grows", name, AT_IMPORT)] * (callee in reached["fills"]))
 
 
 def _read(notes: _Notes, number: int, file: str, text: str) -> None:
@@ -300,6 +302,9 @@ class _File:
         if "(" in code and not code.startswith("from "):
             handed, called = (used.intersection(p.findall(code)) for p in (_BARE, _CALLED))
             self._act(handed, called, sets=_sets(code))
+            for callee, given in HANDED.findall(code) if handed & self._imported else ():
+                for name in sorted(self._imported.intersection(_BARE.findall(given + ")"))):
+                    self._notes.loans.append((self._number, self._real(name), self._real(callee)))
 
     def _act(self, handed: set[str], called: set[str], **how: Any) -> None:
         if handed:
