@@ -86,6 +86,7 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
         many = [{"name": f"{number}.py", "text": "x = 1"} for number in range(101)]
         taken = await client.call_tool("scan_code", {"files": many[:100]})
         refused = await client.call_tool("scan_code", {"files": many})
+        in_korean = await client.call_tool("scan_code", {"files": many, "language": "ko"})
         cases = (await client.call_tool("list_cases")).structured_content["cases"]
         case = await client.call_tool("council_case", {"id": cases[0]["id"]})
         mistyped = await client.call_tool("council_case", {"id": "pydantik"})
@@ -95,7 +96,8 @@ async def test_checks_and_cases_ask_no_model(simulator, shelf):
     assert (pile["status"], pile["history"]["deprecated"]["by"]) == ("deprecated", "1.0")
     assert scanned.structured_content["verdict"]["findings"][0]["uses"][0]["line"] == 2
     assert taken.structured_content["verdict"]["coverage"]["files"] == 100
-    assert refused.is_error and "at most 100" in refused.content[0].text
+    assert refused.is_error and "over 100 files. Scan one folder" in refused.content[0].text
+    assert in_korean.is_error and "파일이 100개를 넘습니다" in in_korean.content[0].text
     for result, label in (
         (known, "✅ verified"),
         (case, "✅ verified"),

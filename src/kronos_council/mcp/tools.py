@@ -9,14 +9,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 from pydantic import BaseModel, ConfigDict, Field
 
-from kronos_council.core.errors import KronosError
+from kronos_council.core.errors import BadInput, KronosError
 from kronos_council.core.events import (
     Adjourned,
     Convened,
     Event,
 )
 from kronos_council.core.languages import parse_language
-from kronos_council.core.messages import say
+from kronos_council.core.messages import Message, say
 from kronos_council.core.package_names import by_name
 from kronos_council.core.threads import in_thread
 from kronos_council.council import checks
@@ -157,7 +157,7 @@ class Tools:
         files: Annotated[
             list[Attachment],
             Field(
-                max_length=MAX_ATTACHMENTS,
+                json_schema_extra={"maxItems": MAX_ATTACHMENTS},
                 description="Python, notebooks or a diff, and any requirements or lock file.",
             ),
         ],
@@ -178,6 +178,8 @@ class Tools:
 
         with self._errors_in(language):
             spoken, url = self._language(language), self._council.settings.index_url
+            if len(files) > MAX_ATTACHMENTS:
+                raise BadInput(Message("scan.too_many_files", limit=MAX_ATTACHMENTS))
             sent = [(file.name, file.text) for file in files]
             verdict = await in_thread(
                 lambda: scan_sent(sent, packages, upgrade=upgrade, index_url=url, language=spoken)
