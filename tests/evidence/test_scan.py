@@ -162,7 +162,7 @@ INFERRED = {
         either.gone  # absent gone
 
         def _tidy(frame, other, unseen=None):
-            frame.melt()  # absent Frame.melt
+            frame.melt()  # unknown Frame.melt
             other.melt()  # unknown Frame.melt
             unseen.melt()
 
@@ -171,7 +171,7 @@ INFERRED = {
 
         class Job:
             def _step(self, *, frame):
-                frame.pivot()  # absent Frame.pivot
+                frame.pivot()  # unknown Frame.pivot
 
             def run(self, given):
                 self._step(frame=tb.Frame())

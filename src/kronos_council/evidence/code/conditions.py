@@ -22,6 +22,9 @@ from kronos_council.evidence.code.sites import Span, span_of
 RELEASE = "?"
 """Among the names that something depends on: what is installed."""
 MODULE_MARKS = "pytestmark"
+LOADERS = ("import_module", "__import__", "spec_from_file_location", "run_module", "run_path")
+KEY = "["
+"""After a name: the keys by which things are taken from that table, or from one that it fills."""
 
 _Locals = dict[str, str]
 """A function's variables, each by a name that is its alone. "" is the function's own name."""
@@ -42,6 +45,8 @@ class Conditions:
     mentions: dict[str, set[Setting]] = field(default_factory=dict)
     imports: dict[str, set[Setting]] = field(default_factory=dict)
     """By each part of what is imported."""
+    spelled: dict[str, set[Setting]] = field(default_factory=dict)
+    """By each part of a dotted name that is given as text."""
     changes: list[tuple[tuple[int, int], Setting]] = field(default_factory=list)
     """Each line and column from which a setting holds, in order."""
 
@@ -93,16 +98,24 @@ class _Walker:
             case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
                 if getattr(node, "id", None) not in own:
                     self.found.mentions.setdefault(last_name(node), set()).add(setting)
+            case ast.Subscript(ast.Dict() as choices, key) | ast.Call(
+                ast.Attribute(ast.Dict() as choices, "get"), [key, *_]
+            ):
+                rest = getattr(node, "args", [key])
+                self.enter([choices], setting.given(_tested(key, own)), own)
             case ast.Call():
-                given = (*node.args, *(keyword.value for keyword in node.keywords))
-                plain = (one for one in given if not isinstance(one, ast.Call | ast.Constant))
-                self._derive([f"{last_name(node)}("], set().union(*(_names(a, own) for a in plain)))
+                rest = [node.func]
+                self._call(node, setting, own)
             case ast.Import() | ast.ImportFrom():
                 self._import(node, setting)
             case ast.Assign(targets=targets, value=value):
                 self._assign(targets, value, setting, own)
+                rest = targets
+                self._store(targets[0], value, setting, own)
             case ast.AnnAssign(value=ast.expr() as value) | ast.NamedExpr(value=value):
                 self._assign([node.target], value, setting, own)
+                rest = [node.target, getattr(node, "annotation", None)]
+                self._store(node.target, value, setting, own)
             case ast.Return(value=ast.expr() as value) if own:
                 self._assign([ast.Name("")], value, setting, own)
             case ast.If() if last_name(node.test) == "TYPE_CHECKING":
@@ -119,9 +132,13 @@ class _Walker:
                 rest, inner = node.values[:1], setting
                 for before, operand in zip(node.values, node.values[1:], strict=False):
                     self.enter([operand], inner := inner.given(_tested(before, own)), own)
-            case ast.Subscript(value=ast.Dict() as choices):
-                rest = [node.slice]
-                self.enter([choices], setting.given(_tested(node.slice, own)), own)
+            case (
+                ast.comprehension(iter=table, ifs=[test, *_])
+                | ast.For(iter=table, body=[ast.If(test), *_])
+            ):
+                self._derive(_keys_of(table), _names(test, own))
+            case ast.Subscript(ctx=ast.Load()):
+                self._derive(_keys_of(node.value), _names(node.slice, own))
             case ast.Try():
                 rest = [*node.orelse, *node.finalbody, *(handler.type for handler in node.handlers)]
                 self._try(node, setting, own)
@@ -148,6 +165,42 @@ class _Walker:
         way = setting.tested if isinstance(value, ast.Constant) else setting.tested & {RELEASE}
         self._derive(names, _names(value, own) | way)
 
+    def _call(self, node: ast.Call, setting: Setting, own: _Locals) -> None:
+        name, receiver = last_name(node), _keys_of(getattr(node.func, "value", None))
+        given = (*node.args, *(keyword.value for keyword in node.keywords))
+        plain = (one for one in given if not isinstance(one, ast.Call | ast.Constant))
+        self._derive([f"{name}("], set().union(*(_names(one, own) for one in plain)))
+        if name == "get" and given:
+            self._derive(receiver, _names(given[0], own))
+        elif name in LOADERS and given and isinstance(given[0], ast.Constant):
+            self._import(ast.Import([ast.alias(str(given[0].value))]), setting)
+        elif name == "__subclasses__":  # which of them is taken is not followed
+            self._derive([*receiver, *(one + KEY for one in setting.within)], {RELEASE})
+        for one in given:
+            self._put(one, {*receiver, *_keys_of(node)}, setting, own)
+
+    def _store(self, target: ast.expr, value: ast.expr, setting: Setting, own: _Locals) -> None:
+        keys = set(_keys_of(target.value if isinstance(target, ast.Subscript) else target))
+        if isinstance(target, ast.Subscript) and getattr(value, "id", None) in own:
+            self._derive([name + KEY for name in setting.within[-2:]], keys)  # it enrols things
+        self._put(value, keys, setting, own)
+
+    def _put(self, value: ast.AST, keys: set[str], setting: Setting, own: _Locals) -> None:
+        """What is stored or handed over may wait in a table. It is fetched at once, though."""
+        match value:
+            case ast.Name() | ast.Attribute():
+                self.waiting.append((value, setting.given(keys), own))
+            case ast.Constant(str(text)) if " " not in text:
+                for part in text.partition(":")[0].split("."):
+                    self.found.spelled.setdefault(part, set()).add(setting.given(keys))
+            case ast.Lambda():
+                self.enter([value], setting.given(keys), own)
+            case ast.Dict() | ast.List() | ast.Tuple() | ast.keyword() | ast.Call(ast.Name("dict")):
+                for one in ast.iter_child_nodes(value):
+                    self._put(one, keys, setting, own)
+            case _:
+                self.waiting.append((value, setting, own))
+
     def _derive(self, names: list[str], sources: set[str]) -> None:
         for name in names if sources else ():
             self.found.made_from.setdefault(name, set()).update(sources)
@@ -167,6 +220,9 @@ class _Walker:
     def _definition(self, node: Definition | ast.ClassDef, setting: Setting, own: _Locals) -> None:
         """A decorator that is a plain name may be a mark that skips a test."""
         marks = {last_name(one) for one in node.decorator_list if not isinstance(one, ast.Call)}
+        enrolling = (*node.decorator_list, *getattr(node, "bases", ()))
+        enrolling += tuple(keyword.value for keyword in getattr(node, "keywords", ()))
+        marks.update(*map(_keys_of, enrolling))
         if isinstance(node, ast.ClassDef):
             set_ups = (s for s in node.body if getattr(s, "name", "").lower().startswith("setup"))
             calls = (one for s in set_ups for one in walk(s) if isinstance(one, ast.Call))
@@ -181,6 +237,10 @@ class _Walker:
             data = (name for name in given if name not in ("self", "cls"))
             self._derive([own[name] for name in data], {f"{node.name}("})
         self.enter(node.body, Setting(setting.tested | marks, (*setting.within, node.name)), own)
+
+
+def _keys_of(table: ast.expr | None) -> list[str]:
+    return [name + KEY] if (name := last_name(table)) else []
 
 
 def _tested(test: ast.expr, own: _Locals) -> set[str]:

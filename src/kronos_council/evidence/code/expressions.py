@@ -23,6 +23,7 @@ from kronos_council.evidence.code.scopes import Scope
 from kronos_council.evidence.code.sites import (
     ANY_NAME,
     NOTHING,
+    PERHAPS,
     UNKNOWN,
     Branch,
     Class,
@@ -33,8 +34,10 @@ from kronos_council.evidence.code.sites import (
     Kind,
     Outline,
     Site,
+    Span,
     Value,
     either,
+    goes_on_from,
     part,
     span_of,
     then,
@@ -69,10 +72,14 @@ class Expressions:
         """What each name was last given. True if it records which way a guard went."""
         self.rebound: dict[str, Value] = {}
         """What to take a name for that functions change by `global` or `nonlocal`."""
+        self.outdated: set[Span] = set()
+        """The sites whose variable was bound again, perhaps before they ran."""
         self._built_in = built_in
 
     def value(self, node: ast.expr) -> Value:
         match node:
+            case ast.Name(ctx=ast.Del()):
+                self.bind(node.id, UNKNOWN)
             case ast.Name():
                 return self._name(node)
             case ast.Constant():
@@ -169,6 +176,7 @@ class Expressions:
 
     def bind(self, name: str, value: Value) -> None:
         self.scope.bind(name, value)
+        self.outdated.update(self.scope.taken.pop(name, ()))
         if name in self.scope.globals:
             self.module.bind(name, value)
 
@@ -189,10 +197,6 @@ class Expressions:
                 value=ast.Attribute(attr="modules"), slice=ast.Constant(str(module))
             ):
                 self._add_module(module)
-            case ast.Subscript(
-                value=ast.Call(func=ast.Name(id="globals")), slice=ast.Constant(str(name))
-            ):
-                self._patch(name, (Chain(self.home),))
             case _:
                 self.within(target)
 
@@ -251,9 +255,12 @@ class Expressions:
     def _item(self, node: ast.Subscript) -> Value:
         holder = self.value(node.value)
         self.value(node.slice)
-        if isinstance(node.slice, ast.Slice) and any(type(one) is Contents for one in holder):
-            return UNKNOWN
         item, index = then(holder, Operation("subscript")), getattr(node.slice, "value", None)
+        if any(isinstance(one, Contents) and one.iterated == one.indexed for one in holder):
+            if isinstance(node.slice, ast.Slice):
+                return UNKNOWN
+            if last_name(node.slice):  # it may hold a slice
+                return either(item, (PERHAPS,))
         return part(holder, index, item) if isinstance(index, int) else item
 
     def _receiver(self, node: ast.Attribute) -> str:
@@ -352,15 +359,31 @@ class Expressions:
         self.branches = before
         return either(*values)
 
+    @contextmanager
+    def _inner(self, node: ast.Lambda | Comprehension) -> Iterator[None]:
+        """It cannot see a class's names, and if it runs later it sees what the others become."""
+        first, outer = len(self.sites), self.scope
+        with self.scope.branch():
+            while isinstance(outer.owner, Class) and outer.parent:
+                self.scope.assume(dict.fromkeys(outer.ever, UNKNOWN))
+                outer = outer.parent
+            yield
+        if isinstance(node, ast.Lambda | ast.GeneratorExp):
+            known = [site for site in self.sites[first:] if any(site.value)]
+            for name in {n.id for n in walk(node) if isinstance(n, ast.Name)} if known else ():
+                value = outer.now(name) or NOTHING
+                using = (site.span for site in known if goes_on_from(value, site.value))
+                outer.taken.setdefault(name, []).extend(using)
+
     def _lambda(self, node: ast.Lambda) -> None:
         self.within(node.args)
-        with self.scope.branch():
+        with self._inner(node):
             self.scope.assume({parameter.arg: UNKNOWN for parameter in parameters(node.args)})
             self.value(node.body)
 
     def _comprehension(self, node: Comprehension) -> None:
         before = self.branches
-        with self.scope.watching() as bound, self.scope.branch():
+        with self.scope.watching() as bound, self._inner(node):
             for clause in node.generators:
                 item = then(self.value(clause.iter), Operation("iterate"))
                 is_plain = isinstance(clause.target, ast.Name)

@@ -4,7 +4,15 @@ import builtins
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from kronos_council.evidence.code.sites import NOTHING, UNKNOWN, Class, Function, Value, either
+from kronos_council.evidence.code.sites import (
+    NOTHING,
+    UNKNOWN,
+    Class,
+    Function,
+    Span,
+    Value,
+    either,
+)
 
 Bindings = dict[str, Value]
 
@@ -23,6 +31,8 @@ class Scope:
         self.globals: set[str] = set()
         self.tested: set[Value | str] = set()
         """Values whose type the code has asked, so that it may be any. An unknown one by name."""
+        self.taken: dict[str, list[Span]] = {}
+        """The sites at which a lambda or a generator uses each name, whenever it comes to run."""
         self._layers: list[Bindings] = [{}]
         self._watchers: list[Bindings] = []
 

@@ -60,6 +60,12 @@ def then(value: Value, *steps: Step) -> Value:
     )
 
 
+def goes_on_from(made: Value, value: Value) -> bool:
+    return any(
+        a and b and a == Chain(b.module, b.steps[: len(a.steps)]) for a in made for b in value
+    )
+
+
 def part(value: Value, index: int, whole: Value) -> Value:
     """One item of each tuple, where `whole` is what any other option gives."""
     tuples = [option for option in value if isinstance(option, Contents) and option.parts]

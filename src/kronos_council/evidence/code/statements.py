@@ -16,6 +16,7 @@ from kronos_council.evidence.code.guards import EVERY_KIND, last_name
 from kronos_council.evidence.code.scopes import Bindings, Scope
 from kronos_council.evidence.code.sites import (
     NOTHING,
+    PERHAPS,
     UNKNOWN,
     Branch,
     Class,
@@ -57,6 +58,9 @@ def extract(
     walker.block(tree.body)
     walker.bodies(text)
     walker.outline.names = walker.module.ever
+    for at, site in enumerate(walker.sites if walker.outdated else ()):
+        if site.span in walker.outdated:
+            walker.sites[at] = site._replace(value=either(site.value, (PERHAPS,)))
     return walker.sites, walker.outline
 
 
@@ -166,6 +170,9 @@ class _Statements(Expressions):
                 self.sources[name] = is_flag or self.sources.get(name) is True or source
             if isinstance(self.scope.owner, Class) and isinstance(target, ast.Name):
                 self.scope.owner.members[target.id] = UNKNOWN  # it may be a descriptor
+                for slot in ast.walk(source) if target.id == "__slots__" else ():
+                    if isinstance(slot, ast.Constant):
+                        self.scope.owner.members.setdefault(str(slot.value), NOTHING)
 
     def _annotated(self, node: ast.AnnAssign) -> None:
         owner = self.scope.owner
@@ -331,8 +338,8 @@ class _Statements(Expressions):
         self.scope, calls = scope, self.calls.get(scope.label, [])
         is_method = bool(scope.parent and isinstance(scope.parent.owner, Class))
         is_nested = not is_method and scope.parent is not self.module
-        are_all = is_seen and (is_nested or node.name.startswith("_"))
-        if are_all and calls and all(call.branches for call in calls):
+        is_private = is_nested or node.name.startswith("_")
+        if is_seen and is_private and calls and all(call.branches for call in calls):
             self.branches += calls[0].branches
         in_order = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
         del in_order[: is_method and bool(scope.method_of)]
@@ -341,7 +348,7 @@ class _Statements(Expressions):
             given[parameter.arg] = (
                 self.instance(parameter.annotation)
                 if parameter.annotation
-                else passed_to(parameter.arg, in_order, calls, are_all)
+                else passed_to(parameter.arg, in_order, calls, is_seen and is_nested)
             )
         if is_method and scope.method_of:
             name, cls, _ = scope.method_of

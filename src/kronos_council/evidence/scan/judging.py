@@ -10,7 +10,7 @@ from kronos_council.evidence.answers import Answers
 from kronos_council.evidence.blame import BROKEN
 from kronos_council.evidence.chains import Attribute, Chain, InstanceOf
 from kronos_council.evidence.code.guards import unguarded
-from kronos_council.evidence.code.sites import PERHAPS, Outline, Site, Value
+from kronos_council.evidence.code.sites import PERHAPS, Outline, Site, Value, goes_on_from
 from kronos_council.evidence.package_names import OF_PYTHON_2, PYTHON, is_standard
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.links import Links, Own, Passed, Thing
@@ -217,7 +217,7 @@ class File:
     def _variables_in(self, site: Site) -> Iterator[tuple[Own, str]]:
         """The file's own variables were replaced by their values when it was read."""
         for name, value in self._outline.names.items() if site.kind != "import" else ():
-            if any(_goes_on_from(a, b) for a in value for b in site.value):
+            if goes_on_from(value, site.value):
                 yield Own("module", self._target.path), name
 
     @cached_property
@@ -230,10 +230,6 @@ class File:
 
 def _are_own(things: list[Thing]) -> bool:
     return bool(things) and all(isinstance(thing, Own) for thing in things)
-
-
-def _goes_on_from(made: Chain | None, chain: Chain | None) -> bool:
-    return bool(made and chain and made == Chain(chain.module, chain.steps[: len(made.steps)]))
 
 
 def _has_unseen_keywords(site: Site) -> bool:

@@ -14,6 +14,17 @@ _SET = r"""\.{0}\b[\w., )]{{,300}}=[^=]|{0}["']"""
 _DEFINED = r"def {0}\b|{0}\b.{{,300}}="
 _HANDED_ON = r"""\b{0}=[^=]|["']{0}["']|\n@.*\r?\ndef {0}\b"""
 _DERIVED_FROM = r"class \w+\([^)]{{,2000}}\b{}\b"
+_NAMED_IN_TEXT = r"""["']{0}(?:["']| ?=)|\b{0}=[^=]"""
+_REBINDERS = {
+    **dict.fromkeys(("globals", "exec"), r"{}\("),
+    **dict.fromkeys(("locals", "vars"), r"{}\(\)[.[]"),
+    "modules": r"{}\[__name__",
+}
+_RESHAPERS = {
+    **dict.fromkeys(("__class__", "__bases__"), r"""\.{0} ?\+?=[^=]|setattr.*["']{0}["']"""),
+    "type": r"(?<![\w.]){}\((?:[^()]|\([^()]{{,300}}\)){{,300}},",
+    "new_class": r"{}\(",
+}
 
 
 class Replacements:
@@ -36,6 +47,19 @@ class Replacements:
             )
             or (is_annotated and self._is_overridden(last, top))
             or self._may_be_computed(suspect, path)
+            or self._may_be_reshaped(suspect, path)
+            or (constructs and bool(self._around.having("__bases__", _RESHAPERS["__bases__"])))
+        )
+
+    def _may_be_reshaped(self, suspect: Suspect, path: str) -> bool:
+        """A class that is made or changed while the code runs may be that of any object."""
+        chain, around = suspect.chain, self._around
+        is_of_own_class = any(holder.kind != "module" for holder, _ in suspect.through)
+        if Chain("", chain.steps[:-1]).is_a_name and not is_of_own_class:
+            return False
+        files = around.having_any(*_RESHAPERS.items())
+        return bool(files) and (
+            path in files or any(around.having(chain.names[-1], p) for p in (_DEFINED, _HANDED_ON))
         )
 
     @remembered
@@ -94,7 +118,7 @@ class Replacements:
     def _is_replaced(self, holder: Own, name: str, is_last: bool, is_missing: bool) -> bool:
         """Whether a subclass, a star import or code from outside gives a name another value."""
         if holder.kind == "module":
-            return holder in self._set(name, name) or self._is_starred(holder.path, name)
+            return self._is_rebound(holder, name) or self._is_starred(holder.path, name)
         if holder.kind != "super" and self._set(name, name):
             return True
         for other in self._joined_to(holder, name):
@@ -106,6 +130,15 @@ class Replacements:
             ):
                 return True
         return False
+
+    def _is_rebound(self, module: Own, name: str) -> bool:
+        """On the module or on what may be it, or as text in a file that opens its own names."""
+        around, holders = self._around, self._set(name, name)
+        is_found = any(is_from(finder, holders) for finder in ("sys", "importlib"))
+        return (is_found or module in holders or None in holders) or (
+            module.path in around.having_any(*_REBINDERS.items())
+            and module.path in around.having(name, _NAMED_IN_TEXT)
+        )
 
     def _joined_to(self, holder: Own, name: str) -> Iterator[Chain | Own]:
         """Its subclasses and their other bases, which alone `super()` can reach."""

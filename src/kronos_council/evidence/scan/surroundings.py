@@ -31,6 +31,11 @@ class Surroundings:
         return dict.fromkeys(p for p in self._with_text(word) if written.search(self._texts[p]))
 
     @remembered
+    def having_any(self, *written: tuple[str, str]) -> set[str]:
+        """The same, of several words with their patterns."""
+        return {path for word, pattern in written for path in self.having(word, pattern)}
+
+    @remembered
     def holders(self, path: str, name: str) -> list[Thing]:
         """What a file sets an attribute of this name on."""
         chains = self.project.outline(path).patched.get(name, ())
