@@ -155,6 +155,42 @@ def use(): Subject().old()"""
     assert [found[name].exists for name in ("Subject", "Subject.old")] == [True, None]
 
 
+@pytest.mark.parametrize(
+    "marker", ["zope.interface.implementer(object)", "mypy_extensions.trait", "abc.ABC.register"]
+)
+def test_a_marker_that_is_known_leaves_the_class_as_it_is(statuses, marker):
+    source = f"import abc, mypy_extensions, zope.interface\n@{marker}\nclass Subject:\n size = 1"
+    statuses(source, current="Subject.size", absent="Subject.thing")
+
+
+def test_a_member_that_its_descriptor_may_refuse_is_not_current(statuses):
+    source = """
+        import os
+        class Subject:
+            @property
+            def thing(self):
+                if os.environ.get("OFF"):
+                    raise AttributeError("not available")
+    """
+    assert statuses(source, unknown="Subject.thing")["Subject.thing"].exists
+
+
+def test_a_dispatcher_is_current_if_some_argument_gives_no_warning(statuses):
+    source = """
+        import functools, warnings
+        def complain(): warnings.warn("It is deprecated", DeprecationWarning)
+        @functools.singledispatch
+        def some(x): raise NotImplementedError
+        @some.register(int)
+        def of_number(x): complain()
+        @some.register(str)
+        def of_text(x): return x
+        @functools.singledispatch
+        def every(x): complain()
+    """
+    statuses(source, current="some", unknown="every")
+
+
 def test_keywords_that_a_constructor_stores_are_no_members(statuses):
     source = """
         class Field:

@@ -26,6 +26,17 @@ def test_a_cython_module_exports_only_names_that_its_binary_spells(statuses):
         statuses({**files, "demo/_c.so": other}, unknown="demo.gone")
 
 
+def test_a_star_import_is_sure_after_one_that_may_fail(statuses):
+    source = """
+        import os
+        if os.environ.get("FAST"):
+            from .fast import *
+        from .api import *
+    """
+    files = {"demo/__init__.py": source, "demo/fast.py": "quick = 1", "demo/api.py": "load = 1"}
+    statuses(files, current="demo.load", unknown="demo.quick", absent="demo.dump")
+
+
 def test_all_made_from_dir(statuses):
     files = {
         "demo/__init__.py": "from .api import *",

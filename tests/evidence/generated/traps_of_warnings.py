@@ -381,7 +381,9 @@ TRAPS = {
     "an inherited __exit__ calls close": """
         import io
         class File(io.StringIO):
-            def close(self): old_one()
+            def close(self):
+                if not self.closed: old_one()
+                super().close()
         KEEP = []
         def item():
             with File() as f: KEEP.append(f)

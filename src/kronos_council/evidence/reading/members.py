@@ -38,6 +38,7 @@ from kronos_council.evidence.reading.values import (
     mapped,
     may_be_unset,
     options,
+    same,
     usual,
 )
 from kronos_council.evidence.reading.warning_calls import failure
@@ -373,7 +374,8 @@ def _by_other_means(run: Run, module: Module, name: str, value: Value, member: M
             or hook(run, module, "__getattr__") is not UNSET
             or attributes.module_hook(run, module) is not UNSET
         )
-        if declared is not UNSET and is_supplied and run.state.warned is None:
+        is_other = declared is not UNSET and not same(declared, value)
+        if is_other and is_supplied and run.state.warned is None:
             run.state.gap = (
                 None if run.state.gap and run.state.gap.why != "may_warn" else run.state.gap
             )
@@ -492,7 +494,8 @@ def _explain_failure(
         replaced = options(run.contents(subject).get("<replaced>", UNSET))
         for asked in dict.fromkeys((*replaced, *run.lacking)):
             if asked is not subject and (type(asked) is Module or asked in run.lacking):
-                member.existence_gaps += islice(_suppliers(run, asked, name), 1)
+                gaps = (g for g in _suppliers(run, asked, name) if g.why not in ("stored", "given"))
+                member.existence_gaps += islice(gaps, 1)
 
 
 def _suppliers(run: Run, holder: Value, name: str) -> Iterator[Gap]:

@@ -45,6 +45,7 @@ from kronos_council.evidence.reading.values import (
     mapped,
     may_be_unset,
     options,
+    same,
     scalar,
 )
 
@@ -63,7 +64,7 @@ _BINDS_UNNAMED = re.compile(
     r"import \*|(?:globals|locals|vars)\(\)|exec\(|sys\.modules|_getframe|__globals__|__getattr__"
     r"|global_enum|(?<!Logger\()(?<!\.)__name__"
 )
-_STOOD_IN_FOR = ("attr", "attrs", "lazy_loader", "mypy_extensions", "numpy")
+_STOOD_IN_FOR = ("attr", "attrs", "lazy_loader", "mypy_extensions", "numpy", "zope")
 _STAND_INS = Source(Path(__file__).with_name("stand_ins.txt").read_text("utf-8"))
 
 
@@ -265,7 +266,7 @@ def submodule(run: Run, package: Module, name: str) -> Value:
 def stand_in_for(name: str) -> str:
     """The name of our own Python for this one of another distribution, if there is any."""
     top, _, rest = name.partition(".")
-    own = f"{'attr' if top == 'attrs' else top}_{rest}"
+    own = f"{'attr' if top == 'attrs' else top}_{rest.replace('.', '_')}"
     return own * (top in _STOOD_IN_FOR and own in _stand_in_names())
 
 
@@ -301,6 +302,7 @@ def from_module(run: Run, module: Value, name: str) -> Value:
         and attributes.module_hook(run, module) is not UNSET
         and name not in module.places
         and (told := declared(run, module, name)) is not UNSET
+        and not same(told, found)
     ):
         presume_loaded(run, module, name, told)
         found = if_set(told, found)
@@ -327,11 +329,11 @@ def variable(
     contents = run.contents(module)
     stars = contents.get(STARS)
     if type(stars) is Items and may_be_unset(value) and contents.get(name) is not UNSET:
-        for star in (*reversed(stars.values), *options(stars.rest)):
+        for star in reversed(stars.values):
             found = starred(run, star, name, visited | {module})
             if found is not UNSET:
-                is_sure = star in stars.values and not _may_come_too_early(module, star, name)
-                value = if_set(value, found if is_sure else join(found, UNSET))
+                is_unsure = _may_come_too_early(module, star, name)
+                value = if_set(value, join(found, UNSET) if is_unsure else found)
             if not may_be_unset(value):
                 break
     if name == run.sought and value is UNSET and module.source:
@@ -444,7 +446,7 @@ def spell_out(run: Run, module: Module) -> None:
 
 
 def _spell_out(run: Run, module: Module, stars: Items) -> None:
-    for star in (*stars.values, *options(stars.rest)):
+    for star in (one for either in stars.values for one in options(either)):
         source = opened(run, star) if type(star) is External else star
         if source is UNSET:
             continue

@@ -1,6 +1,7 @@
 """One path through the code, and how the tables of two are joined where they meet."""
 
 from collections.abc import Hashable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from kronos_council.evidence.reading.outcomes import Gap, Notice
@@ -107,7 +108,10 @@ def joined(one: Contents, other: Contents, aside: bool) -> Contents:
         ours = one.get(key, Items() if key is STARS else UNSET)
         if ours is theirs:
             continue
-        if type(ours) is Items and type(theirs) is Items and type(key) is Slot:
+        if key is STARS and type(ours) is Items and type(theirs) is Items:
+            pairs = zip_longest(ours.values, theirs.values, fillvalue=UNSET)
+            merged[key] = Items(tuple(join(*pair) for pair in pairs))
+        elif type(ours) is Items and type(theirs) is Items and type(key) is Slot:
             merged[key] = _joined_items(ours, theirs, aside)
         elif type(key) is Slot:
             merged[key] = any_of((ours, Unknown(CALLER) if aside and key is WILD_KEYS else theirs))

@@ -346,7 +346,9 @@ def replacements(holder: Value, name: str) -> Iterator[Gap]:
             not of for _, of in names.find("defines", name)
         )
         for other in reshapers(library, source, owner) if is_loose else ():
-            if names.has("reshapes", owner) or may_set_at_import(library, other):
+            imports = re.search(rf"import (?:\([^)]*|[^\n]*)\b{owner}\b", other.code)
+            is_meant = imports or other is source
+            if is_meant and (names.has("reshapes", owner) or may_set_at_import(library, other)):
                 yield Gap("altered", Place(other))
 
 

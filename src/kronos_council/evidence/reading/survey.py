@@ -142,7 +142,7 @@ class _Notes:
 def survey(archive: "Archive") -> str:
     """Its files on one line, and then a line for each kind and name, in order."""
     code = (f for f in archive.files if f.endswith((".py", ".pyi", ".dist-info/METADATA")))
-    files = sorted(f for f in code if f.isprintable() and "/tests/" not in f)
+    files = sorted(f for f in code if f.isprintable() and "/tests/" not in f"/{f}")
     sizes = list(accumulate(map(archive.size, files))) or [0]
     if sizes[-1] > MAX_SOURCE_BYTES:
         raise SourceFailed(

@@ -58,7 +58,7 @@ REPLACING = Slot()
 STIRRED = Slot()
 """Set in a module if its import called, unfollowed, a function that changes its variables."""
 STARS = Slot()
-"""The modules from which a module imported `*`."""
+"""The modules from which a module imported `*`. Each may be either of several, or unset."""
 
 Contents: TypeAlias = "dict[Hashable, Value]"
 Heap: TypeAlias = "dict[Table, Contents]"
