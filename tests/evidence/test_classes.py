@@ -184,7 +184,8 @@ def test_a_dispatcher_is_current_if_some_argument_gives_no_warning(statuses):
         @some.register(int)
         def of_number(x): complain()
         @some.register(str)
-        def of_text(x): return x
+        def of_text(x):
+            return x
         @functools.singledispatch
         def every(x): complain()
     """
