@@ -5,7 +5,7 @@ Nothing here gives a status. No file imports from a later line:
     the text of a release   remembering, syntax, outline, name_index, survey, library, wording,
                             standard_deprecations
     the machine             values, outcomes, paths, circles, run,
-                            staleness (what unfollowed code may do)
+                            changes, warning_reach, staleness (what unfollowed code may do)
     objects                 containers, attributes, outside,
                             attribute_setting, item_access, operators, warning_calls,
                             annotations, borrowed

@@ -7,17 +7,19 @@ from collections.abc import Callable
 from functools import cache
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
+from kronos_council.evidence.reading.changes import (
+    bodies,
+    changes_by_methods,
+    may_be_patched,
+    may_register_others,
+    reshapers_of,
+)
 from kronos_council.evidence.reading.paths import ERRORS, Exit, Stop
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import (
     attribute_now,
-    bodies,
-    changes_by_methods,
     function_attribute_now,
     is_stale,
-    may_be_patched,
-    may_register_others,
-    reshapers_of,
 )
 from kronos_council.evidence.reading.standard_deprecations import varying_members
 from kronos_council.evidence.reading.syntax import quotes

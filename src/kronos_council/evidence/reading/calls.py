@@ -7,13 +7,14 @@ from collections.abc import Callable
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import outside, warning_calls
 from kronos_council.evidence.reading.annotations import annotated
+from kronos_council.evidence.reading.changes import reflects, stirring
 from kronos_council.evidence.reading.containers import disturb, further, reshape, store
 from kronos_council.evidence.reading.outcomes import Frame
 from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
-from kronos_council.evidence.reading.staleness import could_warn, reflects, stirring, unsettle
+from kronos_council.evidence.reading.staleness import unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
 from kronos_council.evidence.reading.values import (
     ASKED,
@@ -52,6 +53,7 @@ from kronos_council.evidence.reading.values import (
     may_be_unset,
     scalar,
 )
+from kronos_council.evidence.reading.warning_reach import could_warn
 
 MAX_DEPTH = 24
 MAX_RECURSION = 4

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from kronos_council.evidence.reading.changes import is_amended
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import is_amended, is_warning_wrapper
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,
@@ -43,6 +43,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
     usual,
 )
+from kronos_council.evidence.reading.warning_reach import is_warning_wrapper
 
 MAX_ITEMS = 20_000
 MAX_CONSTANT_SIZE = 100_000

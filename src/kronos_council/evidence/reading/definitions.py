@@ -9,13 +9,13 @@ from functools import partial
 from kronos_council.evidence.reading import (
     attributes,
     calls,
+    changes,
     classes,
     expressions,
     generated_classes,
     modules,
     operators,
     postponing,
-    staleness,
     variables,
 )
 from kronos_council.evidence.reading.annotations import annotated
@@ -198,7 +198,7 @@ def function_definition(run: Run, node: FunctionNode) -> None:
             and not run.frames
             and not run.scope.source.is_whole(node)
             and re.search(r"=[^,]*\(", header := run.scope.source.header_of(node))
-            and staleness.stirring(run.scope.module.library, run.scope.source)
+            and changes.stirring(run.scope.module.library, run.scope.source)
             & words(header.partition("=")[2])
         ):
             function.defaults = {

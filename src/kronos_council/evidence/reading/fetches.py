@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kronos_council.evidence.reading import members
+from kronos_council.evidence.reading.changes import bodies
 from kronos_council.evidence.reading.deprecations import (
     doubts_of_name,
     reported,
@@ -13,7 +14,6 @@ from kronos_council.evidence.reading.interpreter import World
 from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.outcomes import Gap, Notice, Outcome
 from kronos_council.evidence.reading.readings import Reading
-from kronos_council.evidence.reading.staleness import bodies, code_could_warn
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
     LOST,
@@ -34,6 +34,7 @@ from kronos_council.evidence.reading.values import (
     text_of,
     usual,
 )
+from kronos_council.evidence.reading.warning_reach import code_could_warn
 
 
 def definition_of(value: Value) -> Place | None:

@@ -9,8 +9,8 @@ from kronos_council.evidence.package_names import OF_PYTHON_2
 from kronos_council.evidence.reading import (
     attributes,
     borrowed,
+    changes,
     modules,
-    staleness,
     variables,
 )
 from kronos_council.evidence.reading.containers import concatenated
@@ -55,7 +55,7 @@ def _bind_child(run: Run, name: str) -> None:
         and not module.source.is_stub
     ):
         # The imported module may call back into this one.
-        run.blurred |= module.is_package or not staleness.stirring(
+        run.blurred |= module.is_package or not changes.stirring(
             module.library, module.source
         ).isdisjoint(run.contents(module))
 

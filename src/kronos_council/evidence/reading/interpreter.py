@@ -23,7 +23,6 @@ from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Outcome, PutOff
 from kronos_council.evidence.reading.paths import ERRORS, Stop
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import could_warn
 from kronos_council.evidence.reading.syntax import Source, Unreadable
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -50,6 +49,7 @@ from kronos_council.evidence.reading.values import (
     identified,
     mapped,
 )
+from kronos_council.evidence.reading.warning_reach import could_warn
 
 MAX_STEPS = 10_000
 """In one piece of work. Past this, calls are no longer followed."""

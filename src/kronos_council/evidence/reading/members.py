@@ -10,6 +10,7 @@ from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules, suppliers, wording
 from kronos_council.evidence.reading.annotations import annotated
 from kronos_council.evidence.reading.attributes import class_member, hook, mro_of, type_of
+from kronos_council.evidence.reading.changes import bodies
 from kronos_council.evidence.reading.classes import makes_only_itself
 from kronos_council.evidence.reading.containers import may_replace
 from kronos_council.evidence.reading.item_access import iterate
@@ -17,7 +18,6 @@ from kronos_council.evidence.reading.outcomes import Failure, Gap
 from kronos_council.evidence.reading.paths import ERRORS, Stop
 from kronos_council.evidence.reading.readings import Refusal
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
 from kronos_council.evidence.reading.values import (
     LOST,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.package_names import canonical, is_standard, name_in
-from kronos_council.evidence.reading import attributes, item_access, staleness
+from kronos_council.evidence.reading import attributes, item_access, staleness, warning_reach
 from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.paths import Stop
@@ -161,7 +161,7 @@ def _follow(run: Run, module: Module) -> Value:
 def skip(run: Run, node: ast.stmt | ast.expr) -> Unknown:
     """Record a gap for code that is not followed, and let it have done whatever it could."""
     scope, lost = run.scope, run.unknown(origin=LOST)
-    if staleness.code_could_warn(scope, node):
+    if warning_reach.code_could_warn(scope, node):
         run.gap("unfollowed", type(node).__name__, Place(scope.source, node))
     run.blurred = True
     for name in sorted(bound_names(node)):

@@ -11,6 +11,7 @@ from kronos_council.evidence.reading import (
     outside,
 )
 from kronos_council.evidence.reading.attributes import optional_attribute, type_of
+from kronos_council.evidence.reading.changes import bodies
 from kronos_council.evidence.reading.containers import (
     element,
     merge_into,
@@ -19,7 +20,6 @@ from kronos_council.evidence.reading.containers import (
 )
 from kronos_council.evidence.reading.models import Model, Models
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.values import (
     CALLER,
     CONSTANTS,

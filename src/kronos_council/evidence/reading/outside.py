@@ -5,22 +5,14 @@ from collections.abc import Hashable, Iterable
 from functools import partial
 
 from kronos_council.evidence.reading import attributes
+from kronos_council.evidence.reading.changes import bodies, changes_by_methods, reflects, stirring
 from kronos_council.evidence.reading.containers import disturb, element, items_of, reshape
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.outline import WARNS
 from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
-from kronos_council.evidence.reading.staleness import (
-    bodies,
-    changes_by_methods,
-    could_warn,
-    has_quiet_form,
-    has_warning_handler,
-    reflects,
-    stirring,
-    unsettle,
-)
+from kronos_council.evidence.reading.staleness import unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, last_name
 from kronos_council.evidence.reading.values import (
     ASKED,
@@ -55,6 +47,11 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 from kronos_council.evidence.reading.warning_calls import HUSHED
+from kronos_council.evidence.reading.warning_reach import (
+    could_warn,
+    has_quiet_form,
+    has_warning_handler,
+)
 
 _PROTOCOL = re.compile(
     r"__(?:a?iter|a?next|len|getitem|contains|str|repr|format|hash|eq|lt|call|index|int|float|bool"

@@ -4,6 +4,7 @@ import ast
 
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import (
+    changes,
     outside,
     staleness,
 )
@@ -64,7 +65,7 @@ def can_wait(run: Run, *parts: ast.AST) -> bool:
     library = scope.module.library
     return not (
         named & _ACTS
-        or own & staleness.stirring(library, scope.source)
+        or own & changes.stirring(library, scope.source)
         or _holds_what_stirs(run, own)
         or any(
             _changes_argument(scope, call)
@@ -72,7 +73,7 @@ def can_wait(run: Run, *parts: ast.AST) -> bool:
             for call in (part, *getattr(part, "decorator_list", ()))
         )
         or any(
-            staleness.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
+            changes.STANDARD_FILLERS.match(name) or library.names.has("meddles", name)
             for name in named
         )
     )
@@ -92,7 +93,7 @@ def may_be_run_now(scope: Scope, name: str, node: ast.AST | None) -> bool:
         is_function
         and scope.source.archive is not None
         and not scope.source.is_stub
-        and name in staleness.stirring(scope.module.library, scope.source)
+        and name in changes.stirring(scope.module.library, scope.source)
     )
 
 

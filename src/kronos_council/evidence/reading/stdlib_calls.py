@@ -16,6 +16,7 @@ from kronos_council.evidence.reading import (
     warning_calls,
 )
 from kronos_council.evidence.reading.attributes import type_of
+from kronos_council.evidence.reading.changes import STANDARD_FILLERS, bodies
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.containers import (
     NotPlain,
@@ -24,7 +25,6 @@ from kronos_council.evidence.reading.containers import (
     store,
 )
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import STANDARD_FILLERS, bodies
 from kronos_council.evidence.reading.values import (
     GAP,
     OUTSIDE,

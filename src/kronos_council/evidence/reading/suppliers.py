@@ -7,13 +7,7 @@ from functools import partial
 
 from kronos_council.evidence.code.parsing import walk
 from kronos_council.evidence.reading import attributes, modules
-from kronos_council.evidence.reading.library import Library
-from kronos_council.evidence.reading.name_index import AT_IMPORT
-from kronos_council.evidence.reading.outcomes import Gap
-from kronos_council.evidence.reading.outline import SETS_ON_BASE, Users
-from kronos_council.evidence.reading.remembering import remembered
-from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import (
+from kronos_council.evidence.reading.changes import (
     bodies,
     changes_by_functions,
     changes_by_methods,
@@ -22,6 +16,12 @@ from kronos_council.evidence.reading.staleness import (
     may_set_at_import,
     reshapers,
 )
+from kronos_council.evidence.reading.library import Library
+from kronos_council.evidence.reading.name_index import AT_IMPORT
+from kronos_council.evidence.reading.outcomes import Gap
+from kronos_council.evidence.reading.outline import SETS_ON_BASE, Users
+from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
     Place,

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from kronos_council.evidence.chains import Call
 from kronos_council.evidence.reading import attributes, members, outside, wording
+from kronos_council.evidence.reading.changes import bodies
 from kronos_council.evidence.reading.containers import lifted
 from kronos_council.evidence.reading.deprecations import (
     doubts_of_keyword,
@@ -19,7 +20,6 @@ from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.outcomes import Failure, Gap, Notice, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.syntax import Place, Unreadable
 from kronos_council.evidence.reading.values import (
     ASKED,

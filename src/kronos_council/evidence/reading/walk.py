@@ -15,6 +15,7 @@ from kronos_council.evidence.reading import (
     statements,
     uses,
 )
+from kronos_council.evidence.reading.changes import bodies
 from kronos_council.evidence.reading.classes import makes_only_itself
 from kronos_council.evidence.reading.containers import element
 from kronos_council.evidence.reading.interpreter import World
@@ -23,7 +24,6 @@ from kronos_council.evidence.reading.members import Member
 from kronos_council.evidence.reading.outcomes import Gap, Outcome
 from kronos_council.evidence.reading.readings import Reading, Refusal, agreed
 from kronos_council.evidence.reading.run import Run
-from kronos_council.evidence.reading.staleness import bodies
 from kronos_council.evidence.reading.values import (
     CALLER,
     LOST,
