@@ -79,8 +79,9 @@ def truth_of(importer, spelling):
                             {"it": it},
                         )
                 except TypeError as error:
-                    # Empty brackets stand for a plain call, which has the arguments it needs.
-                    is_plain = not bracket or (arguments == ")" and "missing" in str(error))
+                    # Empty brackets, or a keyword alone, stand for a call with what it needs.
+                    is_open = arguments == ")" or arguments.endswith("=)")
+                    is_plain = not bracket or (is_open and "missing" in str(error))
                     return None if is_plain else Truth(True, "absent")
                 return Truth(True, "deprecated" if _warned(seen) else "current")
         except Exception:

@@ -1,6 +1,14 @@
 """Traps in which a name or keyword is there, or is not, against appearances."""
 
 TRAPS = {
+    "a renamed keyword is refused by code that is not followed": """
+        def real(): pass
+        space = {'real': real}
+        exec('def made(**k): real(**k)', space)
+        def __getattr__(name):
+            old_one()
+            return lambda **k: space['made'](**({'new': k.pop('old')} if 'old' in k else {}))
+    """,
     "a package hands an imported class to a helper": """
         from .core import Thing
         from .tools import extend

@@ -354,10 +354,10 @@ def _is_a_wrapper(run: Run, value: Value) -> bool:
 
 
 def note_forwarded(run: Run, arguments: Arguments) -> None:
-    """Note a keyword in question that goes, still under its name, where it cannot be followed."""
+    """Note a keyword in question that goes, under any name, where it cannot be followed."""
     for name in run.outcome.keywords:
-        if name in arguments.keywords:
-            run.keyword_was("forwarded", name, arguments.keywords[name])
+        for value in arguments.keywords.values():
+            run.keyword_was("forwarded", name, value)
         if blend(arguments.more_keywords).origin & ASKED:
             run.outcome.keywords[name].add("forwarded")
 
