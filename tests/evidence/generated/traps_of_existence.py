@@ -698,4 +698,23 @@ TRAPS = {
         # second
         from .first import *
     """,
+    "keywords are checked as a set and then read": """
+        import os
+        ALLOWED = os.environ.get('ALLOWED', 'new').split()
+        def item(**k):
+            if k and set(k) - set(ALLOWED): raise TypeError('unexpected keyword')
+            for key in k: k[key]
+    """,
+    "a guarded decorator gives a closure other code": """
+        def outer(value): return lambda: value
+        def swap(f):
+            f.__code__ = (lambda: None).__code__
+            return f
+        with contextlib.suppress(ValueError): item = swap(outer(1))
+    """,
+    "a cached function is asked for its code": """
+        @functools.cache
+        def cached(): pass
+        if hasattr(cached, '__code__'): item = cached
+    """,
 }

@@ -6,6 +6,7 @@ from kronos_council.evidence.reading.containers import reshape, store
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     LOST,
+    OUTSIDE,
     UNSET,
     Class,
     Function,
@@ -18,6 +19,9 @@ from kronos_council.evidence.reading.values import (
     options,
     scalar,
 )
+
+# A function refuses some values for these, such as code with other free variables.
+_CHECKED = ("__code__", "__defaults__", "__kwdefaults__", "__globals__", "__closure__")
 
 
 def assign(run: Run, holder: Value, name: Value, value: Value) -> None:
@@ -33,6 +37,8 @@ def assign_own(run: Run, holder: Value, name: Value, value: Value) -> None:
     def put() -> None:
         if isinstance(holder, Table):
             store(run, holder, name, value)
+            if type(holder) is Function and name in _CHECKED:
+                run.risks |= OUTSIDE
             if name in ("__bases__", "__dict__"):
                 reshape(run, holder, Unknown(LOST))
         elif type(holder) is Unknown:

@@ -67,6 +67,7 @@ from kronos_council.evidence.reading.values import (
 _METHODS = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
 _SPECIAL = re.compile(r"__(?:[a-z]+|init_subclass|set_name|class_getitem)__")
 _MAKERS = ("__init__", "__new__", "__call__")
+_NOT_OF_A_CACHE = frozenset(dir(FunctionType)).difference(dir(cache(id)), ["__annotations__"])
 _REAL_TYPES = {Items: tuple, Dict: dict, Function: FunctionType, Module: type(ast)}
 
 
@@ -548,4 +549,8 @@ def _of_function(run: Run, holder: Function | Bound, name: str) -> Value:
             return Bound(Native("builtins.function.__get__"), holder)
         return scalar() if name in dir(FunctionType) else UNSET
 
-    return run.present(function_attribute_now(run, holder, name, run.get(holder, name)), built_in)
+    def inherent() -> Value:
+        may_lack = name in _NOT_OF_A_CACHE and "cache_parameters" in run.contents(holder)
+        return join(built_in(), UNSET) if may_lack else built_in()
+
+    return run.present(function_attribute_now(run, holder, name, run.get(holder, name)), inherent)

@@ -183,6 +183,7 @@ def look_up(run: Run, table: Table, key: Value) -> Value:
         for option in options(value):
             if option is not UNSET:
                 run.keyword_was("taken", key, option)
+                run.outcome.looks_up |= key in run.asked
         return value
     contents = run.contents(table)
     found = [

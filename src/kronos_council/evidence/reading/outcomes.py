@@ -82,6 +82,8 @@ class Outcome:
     libraries: set[Library] = field(default_factory=set)
     required: dict[str, bool] = field(default_factory=dict)
     """The parameters that took a plain call's arguments, and whether each can be positional."""
+    looks_up: bool = False
+    """An asked keyword was read from a table, which does not show that it is allowed there."""
     is_watched: bool = False
     """Those arguments came through the `*args` of a function that may warn of them."""
     presumed: Gap | None = None

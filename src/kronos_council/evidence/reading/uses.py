@@ -43,6 +43,7 @@ from kronos_council.evidence.reading.values import (
 _ANY_ARGUMENTS = Arguments(more=Unknown(CALLER), more_keywords=Unknown(CALLER))
 _ANY_PUBLIC_ARGUMENTS = _ANY_ARGUMENTS._replace(more_keywords=Unknown(CALLER | PUBLIC))
 _PLAIN = Arguments(more=REQUIRED)
+_OF_KEYWORDS = re.compile("(?i)unexpected|keyword|invalid arg")
 _CACHES = re.compile(r"lru_cache|(?:@|functools\.)cache\b")
 
 
@@ -217,6 +218,7 @@ def read_call(
         if notice.place not in usual_places and _may_concern(notice, call):
             reading.warning_gaps.append(Gap("may_warn", notice.place, notice.message))
     reading.warning_gaps += () if member.hunting else doubts_of_name(name, None, outcome.notices)
+    reading.existence_gaps += _doubts_of_lookup(outcome)
     for keyword, fates in outcome.keywords.items():
         if fates != {"taken"} and not (
             outcome.warned and not plain.warned and "rejected" not in fates
@@ -233,6 +235,16 @@ def read_call(
         reading.warning_gaps += doubts_of_keyword(
             keyword, texts or list(filter(None, [definition]))
         )
+
+
+def _doubts_of_lookup(outcome: Outcome) -> Iterator[Gap]:
+    """Code that goes through the keywords to check them may refuse one that it has read."""
+    for error in outcome.errors if outcome.looks_up else ():
+        is_of_value = any(name in error.message for name in outcome.keywords)
+        if error.raised and (
+            _OF_KEYWORDS.search(error.message) or ("TypeError" in error.kinds and not is_of_value)
+        ):
+            yield Gap("may_raise", error.place, error.message)
 
 
 def _doubts_of_passing(
@@ -356,7 +368,7 @@ def _read_failure(
 def _names_a_keyword(outcome: Outcome, error: Failure) -> bool:
     """Whether the error is about keywords, and not about some other argument."""
     return any(name in error.message for name in outcome.keywords) or bool(
-        re.search("(?i)unexpected|keyword|invalid arg", error.message)
+        _OF_KEYWORDS.search(error.message)
     )
 
 
