@@ -38,8 +38,8 @@ def conclude(reading: "Reading", *, citing: bool = True) -> Conclusion:
         return found
     is_sure = not (reading.presumed or reading.has_keywords)
     exists = (is_sure and found.exists) or None
-    if found.status == "unknown":
-        return replace(found, exists=exists)
+    if found.status == "unknown" and found.exists == exists:
+        return found
     reason = Message(f"reasons.presumed_{gap.why}", reason=found.reason)
     return replace(found, status="unknown", exists=exists, reason=reason, presumed=found.status)
 

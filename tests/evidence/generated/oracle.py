@@ -115,7 +115,9 @@ def compare(package, folder, releases):
         tally[truth.status, finding.status] += 1
         # Of a rejected keyword, `exists` may speak of the keyword or of the function.
         exists = {truth.exists, None, *[False] * (truth.status == "absent")}
-        if finding.status not in (truth.status, "unknown") or finding.exists not in exists:
+        overclaims = finding.exists is None and finding.reason.startswith("It exists")
+        is_right = finding.status in (truth.status, "unknown") and finding.exists in exists
+        if overclaims or not is_right:
             found = f"{finding.status}, exists={finding.exists}: {finding.reason}"
             wrong.append(f"{finding.spelling} is {truth}, but was found {found}")
     return tally, wrong

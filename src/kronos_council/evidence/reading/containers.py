@@ -182,8 +182,8 @@ def look_up(run: Run, table: Table, key: Value) -> Value:
         value = run.variable(table, key) if is_variable else run.get(table, key)  # type: ignore[arg-type]
         for option in options(value):
             if option is not UNSET:
+                run.outcome.looks_up |= run.outcome.keywords.get(key) == set()  # type: ignore[arg-type]
                 run.keyword_was("taken", key, option)
-                run.outcome.looks_up |= key in run.asked
         return value
     contents = run.contents(table)
     found = [

@@ -150,7 +150,7 @@ class Interpreter(Run):
         kept = (
             errors[:1]
             if self.importing
-            else [e for e in errors if outcome.failed or not e.state.aside][:5]
+            else [e for e in errors if outcome.failed or not e.state.aside]
         )
         outcome.errors = [warning_calls.failure(self, error) for error in kept]
         outcome.only_raised = all(e.kind == "raise" or type(e.value) is Unknown for e in errors)

@@ -218,7 +218,7 @@ def read_call(
         if notice.place not in usual_places and _may_concern(notice, call):
             reading.warning_gaps.append(Gap("may_warn", notice.place, notice.message))
     reading.warning_gaps += () if member.hunting else doubts_of_name(name, None, outcome.notices)
-    reading.existence_gaps += _doubts_of_lookup(outcome)
+    reading.existence_gaps += _doubts_of_lookup(outcome, called(_PLAIN)) if outcome.looks_up else ()
     for keyword, fates in outcome.keywords.items():
         if fates != {"taken"} and not (
             outcome.warned and not plain.warned and "rejected" not in fates
@@ -237,14 +237,14 @@ def read_call(
         )
 
 
-def _doubts_of_lookup(outcome: Outcome) -> Iterator[Gap]:
+def _doubts_of_lookup(outcome: Outcome, plain: Outcome) -> Iterator[Gap]:
     """Code that goes through the keywords to check them may refuse one that it has read."""
-    for error in outcome.errors if outcome.looks_up else ():
+    usual_places = {error.place for error in plain.errors}
+    for error in outcome.errors:
         is_of_value = any(name in error.message for name in outcome.keywords)
-        if error.raised and (
-            _OF_KEYWORDS.search(error.message) or ("TypeError" in error.kinds and not is_of_value)
-        ):
-            yield Gap("may_raise", error.place, error.message)
+        is_new = "TypeError" in error.kinds and error.place not in usual_places
+        if error.raised and (_OF_KEYWORDS.search(error.message) or (is_new and not is_of_value)):
+            yield Gap("may_refuse", error.place)
 
 
 def _doubts_of_passing(
