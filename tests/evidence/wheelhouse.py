@@ -37,10 +37,12 @@ class Wheelhouse:
     """`status` overrides every answer; `html` serves the older form of index page.
 
     `stall` is a path's start and a way: "silent", or a trickle of the "headers" or the "body".
+    `drops` are paths' starts, each of which loses one connection.
     """
 
     def __init__(self):
         self.listed, self.archives, self.requests = {}, {}, []
+        self.drops = []
         self.status, self.html, self.authorization = None, False, None
         self.stall, self.stalled, self.hung_up = None, threading.Event(), threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
@@ -103,6 +105,9 @@ class Wheelhouse:
             def do_GET(self):
                 if house.stall and self.path.startswith(house.stall[0]):
                     house._trickle(self.connection)
+                    return
+                if house.drops and self.path.startswith(house.drops[0]):
+                    del house.drops[0]
                     return
                 status, kind, body = answer(self.path, self.headers["Authorization"])
                 self.send_response(status)

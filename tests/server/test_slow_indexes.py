@@ -23,6 +23,15 @@ async def test_every_fetch_has_a_deadline_and_frees_its_slot(serve, own, index):
     assert (await owner.post("/api/check", json=DEMO)).json()["verified"]
 
 
+async def test_a_dropped_connection_is_made_once_more(serve, own, index):
+    owner = own(serve(index_url=index.url))
+    index.drops = ["/simple"] * 2
+    assert problem(await owner.post("/api/check", json=DEMO)) == (502, "source_failed")
+    index.drops = ["/simple", "/files"]
+    assert (await owner.post("/api/check", json=DEMO)).json()["verified"]
+    assert index.drops == []
+
+
 @pytest.mark.parametrize("fault", [{"stall": ("/simple", "body")}, {"status": 503}])
 async def test_an_answer_from_an_old_listing_says_so(serve, own, index, wheel_cache, fault):
     owner = own(serve(index_url=index.url, constants=IMPATIENT))

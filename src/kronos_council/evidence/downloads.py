@@ -8,7 +8,7 @@ import hashlib
 import os
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -100,12 +100,15 @@ async def _get(
             yield chunk
 
     try:
-        async with (
-            _client(settings) as client,
-            asyncio.timeout(PATIENCE_SECONDS) as deadline,
-            client.stream("GET", url, headers=headers, auth=auth) as response,
-        ):
-            yield response, chunks()
+        async with _client(settings) as client, asyncio.timeout(PATIENCE_SECONDS) as deadline:
+            request = client.build_request("GET", url, headers=headers)
+            try:
+                response = await client.send(request, auth=auth, stream=True)
+            except (httpx2.NetworkError, httpx2.RemoteProtocolError):
+                # A scan makes many connections, and one that drops should not cost a package.
+                response = await client.send(request, auth=auth, stream=True)
+            async with aclosing(response):
+                yield response, chunks()
     except (httpx2.InvalidURL, UnicodeError):
         raise BadSetting(_about(url, "downloads.bad_url")) from None
     except TimeoutError:
