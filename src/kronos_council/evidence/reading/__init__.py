@@ -2,7 +2,7 @@
 
 Nothing here gives a status. No file imports from a later line:
 
-    the text of a release   remembering, syntax, outline, name_index, survey, library, wording,
+    the text of a release   syntax, outline, name_index, survey, library, wording,
                             standard_deprecations
     the machine             values, outcomes, paths, circles, run,
                             changes, warning_reach, staleness (what unfollowed code may do)

@@ -12,7 +12,6 @@ from kronos_council.evidence.reading.containers import disturb, further, reshape
 from kronos_council.evidence.reading.outcomes import Frame
 from kronos_council.evidence.reading.outline import CHANGE, WARNS
 from kronos_council.evidence.reading.paths import Stop
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, words
@@ -54,6 +53,7 @@ from kronos_council.evidence.reading.values import (
     scalar,
 )
 from kronos_council.evidence.reading.warning_reach import could_warn
+from kronos_council.evidence.remembering import remembered
 
 MAX_DEPTH = 24
 MAX_RECURSION = 4

@@ -15,7 +15,6 @@ from kronos_council.evidence.reading.outline import (
     pieces,
     reaching,
 )
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
     Source,
@@ -29,6 +28,7 @@ from kronos_council.evidence.reading.values import (
     Instance,
     Value,
 )
+from kronos_council.evidence.remembering import remembered
 
 _REFLECTS = re.compile(
     r"globals\(\)|sys\.modules|f_globals|f_locals|__globals__|xec\((?<=\bexec\()"

@@ -13,7 +13,6 @@ from kronos_council.evidence.reading import attributes, item_access, staleness, 
 from kronos_council.evidence.reading.containers import disturb, entries, reshape, store
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.paths import Stop
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Place, Source, Unreadable, bound_names, mentions
 from kronos_council.evidence.reading.values import (
@@ -48,6 +47,7 @@ from kronos_council.evidence.reading.values import (
     same,
     scalar,
 )
+from kronos_council.evidence.remembering import remembered
 
 MAX_STATEMENT_STEPS = 6_000
 PYTHONS = (11, 12, 13, 14)

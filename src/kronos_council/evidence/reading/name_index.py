@@ -7,7 +7,7 @@ followed could bind a name or give a warning.
 from bisect import bisect_left
 from collections import Counter
 
-from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.remembering import remembered
 
 AT_IMPORT = "^"
 HIDDEN = "hidden"

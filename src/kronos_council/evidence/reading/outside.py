@@ -10,7 +10,6 @@ from kronos_council.evidence.reading.containers import disturb, element, items_o
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.outline import WARNS
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run, Way
 from kronos_council.evidence.reading.staleness import unsettle
 from kronos_council.evidence.reading.syntax import FunctionNode, Source, last_name
@@ -52,6 +51,7 @@ from kronos_council.evidence.reading.warning_reach import (
     has_quiet_form,
     has_warning_handler,
 )
+from kronos_council.evidence.remembering import remembered
 
 _PROTOCOL = re.compile(
     r"__(?:a?iter|a?next|len|getitem|contains|str|repr|format|hash|eq|lt|call|index|int|float|bool"

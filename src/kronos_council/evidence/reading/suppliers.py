@@ -20,7 +20,6 @@ from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.name_index import AT_IMPORT
 from kronos_council.evidence.reading.outcomes import Gap
 from kronos_council.evidence.reading.outline import SETS_ON_BASE, Users
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
@@ -41,6 +40,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     could_be,
 )
+from kronos_council.evidence.remembering import remembered
 
 _WRITES_MODULE = re.compile(r"globals\(\)|sys\.modules|f_globals")
 _WRITES_OBJECT = re.compile(r"setattr|__dict__|vars\(")

@@ -13,7 +13,6 @@ from kronos_council.evidence.reading.outline import (
     WARNS,
     referred_to,
 )
-from kronos_council.evidence.reading.remembering import remembered
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import (
     FunctionNode,
@@ -36,6 +35,7 @@ from kronos_council.evidence.reading.values import (
     Value,
     options,
 )
+from kronos_council.evidence.remembering import remembered
 
 _DISPATCHES = re.compile(r'getattr(?:\((?:self|cls), *+(?!""[,)])|ibute__\()')
 

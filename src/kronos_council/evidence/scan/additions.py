@@ -5,7 +5,7 @@ import re
 
 from kronos_council.evidence.code.sites import ANY_NAME
 from kronos_council.evidence.package_names import PYTHON
-from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.remembering import remembered
 from kronos_council.evidence.scan import questions
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import folders_above

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from kronos_council.evidence.code.conditions import KEY, LOADERS, MODULE_MARKS, RELEASE, Setting
-from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.remembering import remembered
 from kronos_council.evidence.scan.project import Target
 from kronos_council.evidence.scan.results import Suspect
 from kronos_council.evidence.scan.surroundings import Surroundings

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kronos_council.evidence.chains import Call, Chain, InstanceOf
 from kronos_council.evidence.code.sites import ANY_NAME
-from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.remembering import remembered
 from kronos_council.evidence.scan.links import Own, Thing
 from kronos_council.evidence.scan.results import Suspect
 from kronos_council.evidence.scan.surroundings import Surroundings, is_from

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from kronos_council.evidence.chains import Chain
 from kronos_council.evidence.code.sites import Class
-from kronos_council.evidence.reading.remembering import remembered
+from kronos_council.evidence.remembering import remembered
 from kronos_council.evidence.scan.links import Links, Thing
 from kronos_council.evidence.scan.project import Project
 
