@@ -2,7 +2,7 @@
 
 Each line has `package`, `version`, `symbol`, `keyword` (or null), `status` and `kind`.
 An `unknown` is neither right nor wrong, but what it says of existence is scored too.
-The exit status is 1 if any answer is wrong.
+The exit status is 1 if any answer is wrong, as a fault of the reader is.
 """
 
 import argparse
@@ -25,6 +25,8 @@ def chain_of(row):
 
 
 def result_of(conclusion, label):
+    if conclusion.reason.code == "reasons.fault":
+        return "wrong"
     if conclusion.status != "unknown":
         return "right" if conclusion.status == label else "wrong"
     if conclusion.exists is None:

@@ -113,7 +113,7 @@ def main():
             count += 1
             try:
                 with suppress(KronosError):
-                    trial()
+                    assert not any("fault of Kronos" in f.reason for f in trial().findings)
                 if time.process_time() - started > SLOW_CPU_SECONDS:
                     raise TimeoutError
             except Exception as error:

@@ -220,3 +220,12 @@ def test_a_warning_whose_text_is_not_known_is_not_quoted(wheel_file):
     """
     (finding,) = check(wheel_file(source), "demo.item").findings
     assert finding.status == "unknown" and "known only at run time" in finding.reason
+
+
+def test_a_fault_in_the_reader_costs_only_its_own_finding(wheel_file, monkeypatch):
+    monkeypatch.setitem(statements.HANDLERS, ast.While, lambda run, node: [][0])
+    source = f"import warnings\ndef loops():\n    while 0: pass\ndef old():\n    {WARN}\n"
+    wheel = wheel_file({"demo/__init__.py": source})
+    loops, old = check(wheel, "demo.loops", "demo.old").findings
+    assert (loops.status, loops.exists, old.status) == ("unknown", None, "deprecated")
+    assert "fault of Kronos" in loops.reason

@@ -114,5 +114,8 @@ class Reader:
             yield
         except RecursionError:
             raise Unreadable("too_much") from None
+        except (AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
+            # One name that trips the reader must not cost a whole scan or debate.
+            raise Unreadable("fault", type(error).__name__) from error
         finally:
             self._world.end_question()

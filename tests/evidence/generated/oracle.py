@@ -117,7 +117,7 @@ def compare(package, folder, releases):
         exists = {truth.exists, None, *[False] * (truth.status == "absent")}
         overclaims = finding.exists is None and finding.reason.startswith("It exists")
         is_right = finding.status in (truth.status, "unknown") and finding.exists in exists
-        if overclaims or not is_right:
+        if overclaims or "fault of Kronos" in finding.reason or not is_right:
             found = f"{finding.status}, exists={finding.exists}: {finding.reason}"
             wrong.append(f"{finding.spelling} is {truth}, but was found {found}")
     return tally, wrong

@@ -26,6 +26,14 @@ def package_of(trap):
 TRAPS = {
     **traps_of_existence.TRAPS,
     **traps_of_warnings.TRAPS,
+    "a function is given a signature after its own was taken": """
+        import inspect
+        def inner(old=None): pass
+        signature = inspect.signature(inner)
+        def item(**k):
+            inner.__signature__ = signature
+            if 'old' in signature.bind(**k).arguments: old_one()
+    """,
     "a recursion that outside code ends counts its turns": """
         turns = []
         def walk(text):

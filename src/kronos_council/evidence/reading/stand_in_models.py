@@ -152,7 +152,8 @@ def _relabelled(run: Run, arguments: Arguments) -> Value:
 @MODELS.of("stand_in.bind")
 def _bind(run: Run, arguments: Arguments) -> Value:
     function, bound = _unwrapped(run, arguments.get(0))
-    assert function
+    if not function:  # it was changed after its signature was taken
+        return blend(*arguments.all)
     signature = function.scope.source.whole(function.node).args
     given = arguments._replace(positional=(*[None] * bound, *arguments.positional[1:]))
     every, defaults = (

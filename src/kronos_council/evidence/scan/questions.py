@@ -21,7 +21,8 @@ def state(reader: "Reader", chain: Chain) -> State:
         return found.status
     if found.presumed in BROKEN:
         return "presumed"
-    is_lost = found.reason.code == "reasons.too_much" or found.step < len(chain.steps) - 1
+    is_cut_off = found.reason.code in ("reasons.too_much", "reasons.fault")
+    is_lost = is_cut_off or found.step < len(chain.steps) - 1
     return "exists" if found.exists else "lost" if is_lost else "unknown"
 
 
