@@ -56,7 +56,7 @@ def spellings(chance, path):
     exhibits = Exhibits([str(path)])
     while True:
         text = "".join(chance.choices(WORDS, k=chance.choice((2, 4, 8, 30, 150))))
-        yield text, lambda text=text: (exhibits.find(text * 3), check(str(path), text))
+        yield text, lambda text=text: (exhibits.find(text * 3), check(str(path), text))[1]
 
 
 def archives(chance, path):

@@ -20,6 +20,9 @@ class Truth(NamedTuple):
     status: str
 
 
+_WARNS_AND_FAILS = Truth(True, "not current")
+
+
 class _Importer:
     def __init__(self, files):
         self.code = {
@@ -55,16 +58,18 @@ class _Importer:
 
 
 def truth_of(importer, spelling):
-    """None if it fails in another way, or warns before it is used: no status describes that."""
+    """None if it fails quietly in another way, or warns before it is used: no status says that."""
     path, bracket, arguments = spelling.partition("(")
     _, *owners, name = path.split(".")
     with warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")
+        is_in_use = False
         try:
             with importer.fresh_import() as it:
                 it = it.Thing() if owners else it
                 if _warned(seen):
                     return None
+                is_in_use = True
                 try:
                     it = getattr(it, name)
                 except (AttributeError, ImportError):
@@ -85,7 +90,7 @@ def truth_of(importer, spelling):
                     return None if is_plain else Truth(True, "absent")
                 return Truth(True, "deprecated" if _warned(seen) else "current")
         except Exception:
-            return None
+            return _WARNS_AND_FAILS if is_in_use and _warned(seen) else None
 
 
 def _warned(seen):
@@ -117,6 +122,7 @@ def compare(package, folder, releases):
         exists = {truth.exists, None, *[False] * (truth.status == "absent")}
         overclaims = finding.exists is None and finding.reason.startswith("It exists")
         is_right = finding.status in (truth.status, "unknown") and finding.exists in exists
+        is_right |= truth is _WARNS_AND_FAILS and finding.status != "current"
         if overclaims or "fault of Kronos" in finding.reason or not is_right:
             found = f"{finding.status}, exists={finding.exists}: {finding.reason}"
             wrong.append(f"{finding.spelling} is {truth}, but was found {found}")

@@ -26,6 +26,73 @@ def package_of(trap):
 TRAPS = {
     **traps_of_existence.TRAPS,
     **traps_of_warnings.TRAPS,
+    "an abstract property warns before it fails": """
+        class Thing:
+            @property
+            def item(self):
+                old_one()
+                raise NotImplementedError
+    """,
+    "an abstract method warns before it fails": """
+        class Thing:
+            def item(self, old=None):
+                old_one()
+                raise NotImplementedError
+    """,
+    "a function warns, and then fails in one of two ways": """
+        import os
+        def item(old=None):
+            if os.environ.get('NO_SUCH'): raise KeyError('first')
+            old_one()
+            raise OSError('second')
+    """,
+    "a walk at import sets a member by its name": """
+        from .things import Thing
+        from .tools import Labeller
+        Labeller().label_all(sys.modules[__name__])
+        # things
+        class Thing: pass
+        # tools
+        def descend(module):
+            for found in vars(module).values():
+                if isinstance(found, type) and 'things' in repr(found): yield found
+        class Labeller:
+            def label_all(self, module):
+                for each in descend(module): setattr(each, 'item', print)
+    """,
+    "a walk at import sets computed members": """
+        from .things import Thing
+        from .tools import label_all
+        label_all(sys.modules[__name__])
+        # things
+        class Thing: pass
+        # tools
+        def descend(module):
+            for found in vars(module).values():
+                if isinstance(found, type) and 'things' in repr(found): yield found
+        def label(each, names):
+            for name in names: setattr(each, name, print)
+        def label_all(module):
+            for each in descend(module): label(each, re.split(' ', 'item other'))
+    """,
+    "a walk at import gives every class a member": """
+        from .things import Thing
+        from .tools import label_all
+        label_all(sys.modules[__name__])
+        # things
+        class Thing: pass
+        # tools
+        def descend(module, met):
+            for found in vars(module).values():
+                if id(found) in met or 'tiny' not in repr(found): continue
+                met.add(id(found))
+                if isinstance(found, type): yield found
+                elif isinstance(found, type(sys)): yield from descend(found, met)
+        def label_all(module):
+            for each in descend(module, set()):
+                with contextlib.suppress(AttributeError):
+                    each.item = print
+    """,
     "a function is given a signature after its own was taken": """
         import inspect
         def inner(old=None): pass

@@ -340,6 +340,18 @@ def may_set_at_import(library: Library, source: Source) -> bool:
     )
 
 
+@remembered
+def may_patch_at_import(library: Library, source: Source, receiver: str, name: str) -> bool:
+    """Whether a function that an import may run sets this name on whatever it calls `receiver`."""
+    written = re.compile(rf"\b{receiver}\.{name}\b|attr\(\s*{receiver},")
+    return any(
+        piece.is_function
+        and written.search(piece.code)
+        and _may_run_at_import(library, piece.names)
+        for piece in pieces_of(source)
+    )
+
+
 def reshapers_of(cls: Value) -> list[Source]:
     """The same of a class and its ancestors."""
     homes = ((b.scope.module.library, b.scope.source, b.node.name) for b in bodies(cls))

@@ -21,7 +21,7 @@ from kronos_council.evidence.reading.circles import Circles
 from kronos_council.evidence.reading.container_methods import call_method
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.outcomes import Outcome, PutOff
-from kronos_council.evidence.reading.paths import ERRORS, Stop
+from kronos_council.evidence.reading.paths import ERRORS, Stop, doubt_on
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import Source, Unreadable
 from kronos_council.evidence.reading.values import (
@@ -147,6 +147,9 @@ class Interpreter(Run):
         )
         if outcome.failed and errors:
             self.state = errors[0].state
+            self.state.gap = self.state.gap or doubt_on(errors)
+            if any(e.kind == "raise" and not (e.state.aside or e.state.warned) for e in errors):
+                self.state.warned = None
         kept = (
             errors[:1]
             if self.importing

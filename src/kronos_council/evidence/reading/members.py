@@ -15,7 +15,7 @@ from kronos_council.evidence.reading.classes import makes_only_itself
 from kronos_council.evidence.reading.containers import may_replace
 from kronos_council.evidence.reading.item_access import iterate
 from kronos_council.evidence.reading.outcomes import Failure, Gap
-from kronos_council.evidence.reading.paths import ERRORS, Stop
+from kronos_council.evidence.reading.paths import ERRORS, Stop, doubt_on
 from kronos_council.evidence.reading.readings import Refusal
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.syntax import FunctionNode, Place
@@ -257,6 +257,7 @@ def _attempt(
         value = (attributes.find if hooks else attributes.find_own)(run, subject, name)
     except Stop:
         value, run.state = UNSET, before
+        before.gap = before.gap or doubt_on(run.exits[left:])
     run.state.aside = False
     return value, sorted((failure(run, e) for e in run.take(left, *ERRORS)), key=lambda e: e.aside)
 

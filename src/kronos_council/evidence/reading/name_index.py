@@ -25,6 +25,7 @@ class NameIndex:
     `grows`: a container that is changed: an attribute of the detail, or else an imported name.
     `reshapes`: a name that importing the file hands to code which sets computed attributes. The
         detail is `warns` if that code can also warn, or `HIDDEN` if to follow it would not show it.
+        The name is `*` if the file hands itself to code that also goes through what it holds.
     `lends`: a name that it hands to code which `alters`. `amends`: one that it patches itself.
     `deletes`: an attribute that is deleted from the detail.
     The detail of a patch or a growth ends in `AT_IMPORT` if it is outside any function.

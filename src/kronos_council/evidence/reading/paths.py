@@ -86,6 +86,16 @@ class Exit(NamedTuple):
 ERRORS = ("raise", "error")
 
 
+def doubt_on(exits: list[Exit]) -> Gap | None:
+    """The first warning that any of these paths gave, or may have given."""
+    for state in (exit.state for exit in exits if not exit.state.aside):
+        if warned := state.warned:
+            return Gap("may_warn", warned.place, warned.message)
+        if state.gap:
+            return state.gap
+    return None
+
+
 class Stop(Exception):
     """No path goes on from here."""
 

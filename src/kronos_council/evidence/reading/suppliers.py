@@ -13,6 +13,7 @@ from kronos_council.evidence.reading.changes import (
     changes_by_methods,
     looped_over,
     may_be_patched,
+    may_patch_at_import,
     may_set_at_import,
     reshapers,
 )
@@ -150,6 +151,8 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
     for body in bodies(cls):
         yield from _of_body(body, name, was_seen_made)
     for library in dict.fromkeys(body.scope.module.library for body in bodies(cls)):
+        for file, _ in library.names.find("reshapes", "*"):
+            yield Gap("dynamic", Place(library.source(file)))
         for file, receiver in library.names.find("patches", "*"):
             is_like = receiver not in ("self", "cls") and _resembles(receiver, cls)
             if is_like and mentions(library.source(file).code, cls.name):
@@ -168,6 +171,7 @@ def of_object(run: Run, subject: Instance | Class, name: str) -> Iterator[Gap]:
                     or _resembles(receiver, cls)
                     or any(mentions(code, owner) for owner in owners)
                     or may_be_patched(cls, name)
+                    or may_patch_at_import(library, source, receiver, name)
                 )
                 yield Gap("stored" if was_seen_made and not is_near else "dynamic", Place(source))
     if type(subject) is Instance and not subject.exact and type(cls) is Class:

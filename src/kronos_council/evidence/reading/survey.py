@@ -82,6 +82,7 @@ _SETS = re.compile(
     rf"|(?:vars\(\w+\)|(?<!self)\.__dict__){CHANGE}"
 )
 _SETS_ON_HELD = re.compile(r"(?s)def (?!__\w+attr__).*setattr\(\s*self\.(?!__)")
+_WALKS = ("vars(", " dir(", "getmembers(", "__dict__.values(", "__dict__.items(")
 _PATCHED_BY_ANNOTATION = re.compile(r"(?m)^def \w++\(\s*+(?:self|cls): (\w++)")
 _ANNOUNCES = re.compile(r"(?m)^[ \t]*+[\w.]*(?:\bwarn|[dD]eprecat\w*)\(")
 _BARE = re.compile(r"\b(\w++)\s*+(?:[,)\]]|\.__dict__)")
@@ -178,6 +179,8 @@ def _conclude(notes: _Notes) -> None:
     reached["announces"] = seeds["announces"]
     notes.add(0, ((kind, name, "") for kind, names in reached.items() for name in names))
     reached["reopens"] = seeds["reopens"]
+    reached["sweeps"] = users["meddles"].reaching(seeds["walks"])
+    reached["sweeps"] &= users["meddles"].reaching(seeds["sets"])
     for number, handed, called, sets, kind, is_hidden in notes.actions:
         if (setters := called & reached[kind]) or sets:
             is_loud = (called if sets else setters) & seeds["warns"]
@@ -268,6 +271,8 @@ class _File:
             or _GIVES_MODULE.search(code)
         ):
             seeds["meddles"].update(names)
+        if any(way in code for way in _WALKS):
+            seeds["walks"].update(names)
         if _sets(code):
             seeds["sets"].update(names)
             seeds["sets"].update(
@@ -302,6 +307,8 @@ class _File:
         if "(" in code and not code.startswith("from "):
             handed, called = (used.intersection(p.findall(code)) for p in (_BARE, _CALLED))
             self._act(handed, called, sets=_sets(code))
+            if "modules[__name__]" in code:
+                self._act({"*"}, called, kind="sweeps")
             for callee, given in HANDED.findall(code) if handed & self._imported else ():
                 for name in sorted(self._imported.intersection(_BARE.findall(given + ")"))):
                     self._notes.loans.append((self._number, self._real(name), self._real(callee)))
