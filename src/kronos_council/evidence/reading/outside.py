@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
-from functools import partial
+from functools import cache, partial
 
 from kronos_council.evidence.reading import attributes
 from kronos_council.evidence.reading.changes import bodies, changes_by_methods, reflects, stirring
@@ -120,16 +120,31 @@ def touch(run: Run, values: Iterable[Value], *methods: str, by_unread: bool = Fa
     """Python may call these methods of the values, or else any that it calls unasked."""
     if run.state.aside or run.hunting or (run.importing and not run.lazy.home):
         return  # `_matters` would hold for none of them
-    for value in reached(run, values):
-        if isinstance(value, Instance | Class):
-            cls = value.cls if isinstance(value, Instance) else value.meta
-            # What the methods of the caller's own object go on to do is not claimed.
-            is_callers = by_unread and type(value) is Instance and value.given
-            for name in (methods or _called_unasked(cls)) if type(cls) is Class else ():
-                if not (is_callers and type(cls) is Class) or _complains(cls, name):
-                    _may_use(run, value, cls, name, scalar(*values))
-            if type(value) is Instance and not is_callers:
-                _may_fetch_fields(run, value)
+    subjects = [one for one in reached(run, values) if isinstance(one, Instance | Class)]
+    if not subjects:
+        return
+    given = scalar(*values)
+
+    @cache  # a table may hold thousands of objects of one class
+    def mattering(cls: Class, *, all_do: bool) -> list[str]:
+        return [
+            name
+            for name in methods or _called_unasked(cls)
+            for member in options(attributes.class_member(run, cls, name))
+            if isinstance(member, Instance | Function | Class)
+            and (all_do or _matters(run, member, given))
+        ]
+
+    for value in subjects:
+        cls = value.cls if isinstance(value, Instance) else value.meta
+        # What the methods of the caller's own object go on to do is not claimed.
+        is_callers = by_unread and type(value) is Instance and value.given
+        if type(cls) is Class:
+            for name in mattering(cls, all_do=_holds_warning(run, value)):
+                if not is_callers or _complains(cls, name):
+                    _may_use(run, value, cls, name, given)
+        if type(value) is Instance and not is_callers:
+            _may_fetch_fields(run, value)
 
 
 def _may_fetch_fields(run: Run, subject: Instance) -> None:
