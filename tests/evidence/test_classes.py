@@ -374,3 +374,46 @@ def test_a_cached_method_of_an_unhashable_object_is_not_current(statuses):
         current="Plain.total(old=) Row.size",
         deprecated="Plain.count(old=)",
     )
+
+
+def test_a_proxy_has_members_that_its_annotation_lacks(statuses):
+    source = """
+        class App:
+            def run(self): ...
+        class Proxy:
+            __slots__ = ("fetch",)
+            def __init__(self, fetch): object.__setattr__(self, "fetch", fetch)
+            def __getattr__(self, name): return getattr(self.fetch(), name)
+            def unwrap(self): return self.fetch()
+        apps = []
+        app: App = Proxy(apps.pop)
+    """
+    unknown = "demo.app.fetch demo.app.unwrap demo.app.unwrap()"
+    statuses(source, current="demo.app.run", absent="demo.app.stop", unknown=unknown)
+
+
+def test_what_an_annotation_names_may_have_a_subclasss_form_of_a_member(statuses):
+    source = """
+        import warnings
+        class View:
+            def __call__(self): ...
+        class KeyedView:
+            def __call__(self, keys=False): ...
+        class Graph:
+            @property
+            def edges(self): return View()
+            @property
+            def nodes(self): return View()
+            def size(self): warnings.warn("Use len", DeprecationWarning)
+        class MultiGraph(Graph):
+            @property
+            def edges(self): return KeyedView()
+            def size(self): ...
+        def load() -> Graph: return MultiGraph()
+    """
+    statuses(
+        source,
+        unknown="demo.load().edges(keys=True) demo.load().size()",
+        absent="demo.load().nodes(keys=True) demo.Graph().edges(keys=True)",
+        deprecated="demo.Graph.size",
+    )

@@ -49,6 +49,14 @@ NEW = '''
         def __new__(cls, **options):
             return super().__new__(cls)
 
+    class Client:
+        def get(self, **options) -> Frame:
+            return self.request(**options)
+        def request(self, timeout=None) -> Frame:
+            return Frame()
+        def blank(self, size=0) -> Frame:
+            return Frame()
+
     def read(path, freq="h"):
         if freq == "H":
             warnings.warn("'H' is deprecated", FutureWarning)

@@ -107,6 +107,12 @@ class Reader:
             return self._hunt.class_of(chain)
         return None
 
+    def relied_on(self, chain: Chain, *, by_keywords: bool) -> set[str]:
+        """The members of its object that a method's result depends on, or else its keywords."""
+        with suppress(Unreadable), self._question():
+            return self._hunt.relied_on(chain, by_keywords=by_keywords)
+        return set()
+
     @contextmanager
     def _question(self, *, thorough: bool = False) -> Iterator[None]:
         self._world.thorough = thorough

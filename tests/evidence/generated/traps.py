@@ -1358,6 +1358,37 @@ TRAPS = {
             def item(self): self.fetch('other')()
             def other(self): old_one()
     """,
+    "a wrapper finds itself in a private parameter's default": """
+        class Wrap:
+            def __call__(self, inner):
+                def outer(*a, __own=None, **k): return __own.inner(*a, **k)
+                outer.__defaults__ = inner.__defaults__
+                outer.__kwdefaults__.update(inner.__kwdefaults__ or {})
+                outer.__kwdefaults__['_Wrap__own'] = outer
+                outer.inner = inner
+                return outer
+        @Wrap()
+        def item(old=None): old_one()
+    """,
+    "a private parameter is not taken by its written name": """
+        class Thing:
+            def take(self, __quiet=False, **rest):
+                if not __quiet: old_one()
+            def item(self, old=None): self.take(__quiet=True)
+    """,
+    "a default is changed in place": """
+        def item(*, old=None, loud=False):
+            if loud: old_one()
+        item.__kwdefaults__['loud'] = True
+    """,
+    "a marked and cached method cannot hash its object": """
+        from typing_extensions import deprecated
+        @dataclasses.dataclass
+        class Thing:
+            @deprecated('old')
+            @functools.lru_cache(maxsize=None)
+            def item(self, old=None): pass
+    """,
     "a marked function has its wrapper's code": """
         from typing_extensions import deprecated
         @deprecated('old')

@@ -544,7 +544,10 @@ def _of_function(run: Run, holder: Function | Bound, name: str) -> Value:
             is_executed = holder.scope.source.file == EXECUTED
             return blend(holder, origin=LOST) if is_executed else Dict(holder.scope.module)
         if name in ("__code__", "__defaults__", "__kwdefaults__") and is_written_out(holder):
-            return run.invoke(run.standard(f"function.{name.strip('_')}"), holder)
+            made = run.invoke(run.standard(f"function.{name.strip('_')}"), holder)
+            if type(made) is Dict:  # whoever changes it changes the function's defaults
+                run.changing(holder)[name] = made
+            return made
         if name == "__get__":
             return Bound(Native("builtins.function.__get__"), holder)
         return scalar() if name in dir(FunctionType) else UNSET

@@ -79,7 +79,7 @@ def call_function(run: Run, function: Function, arguments: Arguments) -> Value:
     if source.archive and not _is_worth_following(run, function, arguments):
         return _skip(run, function, arguments)
     node = source.whole(function.node)
-    parameters = bind_arguments(run, function, node.args, arguments)
+    parameters = bind_arguments(run, function, arguments)
     scope = Scope(run.make(Table(), parameters), function.scope.module, source, function.scope)
     scope.function = function
     if yields(function):
@@ -371,7 +371,7 @@ def defaults_of(run: Run, function: Function) -> dict[str, Value]:
     written, contents = _written_defaults(function), run.contents(function)
     if "__defaults__" not in contents and "__kwdefaults__" not in contents:
         return written
-    signature = function.scope.source.whole(function.node).args
+    signature = function.signature
     in_order = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     by_name = [parameter.arg for parameter in signature.kwonlyargs]
     found: dict[str, Value] = {}
@@ -392,7 +392,7 @@ def _written_defaults(function: Function) -> dict[str, Value]:
     """Those of an outermost function are worked out only when a call needs them."""
     if function.defaults is None:
         function.defaults = {}
-        for name, node in default_nodes(function.scope.source.whole(function.node).args):
+        for name, node in default_nodes(function.signature):
 
             def work(run: Run, node: ast.expr = node) -> Value:
                 home = function.scope
@@ -414,9 +414,8 @@ def default_nodes(signature: ast.arguments) -> list[tuple[str, ast.expr]]:
     return [(parameter.arg, node) for parameter, node in pairs if node]
 
 
-def bind_arguments(
-    run: Run, function: Function, signature: ast.arguments, arguments: Arguments
-) -> Contents:
+def bind_arguments(run: Run, function: Function, arguments: Arguments) -> Contents:
+    signature = function.signature
     if arguments.more is REQUIRED and signature.vararg and signature.kwarg:
         arguments = _with_required_keywords(run, function, arguments)
     positional, keywords, more, more_keywords = arguments
@@ -510,7 +509,7 @@ def _with_required_keywords(run: Run, wrapper: Function, arguments: Arguments) -
     inner = run.get(wrapper, "__wrapped__")
     if type(inner) is not Function or run.frames:
         return arguments
-    names = (p.arg for p in inner.scope.source.whole(inner.node).args.kwonlyargs)
+    names = (p.arg for p in inner.signature.kwonlyargs)
     required = {name: Unknown(CALLER) for name in names if name not in defaults_of(run, inner)}
     return arguments._replace(keywords={**required, **arguments.keywords})
 
@@ -519,7 +518,7 @@ def _wraps_what_needs_no_more(run: Run, wrapper: Function, arguments: Arguments)
     inner = run.get(wrapper, "__wrapped__")
     if type(inner) is not Function:
         return False
-    signature = inner.scope.source.whole(inner.node).args
+    signature = inner.signature
     if "__wrapped__" in run.contents(inner) and signature.vararg:
         return inner is not wrapper and _wraps_what_needs_no_more(run, inner, arguments)
     left = [*signature.posonlyargs, *signature.args][len(arguments.positional) :]

@@ -202,8 +202,7 @@ def function_definition(run: Run, node: FunctionNode) -> None:
             & words(header.partition("=")[2])
         ):
             function.defaults = {
-                name: run.evaluate(d)
-                for name, d in calls.default_nodes(run.scope.source.whole(node).args)
+                name: run.evaluate(d) for name, d in calls.default_nodes(function.signature)
             }
         variables.bind_name(run, node.name, function)
     elif last_name(node.decorator_list[0]) == "overload":

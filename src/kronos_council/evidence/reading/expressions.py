@@ -80,7 +80,7 @@ def _attribute(run: Run, node: ast.Attribute) -> Value:
             run, holder, int(node.attr == "minor")
         )  # of `sys.version_info`
     outside.may_fetch(run, holder, node.attr)
-    value = attributes.attribute(run, holder, variables.mangled(run.scope, node.attr))
+    value = attributes.attribute(run, holder, run.scope.mangled(node.attr))
     if run.thorough:
         borrowed.note_standard(run, value)
     return value
@@ -309,7 +309,8 @@ def define_function(run: Run, node: FunctionNode) -> Function:
     function = run.make(Function(node, scope), {})
     function.decorator, scope.captured = run.decorator, True
     if scope.source.is_whole(node):
-        function.defaults = {name: run.evaluate(d) for name, d in calls.default_nodes(node.args)}
+        written = calls.default_nodes(function.signature)
+        function.defaults = {name: run.evaluate(d) for name, d in written}
         if scope.function and "import annotations" not in scope.source.code:
             annotations = (getattr(part, "annotation", None) for part in ast.walk(node.args))
             for annotation in filter(None, (*annotations, node.returns)):
@@ -457,7 +458,7 @@ def assign(run: Run, target: ast.expr, value: Value) -> None:
         variables.bind_name(run, target.id, value)
     elif isinstance(target, ast.Attribute):
         attribute_setting.assign(
-            run, run.evaluate(target.value), variables.mangled(run.scope, target.attr), value
+            run, run.evaluate(target.value), run.scope.mangled(target.attr), value
         )
     elif isinstance(target, ast.Subscript):
         item_access.set_item(run, run.evaluate(target.value), run.evaluate(target.slice), value)

@@ -124,6 +124,7 @@ def fetch(run: Run, holder: Value, name: str, member: Member) -> Value:
         member.replacement_gaps.append(Gap("altered", member.place))
     if member.place:
         member.replacement_gaps += suppliers.replacements(subject, name)
+        member.replacement_gaps += suppliers.overrides(subject, name)
         member.existence_gaps += suppliers.removals(subject, name)
     if type(holder) is Class and not (run.hunting and own is not UNSET):
         _weigh_constructor(run, holder, own, member)

@@ -99,7 +99,7 @@ def _own_parameters(run: Run, arguments: Arguments) -> Value:
 
 def _rows(run: Run, function: Function, empty: Value) -> tuple[Value, ...]:
     """Each parameter's name, kind and default."""
-    signature = function.scope.source.whole(function.node).args
+    signature = function.signature
     defaults = calls.defaults_of(run, function)
     kinds: tuple[Sequence[ast.arg | None], ...] = (
         signature.posonlyargs,
@@ -120,22 +120,22 @@ def _rows(run: Run, function: Function, empty: Value) -> tuple[Value, ...]:
 def _code(run: Run, arguments: Arguments) -> Value:
     function = arguments.get(0)
     assert type(function) is Function
-    node = function.scope.source.whole(function.node)
-    in_order = [*node.args.posonlyargs, *node.args.args]
-    starred = (node.args.vararg, node.args.kwarg)
-    names = tuple(p.arg for p in (*in_order, *node.args.kwonlyargs, *starred) if p)
+    node, signature = function.node, function.signature
+    in_order = [*signature.posonlyargs, *signature.args]
+    starred = (signature.vararg, signature.kwarg)
+    names = tuple(p.arg for p in (*in_order, *signature.kwonlyargs, *starred) if p)
     is_async, yields = isinstance(node, ast.AsyncFunctionDef), calls.yields(function)
     flags = (
-        inspect.CO_VARARGS * bool(node.args.vararg)
-        | inspect.CO_VARKEYWORDS * bool(node.args.kwarg)
+        inspect.CO_VARARGS * bool(signature.vararg)
+        | inspect.CO_VARKEYWORDS * bool(signature.kwarg)
         | inspect.CO_GENERATOR * (yields and not is_async)
         | inspect.CO_COROUTINE * (is_async and not yields)
     )
     known: Contents = {
         calls.CODE_OF: function,
         "co_argcount": len(in_order),
-        "co_posonlyargcount": len(node.args.posonlyargs),
-        "co_kwonlyargcount": len(node.args.kwonlyargs),
+        "co_posonlyargcount": len(signature.posonlyargs),
+        "co_kwonlyargcount": len(signature.kwonlyargs),
         "co_varnames": Items(names, scalar(text=GAP)),
         "co_flags": run.invoke(run.standard("function.flags"), flags),
     }
@@ -154,10 +154,10 @@ def _bind(run: Run, arguments: Arguments) -> Value:
     function, bound = _unwrapped(run, arguments.get(0))
     if not function:  # it was changed after its signature was taken
         return blend(*arguments.all)
-    signature = function.scope.source.whole(function.node).args
+    signature = function.signature
     given = arguments._replace(positional=(*[None] * bound, *arguments.positional[1:]))
     every, defaults = (
-        calls.bind_arguments(run, function, signature, given),
+        calls.bind_arguments(run, function, given),
         calls.defaults_of(run, function),
     )
     passed = [

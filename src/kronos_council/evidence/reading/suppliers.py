@@ -356,6 +356,15 @@ def replacements(holder: Value, name: str) -> Iterator[Gap]:
                 yield Gap("altered", Place(other))
 
 
+def overrides(holder: Value, name: str) -> Iterator[Gap]:
+    """An object that is known only by its annotation may have a subclass's form of a member."""
+    if type(holder) is Instance and not holder.exact and name != "__init__":
+        for library, _, owner in _homes(holder)[:1]:
+            heirs = library.names.family(owner) - {owner}
+            if any(of in heirs for _, of in library.names.find("defines", name)):
+                yield Gap("subclass", getattr(holder.cls, "place", None))
+
+
 def _homes(holder: Value) -> list[tuple[Library, Source, str]]:
     if type(holder) is Module and holder.source and holder.source.archive:
         return [(holder.library, holder.source, holder.name.rpartition(".")[2])]

@@ -171,7 +171,7 @@ def read_call(
     reading.presumed_of_call = outcome.presumed
     if doubt := _doubt_of_cache(member, definition):
         reading.warning_gaps.append(doubt)
-        outcome = replace(outcome, warned=None)
+        outcome, reading.deprecation = replace(outcome, warned=None), None
     if call and (doubt := _doubt_of_positionals(world, member, value, call, outcome)):
         (reading.existence_gaps if outcome.failed else reading.warning_gaps).append(doubt)
         outcome = replace(outcome, warned=None)
@@ -180,7 +180,7 @@ def read_call(
         _read_failure(reading, member, outcome, called, call)
         if reading.refusal:
             reading.presumed_of_call = outcome.presumed or outcome.presumed_late
-            reading.existence_gaps += _doubts_of_subclasses(value, name, reading.refusal)
+            reading.existence_gaps += _doubts_of_subclasses(value, reading.refusal)
         if reading.refusal or reading.existence_gaps:
             return
     for one in usual(value) if call and len(usual(value)) > 1 and not outcome.failed else ():
@@ -372,15 +372,9 @@ def _names_a_keyword(outcome: Outcome, error: Failure) -> bool:
     )
 
 
-def _doubts_of_subclasses(value: Value, name: str, refusal: Refusal) -> list[Gap]:
-    """An object that is known only by its annotation may have its own form of the method."""
+def _doubts_of_subclasses(value: Value, refusal: Refusal) -> list[Gap]:
+    """The caller's own subclass of what an annotation names may take more arguments."""
     subject = value.subject if type(value) is Bound else None
-    for body in bodies(subject.cls)[:1] if type(subject) is Instance and not subject.exact else ():
-        names = body.scope.module.library.names
-        heirs = names.family(body.node.name) - {body.node.name}
-        is_overridden = name != "__init__" and any(
-            owner in heirs for _, owner in names.find("defines", name)
-        )
-        if is_overridden or "positional" in refusal.detail:
-            return [Gap("subclass", Place(body.scope.source, body.node))]
-    return []
+    if type(subject) is not Instance or subject.exact or "positional" not in refusal.detail:
+        return []
+    return [Gap("subclass", Place(b.scope.source, b.node)) for b in bodies(subject.cls)[:1]]

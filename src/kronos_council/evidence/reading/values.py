@@ -3,7 +3,9 @@
 import ast
 import re
 from collections.abc import Callable, Hashable, Iterable
+from copy import deepcopy
 from enum import Enum
+from functools import cached_property
 from itertools import takewhile
 from operator import is_
 from types import EllipsisType
@@ -185,6 +187,12 @@ class Scope:
         self.inner = False
         """It is a comprehension's."""
 
+    def mangled(self, name: str) -> str:
+        """Within a class, `__name` is `_Class__name`."""
+        if name.startswith("__") and self.body and not name.endswith("__") and self.source.archive:
+            return f"_{self.body.node.name.lstrip('_')}{name}"
+        return name
+
 
 class ClassBody(Table):
     """A class statement. As a table, it is the cell from which `super()` learns its class."""
@@ -210,6 +218,20 @@ class Function(Table):
     @property
     def place(self) -> Place:
         return Place(self.scope.source, self.node)
+
+    @cached_property
+    def signature(self) -> ast.arguments:
+        """Its parameters, by the names that a caller must use."""
+        found = self.scope.source.whole(self.node).args
+        if any(p.arg != self.scope.mangled(p.arg) for p in _parameters(found)):
+            found = deepcopy(found)
+            for parameter in _parameters(found):
+                parameter.arg = self.scope.mangled(parameter.arg)
+        return found
+
+
+def _parameters(of: ast.arguments) -> Iterable[ast.arg]:
+    return filter(None, (*of.posonlyargs, *of.args, *of.kwonlyargs, of.vararg, of.kwarg))
 
 
 class Mark(NamedTuple):

@@ -26,13 +26,6 @@ from kronos_council.evidence.reading.values import (
 )
 
 
-def mangled(scope: Scope, name: str) -> str:
-    """Within a class, `__name` is `_Class__name`."""
-    if name.startswith("__") and scope.body and not name.endswith("__") and scope.source.archive:
-        return f"_{scope.body.node.name.lstrip('_')}{name}"
-    return name
-
-
 def is_class_body(scope: Scope) -> bool:
     return (
         scope.body is not None
@@ -67,7 +60,7 @@ def load(run: Run, name: str) -> Value:
         and not run.blurred
     ):
         return value
-    name, value = mangled(scope, name), UNSET
+    name, value = scope.mangled(name), UNSET
     for one in _visible(scope, name):
         is_late = (
             run.lazy.home
@@ -119,7 +112,7 @@ def raw(run: Run, name: str) -> Value:
         if scope.parent is None or scope.parent.table is scope.module
         else (scope.table,)
     ):
-        value = run.contents(table).get(mangled(scope, name), UNSET)
+        value = run.contents(table).get(scope.mangled(name), UNSET)
         if value is not UNSET:
             return (
                 value
@@ -132,7 +125,7 @@ def raw(run: Run, name: str) -> Value:
 def bind_name(run: Run, name: str, value: Value, scope: Scope | None = None) -> None:
     """Bind a variable, or delete it if the value is unset."""
     scope = scope or run.scope
-    name = mangled(scope, name)
+    name = scope.mangled(name)
     scope = scope.declared.get(name, scope)
     if value is UNSET:
         if name in run.contents(scope.table) and WILD_KEYS not in run.contents(scope.table):
@@ -162,7 +155,7 @@ def housed(run: Run, name: str, value: Value) -> Value:
 
 def declare(run: Run, name: str, *, is_global: bool) -> None:
     scope = run.scope
-    name = mangled(scope, name)
+    name = scope.mangled(name)
     outer = [one for one in _visible(scope, name)[1:] if one.function] if not is_global else []
     holding = (one for one in outer if name in run.contents(one.table))
     home = next(holding, outer[0] if outer else Scope(scope.module, scope.module, scope.source))

@@ -1,5 +1,6 @@
 """Following a chain step by step. Chains that begin alike share the work."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -44,6 +45,7 @@ from kronos_council.evidence.reading.values import (
 
 MAX_REMEMBERED = 20_000
 MAX_FORKS, MAX_HOLDERS = 2, 4
+_OF_ITS_OBJECT = re.compile(r"\b(?:self|cls)\.(\w+)")
 Picks = tuple[tuple[int, int], ...]
 """For each stage that may start from one of several things: its number, and which is taken."""
 
@@ -121,6 +123,19 @@ class Walk:
             if body.scope.table is body.scope.module:
                 return Chain.of(body.scope.module.name, body.node.name)
         return None
+
+    def relied_on(self, chain: Chain, *, by_keywords: bool) -> set[str]:
+        """The other members of its object that a method uses, by itself or through them."""
+        if not (stage := self._arrival(chain)) or not (own := stage.member.place):
+            return set()
+        if by_keywords and not (own.node and "**" in own.source.code_of(own.node)):
+            return set()
+        found, classes = [stage.member.name], bodies(stage.member.cls)
+        for name in found:
+            places = filter(None, (body.places.get(name) for body in classes))
+            code = "\n".join(source.code_of(node) for source, node in places if node)
+            found += set(_OF_ITS_OBJECT.findall(code)).difference(found)
+        return set(found[1:])
 
     def _arrival(self, chain: Chain) -> Stage | None:
         """The last stage, if the chain leads to something, if only to word of its removal."""
@@ -232,6 +247,21 @@ def _onward(run: Run, stage: Stage) -> Value:
     return known[0]
 
 
+def _belies(run: Run, stage: Stage, name: str) -> bool:
+    """Whether it may be an object of another class than its annotation's, with such a member."""
+    declared = stage.member.declared
+    return type(declared) is Instance and any(
+        type(one) is Instance
+        and declared.cls not in attributes.mro_of(one.cls)
+        and (
+            name in run.contents(one)
+            or attributes.slot_holders(run, one.cls, name)
+            or any(name in body.places for body in bodies(one.cls))
+        )
+        for one in options(run.force(stage.lazy))
+    )
+
+
 def _take(
     before: Stage, step: Step, is_import: bool, pick: int | None, run: Run, member: Member
 ) -> Value:
@@ -276,6 +306,9 @@ def _take(
             return child
         member.of_any_instance = before.member.of_any_instance and not before.member.name
         value = members.fetch(run, holder, step.name, member)
+        if holder is before.member.declared and _belies(run, before, step.name):
+            member.existence_gaps.insert(0, Gap("proxy", before.member.place))
+            member.if_called = None
         if type(holder) is Unknown and not before.member.name:
             member.existence_gaps[:] = [Gap("untyped", detail=step.name)]
         return value

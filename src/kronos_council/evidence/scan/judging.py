@@ -22,6 +22,10 @@ from kronos_council.evidence.scan.texts import Code, code_in
 
 _LONGEST_ABBREVIATION = 3
 _SILENCED = re.compile(r"#.*\bkronos: ?ignore\b", re.IGNORECASE)
+# The writer tells a type checker that the object is not what its type says.
+_MISTYPED = re.compile(
+    r"# *(?:type|pyright|ty|pyrefly): ?ignore(?!\[(?![^]]*attr))|\bno-member\b", re.IGNORECASE
+)
 _ACTIVATES = re.compile(r"^(?:\w*patch_|monkey|install|register|initiali[sz]e|extend_)")
 # Whatever a variable is called, these say nothing of its class.
 _OF_PLAIN_DATA = {*dir(dict), *dir(str), *dir(set)}
@@ -210,9 +214,11 @@ class File:
                 place = self._code.place(line)
                 through = frozenset((*one.passed, *self._variables_in(site)))
                 is_guarded = any(branch.way is not None for branch in site.branches)
-                yield Suspect(
+                found = Suspect(
                     package, chain, blame, *place, likely, by_super, through, site.span, is_guarded
                 )
+                is_mistyped = any(_MISTYPED.search(lines[n - 1]) for n in marked)
+                yield found._replace(likely=True) if is_mistyped and found.way_to_object else found
 
     def _variables_in(self, site: Site) -> Iterator[tuple[Own, str]]:
         """The file's own variables were replaced by their values when it was read."""

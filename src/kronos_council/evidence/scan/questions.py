@@ -88,6 +88,10 @@ def patches(reader: "Reader", name: str) -> bool:
     return bool(reader.names.find("patches", name))
 
 
+def relied_on(reader: "Reader", method: Chain, by_keywords: bool) -> set[str]:
+    return reader.relied_on(method, by_keywords=by_keywords)
+
+
 def defines(reader: "Reader", name: str) -> bool:
     return bool(reader.names.find("defines", name))
 

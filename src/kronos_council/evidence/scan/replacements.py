@@ -89,7 +89,9 @@ class Replacements:
 
         def is_its_own(holder: Thing) -> bool:
             if not (isinstance(holder, Chain) and holder.is_a_name):
-                return bool(way) and holder is None and path in spelling
+                return bool(way) and (
+                    path in spelling if holder is None else is_from(chain.names[0], [holder])
+                )
             top, last = holder.names[0], holder.names[-1]
             is_its_class = bool(way) and last[0].isupper()
             return top == chain.names[0] and (is_its_class or last in chain.names[-2:-1])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from kronos_council.evidence.scan.additions import Additions
 from kronos_council.evidence.scan.comparing import weighed
+from kronos_council.evidence.scan.overrides import turns_on_an_override
 from kronos_council.evidence.scan.packages import Packages
 from kronos_council.evidence.scan.project import Target
 from kronos_council.evidence.scan.reach import Reach
@@ -16,7 +17,7 @@ class Review:
     """Nothing of it is kept for the next scan, since any file may bear on any suspect."""
 
     def __init__(self, around: Surroundings, packages: Packages, used: set[str]) -> None:
-        self._packages = packages
+        self._around, self._packages = around, packages
         self._additions, self._reach = Additions(around, packages, used), Reach(around)
         self._replacements = Replacements(around)
 
@@ -25,9 +26,13 @@ class Review:
     ) -> list[Suspect]:
         left = (one for one in suspects if not self._additions.may_supply(one, target.path))
         kept = filter(None, (weighed(one, self._packages, has_plugins) for one in left))
-        return [one if one.likely else self._doubted(one, target) for one in kept]
+        return list(filter(None, (self._doubted(one, target) for one in kept)))
 
-    def _doubted(self, suspect: Suspect, target: Target) -> Suspect:
+    def _doubted(self, suspect: Suspect, target: Target) -> Suspect | None:
+        if turns_on_an_override(suspect, self._around, self._packages):
+            return None if suspect.likely else suspect._replace(likely=True)
+        if suspect.likely:
+            return suspect
         if self._replacements.may_replace(suspect, target.path):
             return suspect._replace(likely=True)
         may_not_run = self._reach.is_in_doubt(suspect, target)
