@@ -49,7 +49,16 @@ NEW = '''
         def __new__(cls, **options):
             return super().__new__(cls)
 
+    class Pending:
+        def __await__(self):
+            yield from ()
+            return []
+
     class Client:
+        def rows(self) -> Pending:
+            return Pending()
+        async def fetch(self) -> Frame:
+            return Frame()
         def get(self, **options) -> Frame:
             return self.request(**options)
         def request(self, timeout=None) -> Frame:

@@ -16,7 +16,7 @@ from kronos_council.evidence.reading.values import (
     options,
 )
 
-_TRANSPARENT = {"Optional", "Union", "Annotated", "Final", "ClassVar", "Awaitable", "Required"}
+_TRANSPARENT = {"Optional", "Union", "Annotated", "Final", "ClassVar", "Required"}
 
 
 def annotated(run: Run, scope: Scope, node: ast.expr | None, subject: Value = UNSET) -> Value:

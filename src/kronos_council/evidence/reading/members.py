@@ -69,6 +69,8 @@ class Member:
     """It is an object's state or a property's result, and no definition."""
     if_called: Refusal | None = None
     """It can only be the caller's data, and so is no method."""
+    is_coroutine: bool = False
+    """What is `declared` is not this, but what awaiting it gives."""
     is_catch_all: bool = False
     holders: int = 1
     """How many things it may be a member of, if none of them has been picked."""

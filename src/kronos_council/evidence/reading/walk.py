@@ -322,7 +322,8 @@ def _take(
         )
     if isinstance(step, Call):
         member.declared = results.declared_result(run, holder, step)
-        if member.declared is not UNSET and not results.is_async(before.member):
+        member.is_coroutine = results.is_async(before.member)
+        if member.declared is not UNSET and not member.is_coroutine:
             return member.declared
         if type(holder) is Class and makes_only_itself(run, holder):
             member.declared = run.make(Instance(holder, given=True), {})
@@ -330,7 +331,7 @@ def _take(
                 return member.declared
         return run.call(holder, uses.arguments_for(run, step, before.member))
     if step.kind == "await":
-        member.declared = before.member.declared
+        member.declared = before.member.declared if before.member.is_coroutine else UNSET
         return member.declared if member.declared is not UNSET else expressions.awaited(run, holder)
     if step.kind == "enter":
         is_async = attributes.hook(run, holder, "__enter__") is UNSET

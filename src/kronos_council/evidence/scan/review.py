@@ -26,13 +26,16 @@ class Review:
     ) -> list[Suspect]:
         left = (one for one in suspects if not self._additions.may_supply(one, target.path))
         kept = filter(None, (weighed(one, self._packages, has_plugins) for one in left))
-        return list(filter(None, (self._doubted(one, target) for one in kept)))
+        doubted = (one if one.likely else self._doubted(one, target) for one in kept)
+        return list(filter(None, map(self._if_overridden, doubted)))
 
-    def _doubted(self, suspect: Suspect, target: Target) -> Suspect | None:
-        if turns_on_an_override(suspect, self._around, self._packages):
-            return None if suspect.likely else suspect._replace(likely=True)
-        if suspect.likely:
+    def _if_overridden(self, suspect: Suspect) -> Suspect | None:
+        """A second doubt leaves too little to list."""
+        if not turns_on_an_override(suspect, self._around, self._packages):
             return suspect
+        return None if suspect.likely else suspect._replace(likely=True)
+
+    def _doubted(self, suspect: Suspect, target: Target) -> Suspect:
         if self._replacements.may_replace(suspect, target.path):
             return suspect._replace(likely=True)
         may_not_run = self._reach.is_in_doubt(suspect, target)
