@@ -19,13 +19,7 @@ from rig import ROOT
 
 from kronos_council import scan
 
-MAINTAINED = """
-    datasette==0.65.7 flask-admin==2.2.1 httpie==3.2.4 jupyter-server==2.21.3 mkdocs==1.6.1
-    mlxtend==0.25.0 scrapy==2.20.0 seaborn==0.13.2 spyder-kernels==3.1.6 wagtail==8.1.1
-    alembic==1.20.1 beets==2.14.1 category-encoders==2.13.0 django-oauth-toolkit==3.4.2
-    djangorestframework==3.18.3 flask-appbuilder==5.3.1 flower==2.2.0 ipykernel==7.4.0
-    locust==2.49.0 pelican==4.12.0 pingouin==0.7.0 sqlmodel==0.0.69 tox==4.71.1
-"""
+MAINTAINED = ROOT / "bench/data/maintained-projects.txt"
 
 
 def upgrades():
@@ -46,7 +40,7 @@ def upgrades():
 
 
 def projects(*requirements):
-    for requirement in requirements or MAINTAINED.split():
+    for requirement in requirements or MAINTAINED.read_text().split():
         project, environment = installed(requirement)
         verdict = scan(project)
         print(f"{requirement}, in {environment}\n  {verdict.rationale}", flush=True)

@@ -706,3 +706,17 @@ def test_any_diff_has_an_excerpt_whose_lines_are_placed(lines):
     for change in changes("\n".join(lines)):
         code = change.excerpt()
         assert len(code.places) == len(code.text.split("\n")) or not code.text
+
+
+def test_a_setter_is_no_member_of_what_its_name_suggests(project):
+    code = """
+        import tables
+        tables.Frame()
+        class Holder:
+            @property
+            def df(self) -> tables.Frame: ...
+            @df.setter
+            def df(self, df): ...
+    """
+    project({"a.py": code})
+    assert scan().findings == ()

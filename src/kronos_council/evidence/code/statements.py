@@ -382,6 +382,8 @@ class _Statements(Expressions):
 
     def _decorators(self, node: Definition | ast.ClassDef) -> set[str]:
         for decorator in node.decorator_list:
+            if getattr(decorator, "attr", "") in ("setter", "deleter"):
+                continue  # a property's own member, and none of its value's
             value = self.value(decorator)
             if not isinstance(decorator, ast.Call):
                 self.called(value, decorator, _DECORATION)
