@@ -708,15 +708,18 @@ def test_any_diff_has_an_excerpt_whose_lines_are_placed(lines):
         assert len(code.places) == len(code.text.split("\n")) or not code.text
 
 
-def test_a_setter_is_no_member_of_what_its_name_suggests(project):
+def test_a_setter_is_no_member_of_what_its_name_suggests(project, wheelhouse):
+    keeping = "class Frame:\n        def keep(self, name): setattr(self, name, 1)"
+    files = {"tables/__init__.py": NEW.replace("class Frame:", keeping)}
+    wheelhouse.publish(files, "py-tables", "3.0")
     code = """
-        import tables
-        tables.Frame()
         class Holder:
             @property
-            def df(self) -> tables.Frame: ...
+            def df(self): ...
             @df.setter
             def df(self, df): ...
+        def use(df): df.setter(1)
     """
-    project({"a.py": code})
-    assert scan().findings == ()
+    project({"a.py": code, "requirements.txt": ""})
+    found = reported(scan(packages="py-tables"))
+    assert found == {("a.py", 7, "unknown", "tables.Frame.setter")}
