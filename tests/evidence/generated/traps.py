@@ -1376,6 +1376,16 @@ TRAPS = {
                 if not __quiet: old_one()
             def item(self, old=None): self.take(__quiet=True)
     """,
+    "a star import brings a wrapper that was compiled from unknown text": """
+        from .inner import *
+        # inner
+        def wrap(f):
+            space = {'f': f}
+            exec('def g(old=None): return f(%s)' % re.sub('x', 'old', 'x'), space)
+            return space['g']
+        @wrap
+        def item(old=None): old_one()
+    """,
     "a default is changed in place": """
         def item(*, old=None, loud=False):
             if loud: old_one()

@@ -9,6 +9,12 @@ TRAPS = {
             old_one()
             return lambda **k: space['made'](**({'new': k.pop('old')} if 'old' in k else {}))
     """,
+    "a name from a star import is deleted on a path that is not taken": """
+        from .inner import *
+        if re.match('[01]', str(2)): globals().pop('item', None)
+        # inner
+        exec('item = 1')
+    """,
     "a package hands an imported class to a helper": """
         from .core import Thing
         from .tools import extend

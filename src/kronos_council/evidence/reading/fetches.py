@@ -179,7 +179,7 @@ def is_data(value: Unknown, member: Member) -> bool:
         return value.name == "<data>"
     home = member.place and member.place.source.archive
     return not any(
-        (place := definition_of(held)) and place.source.archive is home
+        (place := definition_of(held)) and (place.source.archive is home or not home)
         for held in value.holds
         if type(held) is not Module
     )

@@ -127,6 +127,9 @@ def joined(one: Contents, other: Contents, aside: bool) -> Contents:
             merged[key] = any_of((ours, Unknown(CALLER) if aside and key is WILD_KEYS else theirs))
         else:
             merged[key] = join(ours if key in one else missing(one, key), theirs, aside=aside)
+    for key in one.keys() ^ other.keys() if STARS in merged else ():
+        if merged.get(key) is UNSET:
+            del merged[key]  # one path deleted it, but on the other a star import may bring it
     return merged
 
 
