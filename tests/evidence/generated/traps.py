@@ -1386,6 +1386,12 @@ TRAPS = {
         @wrap
         def item(old=None): old_one()
     """,
+    "a keyword is refused further on, unless it is empty": """
+        def check(**rest):
+            if rest: raise TypeError('unexpected')
+        def item(old='H'):
+            check(old=old) if old else old_one()
+    """,
     "a default is changed in place": """
         def item(*, old=None, loud=False):
             if loud: old_one()

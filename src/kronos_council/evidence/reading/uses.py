@@ -189,9 +189,12 @@ def read_call(
             reading.existence_gaps.append(Gap("conditional"))
     is_literal = call and call.as_written and all(argument.literal for argument in call.arguments)
     for error in outcome.errors if call else ():
-        if "TypeError" in error.kinds and (
-            is_literal or outcome.failed or (not error.raised and "argument" in error.message)
-        ):
+        is_of_passing = (
+            outcome.keywords and not error.aside and _OF_KEYWORDS.search(error.message)
+            if error.raised
+            else "argument" in error.message
+        )
+        if "TypeError" in error.kinds and (is_literal or outcome.failed or is_of_passing):
             reading.deprecation = None
             reading.warning_gaps.append(Gap("may_raise", error.place, error.message))
             outcome = replace(outcome, warned=None)
