@@ -15,6 +15,16 @@ TRAPS = {
         # inner
         exec('item = 1')
     """,
+    "a namespace is copied after a deep recursion binds a name in it": """
+        from . import inner
+        globals().update({k: v for k, v in vars(inner).items() if k[0] != '_'})
+        # inner
+        def bind():
+            global item
+            item = 1
+        def descend(n): descend(n + 1) if n < 3 else bind()
+        descend(0)
+    """,
     "a package hands an imported class to a helper": """
         from .core import Thing
         from .tools import extend

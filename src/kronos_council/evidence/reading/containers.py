@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kronos_council.evidence.reading.changes import is_amended
+from kronos_council.evidence.reading.changes import changes_by_functions, is_amended
 from kronos_council.evidence.reading.run import Run
 from kronos_council.evidence.reading.values import (
     CALLER,
@@ -13,6 +13,7 @@ from kronos_council.evidence.reading.values import (
     LOST,
     REPLACING,
     STARS,
+    STIRRED,
     UNSET,
     WILD_KEYS,
     WILD_VALUES,
@@ -168,6 +169,10 @@ def entries(run: Run, table: Table, part: str = "items") -> Items:
                 unsure.append(join(found, Unknown(CALLER), aside=True) if is_chosen else found)
     if type(table) is Class and table.maker not in run.inside and is_amended(table):
         unsure.append(entry(scalar(), Unknown(LOST)))
+    if type(table) is Module and table.source and STIRRED in contents:
+        # A function that was not followed may have bound its global names.
+        declared = changes_by_functions(table.library, table.source, None)[0]
+        unsure += (entry(name, Unknown(LOST)) for name in sorted(declared) if name not in contents)
     if WILD_KEYS in contents:
         unsure.append(entry(contents[WILD_KEYS], contents[WILD_VALUES]))
     return Items(tuple(sure), any_of(unsure))
