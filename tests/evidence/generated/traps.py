@@ -1392,6 +1392,13 @@ TRAPS = {
         def item(old='H'):
             check(old=old) if old else old_one()
     """,
+    "one of two definitions warns before it fails": """
+        def item(old=None): pass
+        if re.match('1', str(1)):
+            def item(old=None):
+                old_one()
+                raise OSError('no longer')
+    """,
     "a default is changed in place": """
         def item(*, old=None, loud=False):
             if loud: old_one()

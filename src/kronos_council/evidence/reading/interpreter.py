@@ -150,6 +150,8 @@ class Interpreter(Run):
             self.state.gap = self.state.gap or doubt_on(errors)
             if any(e.kind == "raise" and not (e.state.aside or e.state.warned) for e in errors):
                 self.state.warned = None
+        elif not (self.importing or self.state.warned):
+            self.state.gap = self.state.gap or doubt_on([e for e in errors if e.state.warned])
         kept = (
             errors[:1]
             if self.importing
