@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kronos_council.evidence.code.parsing import parameters
 from kronos_council.evidence.code.sites import PERHAPS, UNKNOWN, Guards, Value, either
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
@@ -16,11 +17,6 @@ class Given(NamedTuple):
     """Up to the first that is starred."""
     keywords: dict[str | None, Value]
     branches: Guards
-
-
-def parameters(node: ast.arguments) -> list[ast.arg]:
-    starred = filter(None, (node.vararg, node.kwarg))
-    return [*node.posonlyargs, *node.args, *node.kwonlyargs, *starred]
 
 
 def passed_to(name: str, in_order: Sequence[str], calls: Sequence[Given], are_all: bool) -> Value:

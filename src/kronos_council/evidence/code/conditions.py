@@ -14,9 +14,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from kronos_council.evidence.code import guards
-from kronos_council.evidence.code.arguments import Definition, parameters
+from kronos_council.evidence.code.arguments import Definition
 from kronos_council.evidence.code.guards import last_name
-from kronos_council.evidence.code.parsing import walk
+from kronos_council.evidence.code.parsing import parameters, walk
 from kronos_council.evidence.code.sites import Span, span_of
 
 RELEASE = "?"

@@ -16,9 +16,9 @@ from kronos_council.evidence.chains import (
     Step,
 )
 from kronos_council.evidence.code import guards
-from kronos_council.evidence.code.arguments import Given, parameters
+from kronos_council.evidence.code.arguments import Given
 from kronos_council.evidence.code.guards import EVERY_KIND, last_name
-from kronos_council.evidence.code.parsing import parse, walk
+from kronos_council.evidence.code.parsing import parameters, parse, walk
 from kronos_council.evidence.code.scopes import Scope
 from kronos_council.evidence.code.sites import (
     ANY_NAME,

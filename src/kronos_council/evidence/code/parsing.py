@@ -29,6 +29,11 @@ def walk(node: ast.AST) -> list[ast.AST]:
     return found
 
 
+def parameters(node: ast.arguments) -> list[ast.arg]:
+    starred = filter(None, (node.vararg, node.kwarg))
+    return [*node.posonlyargs, *node.args, *node.kwonlyargs, *starred]
+
+
 def _parsed(text: str) -> ast.Module | None:
     with _PARSING:
         warnings.filterwarnings("ignore", module=_FILENAME)  # such as an invalid escape

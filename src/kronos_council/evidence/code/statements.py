@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from kronos_council.evidence.chains import Argument, Attribute, Call, Chain, InstanceOf, Operation
 from kronos_council.evidence.code import guards
-from kronos_council.evidence.code.arguments import Definition, forwarding, parameters, passed_to
+from kronos_council.evidence.code.arguments import Definition, forwarding, passed_to
 from kronos_council.evidence.code.expressions import BUILT_IN, Expressions
 from kronos_council.evidence.code.guards import EVERY_KIND, last_name
+from kronos_council.evidence.code.parsing import parameters
 from kronos_council.evidence.code.scopes import Bindings, Scope
 from kronos_council.evidence.code.sites import (
     NOTHING,

@@ -68,6 +68,12 @@ class NameIndex:
             found += {child for _, child in self.find("extends", name)}.difference(found)
         return set(found)
 
+    def heirs(self, cls: str) -> set[str]:
+        return self.family(cls) - {cls}
+
+    def is_defined_by(self, classes: set[str], name: str) -> bool:
+        return any(owner in classes for _, owner in self.find("defines", name))
+
     @remembered
     def covers(self, file: str) -> bool:
         return file in self._files

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from types import CodeType
 
-from kronos_council.evidence.code.parsing import walk
+from kronos_council.evidence.code.parsing import parameters, walk
 from kronos_council.evidence.reading import (
     calls,
     generated_classes,
@@ -121,9 +121,7 @@ def _code(run: Run, arguments: Arguments) -> Value:
     function = arguments.get(0)
     assert type(function) is Function
     node, signature = function.node, function.signature
-    in_order = [*signature.posonlyargs, *signature.args]
-    starred = (signature.vararg, signature.kwarg)
-    names = tuple(p.arg for p in (*in_order, *signature.kwonlyargs, *starred) if p)
+    names = tuple(p.arg for p in parameters(signature))
     is_async, yields = isinstance(node, ast.AsyncFunctionDef), calls.yields(function)
     flags = (
         inspect.CO_VARARGS * bool(signature.vararg)
@@ -133,7 +131,7 @@ def _code(run: Run, arguments: Arguments) -> Value:
     )
     known: Contents = {
         calls.CODE_OF: function,
-        "co_argcount": len(in_order),
+        "co_argcount": len(signature.posonlyargs) + len(signature.args),
         "co_posonlyargcount": len(signature.posonlyargs),
         "co_kwonlyargcount": len(signature.kwonlyargs),
         "co_varnames": Items(names, scalar(text=GAP)),

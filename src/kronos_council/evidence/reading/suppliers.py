@@ -309,11 +309,9 @@ def _of_subclasses(run: Run, cls: Class, name: str) -> Iterator[Gap]:
         yield Gap("subclass", cls.place)
     for body in bodies(cls)[:1]:
         names = body.scope.module.library.names
-        heirs = names.family(body.node.name) - {body.node.name}
+        heirs = names.heirs(body.node.name)
         homes = {file for heir in heirs for file, _ in names.find("defines", heir)}
-        is_defined = any(
-            owner in heirs for n in (name, "__getattr__") for _, owner in names.find("defines", n)
-        )
+        is_defined = any(names.is_defined_by(heirs, one) for one in (name, "__getattr__"))
         # An heir's other bases are not looked into.
         is_mixed_in = heirs and any(
             owner for _, owner in names.find("defines", name) if names.family(owner) & heirs
@@ -360,8 +358,7 @@ def overrides(holder: Value, name: str) -> Iterator[Gap]:
     """An object that is known only by its annotation may have a subclass's form of a member."""
     if type(holder) is Instance and not holder.exact and name != "__init__":
         for library, _, owner in _homes(holder)[:1]:
-            heirs = library.names.family(owner) - {owner}
-            if any(of in heirs for _, of in library.names.find("defines", name)):
+            if library.names.is_defined_by(library.names.heirs(owner), name):
                 yield Gap("subclass", getattr(holder.cls, "place", None))
 
 

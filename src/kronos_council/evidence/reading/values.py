@@ -11,6 +11,7 @@ from operator import is_
 from types import EllipsisType
 from typing import Any, NamedTuple, TypeAlias
 
+from kronos_council.evidence.code.parsing import parameters
 from kronos_council.evidence.reading.library import Library
 from kronos_council.evidence.reading.syntax import FunctionNode, Place, Source
 
@@ -223,15 +224,11 @@ class Function(Table):
     def signature(self) -> ast.arguments:
         """Its parameters, by the names that a caller must use."""
         found = self.scope.source.whole(self.node).args
-        if any(p.arg != self.scope.mangled(p.arg) for p in _parameters(found)):
+        if any(p.arg != self.scope.mangled(p.arg) for p in parameters(found)):
             found = deepcopy(found)
-            for parameter in _parameters(found):
+            for parameter in parameters(found):
                 parameter.arg = self.scope.mangled(parameter.arg)
         return found
-
-
-def _parameters(of: ast.arguments) -> Iterable[ast.arg]:
-    return filter(None, (*of.posonlyargs, *of.args, *of.kwonlyargs, of.vararg, of.kwarg))
 
 
 class Mark(NamedTuple):
