@@ -383,8 +383,9 @@ class _Statements(Expressions):
 
     def _decorators(self, node: Definition | ast.ClassDef) -> set[str]:
         for decorator in node.decorator_list:
-            if getattr(decorator, "attr", "") in ("setter", "deleter"):
-                continue  # a property's own member, and none of its value's
+            if isinstance(decorator, ast.Attribute) and decorator.attr in ("setter", "deleter"):
+                self.value(decorator.value)  # the rest is the property's own, and not its value's
+                continue
             value = self.value(decorator)
             if not isinstance(decorator, ast.Call):
                 self.called(value, decorator, _DECORATION)
